@@ -116,11 +116,44 @@ def test_a_list_that_is_gone_is_a_regression(paged, page):
     assert paged.check(item=page).code == 1
 
 
-def test_the_limit_is_kept_and_said(project, service):
-    service["/item"] = lambda call: [asked(call, "p", 1)]
-    project.suite("- {name: item, path: /item, paginate: {page: p, max_pages: 3}}")
-    assert "Only the first 3 pages" in project.record("--samples", "1").out
-    assert len(service.calls) == 3
+@pytest.mark.parametrize("way", ["{cursor: $.next, param: after", "{page: p"])
+def test_pages_past_the_limit_are_not_checked(project, service, rows, way):
+    service["/item"] = lambda call: WAYS[way + "}"](rows, call)
+    project.suite(f"- {{name: item, path: /item, paginate: {way}, max_pages: 3}}}}")
+    project.record()
+    assert project.check().code == 0
+    project.suite(f"- {{name: item, path: /item, paginate: {way}, max_pages: 2}}}}")
+    refused = project.run("record", "shop.yaml")
+    assert (refused.code, "more than 2 pages" in refused.out) == (3, True)
+    project.suite(f"- {{name: item, path: /item, paginate: {way}, first_pages: 2}}}}")
+    project.record()
+    service.calls.clear()
+    assert (project.check().code, len(service.calls)) == (0, 2)
+    project.suite(f"- {{name: item, path: /item, paginate: {way}, max_pages: 2}}}}")
+    ran = project.check()
+    assert (ran.code, ran.verdicts) == (3, {"item": "error"})
+    rows[0]["price"] = 11
+    assert project.check().code == 1
+
+
+def test_a_wrong_price_on_page_22_of_25_never_passes(project, service):
+    rows = [{"id": number, "price": 10} for number in range(50)]
+    service["/item"] = lambda call: by_link(rows[:40], call)
+    project.suite("- {name: item, path: /item, paginate: link}")
+    project.record("--samples", "1")
+    rows[43]["price"] = 11
+    ran = project.check(item=lambda call: by_link(rows, call))
+    assert (ran.code, "`max_pages`" in ran.result()["error"]) == (3, True)
+
+
+@pytest.mark.parametrize(("status", "code"), [(503, 0), (500, 1), (429, 3)])
+def test_a_later_page_that_fails_once_is_judged_as_a_first_one(paged, rows, status, code):
+    blips = [Reply({}, status)]
+
+    def page(call):
+        return blips.pop() if blips and asked(call, "after") else by_cursor(rows, call)
+
+    assert paged.check(item=page).code == code
 
 
 def test_two_lists_need_items(project):
@@ -150,11 +183,46 @@ def test_a_404_or_a_cursor_of_zero_is_the_end(project, service, way, page):
 
 
 @pytest.mark.parametrize(
-    ("way", "place"), [("{cursor: $.nextt}", "$.nextt"), ("link", "the Link header")]
+    ("way", "cause"),
+    [
+        ("{cursor: $.nextt}", "nothing is at $.nextt"),
+        ("{next: $.nextt}", "nothing is at $.nextt"),
+        ("{cursor: $.next, param: after, more: $.mor}", "nothing is at $.mor"),
+        ("{cursor: $.nextt, more: $.next}", "$.next promises more pages"),
+        ("{cursor: $.next, items: $.rows}", "no list is at $.rows"),
+    ],
 )
-def test_a_way_that_leads_nowhere_is_a_warning(paged, way, place):
-    paged.suite(f"- {{name: item, path: /item, paginate: {way}}}")
-    assert f"nothing is at {place}" in paged.record().out
+def test_a_way_that_leads_nowhere_is_not_checked(project, service, rows, way, cause):
+    project.start(lambda call: by_cursor(rows, call))
+    project.suite(f"- {{name: item, path: /item, paginate: {way}}}")
+    ran = project.check()
+    assert (ran.code, cause in ran.result()["error"]) == (3, True)
+    assert project.run("record", "shop.yaml").code == 3
+
+
+@pytest.mark.parametrize(
+    ("way", "page"),
+    [
+        ("link", [1]),
+        ("{cursor: $.next}", {"data": [1], "next": None}),
+        ("{cursor: $.next}", {"data": []}),
+        ("{cursor: $.next, more: $.more}", {"data": [1], "more": False}),
+        ("{cursor: $.n}", lambda c: {"data": [2]} if "?" in c.path else {"data": [1], "n": "x"}),
+    ],
+)
+def test_a_list_that_plainly_ends_is_checked(project, service, way, page):
+    service["/item"] = page
+    project.suite(f"- {{name: item, path: /item, paginate: {way}}}")
+    project.record()
+    assert project.check().code == 0
+
+
+def test_a_link_is_followed_in_any_spelling(project, service):
+    link = '</item;v=2?ids=1,2>; title="page=2; rel=last"; Rel=Next'
+    service["/item"], service["/item;v=2"] = Reply([1], headers={"Link": link}), [2]
+    project.suite("- {name: item, path: /item, paginate: link}")
+    project.record("--samples", "1")
+    assert [call.path for call in service.calls] == ["/item", "/item;v=2?ids=1,2"]
 
 
 def test_a_link_that_is_no_url_is_a_finding(project):

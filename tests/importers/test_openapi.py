@@ -73,15 +73,16 @@ def test_a_write_has_a_body_once_it_is_let_through(importer, project, service):
     assert "x-api-key" not in service.calls[-1].headers
 
 
-def test_optional_and_nullable_fields_become_rules_that_never_warn(importer, project, service):
+def test_a_field_may_be_null_by_the_spec_but_vanish_only_by_the_samples(importer, project, service):
     service["/v2/pets/a%2Fb"] = {"id": 1, "name": "Rex", "owner": "Ann", "nick's": "R"}
     importer(SPEC)
     assert "matches nothing" not in project.record().err
-    service["/v2/pets/a%2Fb"] = {"id": 1, "name": "Rex", "owner": None}
+    service["/v2/pets/a%2Fb"] = {"id": 1, "name": "Rex", "owner": None, "nick's": "R"}
     checked = project.check()
     assert checked.code == 0 and "matches nothing" not in checked.err + checked.out
     service["/v2/pets/a%2Fb"] = {"id": 1, "owner": "Ann"}
-    assert project.check().failing("getPet") == [("removed", "$.name")]
+    removed = [("removed", "$.name"), ("removed", "$['nick\\'s']")]
+    assert project.check().failing("getPet") == removed
 
 
 def test_a_mistyped_rule_of_the_user_still_warns(importer, project, service):

@@ -1,3 +1,4 @@
+import itertools
 from pathlib import Path
 
 import pytest
@@ -58,17 +59,56 @@ def test_an_unknown_deployment_is_not_taken_for_the_checkout(project, monkeypatc
     )
 
 
-def test_a_deployment_during_the_run_is_noticed(project, service):
-    project.start({})
-    service["/version"] = in_turn({"commit": "aaa"}, {"commit": "bbb"})
+@pytest.mark.parametrize("later", [{"commit": "bbb"}, Reply({}, 502)])
+def test_a_run_that_spans_two_deployments_is_not_checked(project, service, later):
+    project.start({"a": 1})
     project.suite(top="version: /version")
-    assert "went from aaa to bbb" in project.check().err
+    service["/version"] = in_turn({"commit": "aaa"}, later)
+    ran = project.check(item={"a": 1, "new": 1})
+    assert (ran.code, "went from aaa to" in ran.result()["error"]) == (3, True)
+    assert project.run("report", "--exit-code").code == 3
+    assert "Safe to release" not in project.ask("is it safe to release?").json["answer"]
+    service["/version"] = in_turn({"commit": "aaa"}, later)
+    assert project.check(item={"a": 2}).code == 1
+    service["/version"] = in_turn({"commit": "aaa"}, later)
+    assert project.run("record", "shop.yaml").code == 3
+    service["/version"] = in_turn({"commit": "aaa"}, Reply({}, 502), {"commit": "aaa"})
+    assert project.check(item={"a": 1}).code == 0
+
+
+def test_a_replica_that_lost_a_field_fails_every_check_that_meets_it(project, service):
+    project.start({"a": 1, "b": 2})
+    replicas = itertools.cycle([{"a": 1}, {"a": 1, "b": 2}])
+    for _ in range(3):
+        ran = project.check(item=lambda call: next(replicas))
+        assert (ran.code, ran.failing()) == (1, [("removed", "$.b")])
+        assert "1 of 2 looks" in ran.result()["notes"][0]
+    assert "Safe to release" not in project.ask("is it safe to release?").json["answer"]
 
 
 @pytest.mark.parametrize(
-    "blip", [Reply({}, 500), {"a": 2}, Reply("{", headers={"Content-Length": 9})]
+    ("looks", "kind"),
+    [
+        ([Reply({}, 500), {"a": 1}], "status"),
+        ([Reply({}, 404), {"a": 1}], "status"),
+        ([{"a": 2}, {"a": 1}], "value"),
+        ([{"a": 2}, {}], "removed"),
+        ([{"a": 2}, Reply({}, 503)], "value"),
+        ([{"a": 2}, Reply({}, 429)], "value"),
+        ([Reply({}, 503), {"a": 2}], "value"),
+        ([Reply({}, 503)], "status"),
+    ],
 )
-def test_a_read_that_fails_once_is_flaky(project, blip):
+def test_seen_wrong_once_is_wrong(project, looks, kind):
+    project.start({"a": 1})
+    ran = project.check(item=in_turn(*looks))
+    assert (ran.code, ran.failing()[0][0]) == (1, kind)
+
+
+@pytest.mark.parametrize(
+    "blip", [*(Reply({}, s) for s in (502, 503, 504)), Reply("{", headers={"Content-Length": 9})]
+)
+def test_a_read_that_the_network_fails_once_is_flaky(project, blip):
     project.start({"a": 1})
     ran = project.check(item=in_turn(blip, {"a": 1}))
     assert (ran.code, [f["kind"] for f in ran.result()["findings"]]) == (0, ["flaky"])
@@ -102,7 +142,8 @@ def test_a_read_is_confirmed_before_the_next_write_and_its_dependants(project, s
         """
     )
     project.record()
-    service["/item"], service["/next"] = in_turn({}, {"id": 1}), in_turn([], {})
+    busy = Reply({}, 503)
+    service["/item"], service["/next"] = in_turn(busy, {"id": 1}), in_turn(busy, {})
     service.calls.clear()
     assert project.check().code == 0
     assert [c.path for c in service.calls] == ["/item", "/item", "/next?1", "/next?1", "/reset"]

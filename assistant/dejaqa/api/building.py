@@ -13,7 +13,7 @@ from dejaqa.api.secrets import sent_secrets
 from dejaqa.api.variables import ABSOLUTE, DEFAULT_ENVIRONMENT, Known, Variables
 from dejaqa.compare.values import Json
 from dejaqa.errors import CallError, UsageError, did_you_mean
-from dejaqa.suite.auth import Auth, Profile
+from dejaqa.suite.auth import NO_AUTH, Auth, Profile
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Step
 from dejaqa.suite.templates import as_text, fill, names_in
@@ -108,6 +108,13 @@ class Builder:
         profile = self.profile(step.auth)
         is_sent = step.auth or self._can_fill(profile.slots, known)
         return profile if is_sent else Profile.model_validate(profile.connection())
+
+    def jar_for(self, step: Step, profile: Profile) -> str:
+        """Each profile has its own cookies, or a session would hide a broken token check."""
+        usual = self.variables.environment.auth or self.suite.auth
+        choice, name = step.auth or usual, step.auth and step.auth.use
+        is_apart = profile.has_credential or name == NO_AUTH or (name and choice != usual)
+        return choice.use or choice.model_dump_json() if choice and is_apart else ""
 
     def slots_of(self, step: Step) -> frozenset[str]:
         in_profile = self.profile(step.auth).slots

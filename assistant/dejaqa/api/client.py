@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -35,6 +36,8 @@ class Outgoing:
     cookies: dict[str, str] = field(default_factory=dict)
     route: Route = field(default_factory=Route)
     is_safe: bool = False
+    # Whose cookies it sends and gets.
+    jar: str = ""
 
 
 class Client:
@@ -43,7 +46,7 @@ class Client:
     def __init__(self, max_body_mb: float, guard: HostGuard | None = None) -> None:
         self._max_body_mb = max_body_mb
         self._guard = guard
-        self._cookies = httpx.Cookies()
+        self.jars: defaultdict[str, httpx.Cookies] = defaultdict(httpx.Cookies)
         self._http = _Http(
             transport=Transport(),
             headers={"User-Agent": f"dejaqa/{version('dejaqa')}", "Accept-Encoding": ACCEPTED},
@@ -94,7 +97,7 @@ class Client:
                 # httpx ties the two in a cycle, and collecting those stalls the calls in flight.
                 del reply.stream
             if keep_cookies:
-                self._cookies.extract_cookies(reply)
+                self.jars[outgoing.jar].extract_cookies(reply)
             if not (outgoing.follow_redirects and reply.next_request):
                 elapsed_ms = round((time.perf_counter() - started) * 1000, 1)
                 return to_response(
@@ -114,10 +117,10 @@ class Client:
     def _add_cookies(self, request: httpx.Request, outgoing: Outgoing) -> None:
         """Those that the suite states win over those that the service set."""
         is_own = request.url.host == httpx.URL(outgoing.url).host if outgoing.cookies else False
-        if not (self._cookies or is_own):
+        if not ((jar := self.jars[outgoing.jar]) or is_own):
             return
         stated = request.headers.pop("cookie", "")
-        self._cookies.set_cookie_header(request)
+        jar.set_cookie_header(request)
         pairs = f"{request.headers.pop('cookie', '')};{stated}".split(";")
         merged = {pair.strip().partition("=")[0]: pair.strip() for pair in pairs if pair.strip()}
         if is_own:

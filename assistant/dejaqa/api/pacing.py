@@ -8,7 +8,9 @@ import time
 from dejaqa.compare.response import Response
 from dejaqa.compare.times import parse_time
 
-_RETRIED = (429, 502, 503, 504)
+# What a proxy says when the service behind it does not answer.
+GATEWAY_ERRORS = (502, 503, 504)
+_RETRIED = (429, *GATEWAY_ERRORS)
 # Where the suite says nothing, only a service that names a time is tried again.
 _INVITED_RETRIES = 2
 _FIRST_WAIT = 0.25
@@ -28,6 +30,15 @@ class Pacer:
     def hold(self, seconds: float) -> None:
         """Every request waits, since a service that is overloaded is so for all."""
         self._next_at = max(self._next_at, time.monotonic() + seconds)
+
+
+def is_rate_limit(response: Response) -> bool:
+    """Some services, such as GitHub, say it with a 403 and a spent quota."""
+    is_spent = any(
+        name.endswith("ratelimit-remaining") and left.strip() == "0"
+        for name, left in (response.headers.items() if response.status == 403 else ())
+    )
+    return response.status == 429 or is_spent
 
 
 def retry_after(response: Response) -> float | None:

@@ -6,12 +6,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
-import httpx
-
 from dejaqa.api.bodies import utf8
 from dejaqa.api.building import with_query
 from dejaqa.api.client import Outgoing
 from dejaqa.api.compression import too_large
+from dejaqa.api.links import next_link
 from dejaqa.api.sources import read_source
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import values_at
@@ -27,14 +26,18 @@ Send = Callable[[Outgoing], Awaitable[Response]]
 
 @dataclass(frozen=True)
 class Joined:
-    """The first page with the members of all. `fault` says how the paging itself is broken."""
+    """The first page with the members of all."""
 
     response: Response
+    # How the paging itself is broken.
     fault: str | None = None
-    note: str | None = None
-    # What may be a mistake in the suite, or a list that fits one page. Only `record` says it.
-    doubt: str | None = None
+    # Why members may be missing through no fault of the service.
+    gap: str | None = None
     later: tuple[Response, ...] = ()
+
+    @property
+    def last(self) -> Response:
+        return self.later[-1] if self.later else self.response
 
 
 async def follow(how: Paginate, outgoing: Outgoing, send: Send, max_body_mb: float) -> Joined:
@@ -43,22 +46,21 @@ async def follow(how: Paginate, outgoing: Outgoing, send: Send, max_body_mb: flo
         return Joined(first)
     path = _items_path(how, first)
     if not path or _items(path, first.body.value) is None:
-        return Joined(
-            first,
-            note=f"Warning: no list is at {path or 'its top'}, so only the first page was read.",
-        )
+        gap = f"no list is at {path or 'its top'}, so no other page was read. Correct `paginate`."
+        return Joined(first, gap=gap)
     members: list[Json] = []
     later: list[Response] = []
     asked, seen, size = {(outgoing.url, outgoing.content)}, dict[str, int](), 0
 
-    def joined(fault: str | None = None, note: str | None = None) -> Joined:
+    def joined(fault: str | None = None, gap: str | None = None) -> Joined:
         value = replace(first).body.value
         items = _items(path, value)
         assert items is not None
         items[:] = members
-        return Joined(first.with_value(value), fault, note, _doubt(how, first), tuple(later))
+        return Joined(first.with_value(value), fault, gap, tuple(later))
 
-    for number in range(1, how.max_pages + 1):
+    while True:
+        number = len(later) + 1
         if page.status == 404 and (how.page or how.offset) and not how.more:
             return joined()
         if page.status != first.status:
@@ -67,30 +69,42 @@ async def follow(how: Paginate, outgoing: Outgoing, send: Send, max_body_mb: flo
             return joined(f"page {number} has no list at {path}")
         if items and (earlier := seen.setdefault(dump(items), number)) != number:
             return joined(f"a loop: page {number} repeats page {earlier}")
-        members += items
         if (size := size + len(page.text)) > max_body_mb * 2**20:
             raise too_large(max_body_mb)
         try:
             following = _next(how, outgoing, page, len(items))
         except ValueError:
-            return joined(f"the link on page {number} is no URL")
-        if following is None:
+            members += items
+            return joined(f"the link on page {number} cannot be read")
+        # One page past the limit is read, since only an empty one shows that the list has ended.
+        if number > (how.first_pages or how.max_pages) and (items or following):
+            return joined(
+                gap=f"it has more than {how.max_pages} pages, so the rest were not read. Raise "
+                "`max_pages` in `paginate`, or set `first_pages` to check only the first ones."
+            )
+        members += items
+        if number == how.first_pages:
             return joined()
+        if following is None:
+            return joined(gap=_dead_end(how, page, is_first=bool(items) and not later))
         if (following.url, following.content) in asked:
             return joined(f"a loop: page {number} leads to a page that was already read")
         asked.add((following.url, following.content))
-        if number < how.max_pages:
-            outgoing, page = following, await send(following)
-            later.append(page)
-    return joined(note=f"Only the first {how.max_pages} pages were read. `max_pages` sets that.")
+        outgoing, page = following, await send(following)
+        later.append(page)
 
 
-def _doubt(how: Paginate, first: Response) -> str | None:
-    sources = filter(None, (how.more, how.cursor, how.next))
-    absent = next((source for source in sources if not read_source(first, source)), None)
-    if not (how.cursor or how.next or how.offset or how.page or "link" in first.headers):
-        absent = "the Link header"
-    return absent and f"Warning: nothing is at {absent}, so only the first page was read."
+def _dead_end(how: Paginate, last: Response, is_first: bool) -> str | None:
+    """A later page may leave out its cursor. On the first, that cannot be told from a typo."""
+    if how.more and _first(last, how.more):
+        return f"{how.more} promises more pages, but nothing leads there. Correct `paginate`."
+    source = how.more or how.cursor or how.next
+    if not (is_first and source) or read_source(last, source):
+        return None
+    return (
+        f"nothing is at {source}, so only the first page was read. Correct that path, or if the "
+        "list fits one page, ask for smaller pages or drop `paginate`."
+    )
 
 
 def _items(path: str, body: Json) -> list[Json] | None:
@@ -128,21 +142,13 @@ def _next(how: Paginate, outgoing: Outgoing, page: Response, count: int) -> Outg
         return (
             _with_cursor(outgoing, how.param, cursor) if cursor and as_text(cursor) != "0" else None
         )
-    link = _first(page, how.next) if how.next else _next_link(page)
+    link = _first(page, how.next) if how.next else next_link(page.headers.get("link", ""))
     return _at_link(outgoing, as_text(link)) if link else None
 
 
 def _first(page: Response, source: str) -> Json:
     found = read_source(page, source)
     return found[-1] if found else None
-
-
-def _next_link(page: Response) -> str | None:
-    header = page.headers.get("link", "").replace("\n", ", ")
-    links = httpx.Response(200, headers={"link": utf8(header).decode("ascii", "ignore")}).links
-    return next(
-        (link["url"] for rel, link in links.items() if "next" in str(rel).lower().split()), None
-    )
 
 
 def _with_cursor(outgoing: Outgoing, name: str, cursor: Json) -> Outgoing:

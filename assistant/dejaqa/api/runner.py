@@ -96,6 +96,7 @@ class _Pass:
         self._tasks: dict[str, asyncio.Task[None]] = {}
         # A read's captures have no order, so only these count for requests that do not use them.
         self._written: dict[str, Json] = {}
+        self._limited_writes: list[Step] = []
 
     async def set_up(self) -> str | None:
         for step in (step for step in self._runner.suite.setup if not step.skip):
@@ -165,17 +166,26 @@ class _Pass:
     async def _confirm(self, request: Request) -> None:
         first = self.outcomes[request.name]
         second = await self._call(request, request.is_write)
-        self.outcomes[request.name] = replace(second, first=first) if second.response else first
+        # What depends on it goes on with whichever look gave its captures.
+        captured = first.captured | second.captured
+        self.outcomes[request.name] = replace(second, first=first, captured=captured)
 
     async def _call(self, step: Step, is_alone: bool) -> Outcome:
         outcome = self.outcomes[step.name] = await self._outcome(step, is_alone)
         if is_alone:
             self._written |= outcome.captured
+        if outcome.is_rate_limited and (step.is_login or not step.is_safe):
+            self._limited_writes.append(step)
         return outcome
 
     async def _outcome(self, step: Step, is_alone: bool) -> Outcome:
         if reason := self._conduct.withhold(step):
             return Outcome(error=reason, skipped=True)
+        for write in self._limited_writes if isinstance(step, Request) else ():
+            # Without the write, it would seem to have regressed.
+            if write.is_login or write.resource == step.resource:
+                reason = f'it follows "{write.name}", which was rate limited'
+                return Outcome(error=reason, skipped=True)
         captured = {}
         for name, provider in self._runner.providers[step.name].items():
             if provider.name in self._tasks:
@@ -190,6 +200,7 @@ class _Pass:
 
 
 def _missing_capture(name: str, provider: Step, outcome: Outcome) -> str:
+    outcome = outcome if outcome.response else outcome.first or outcome
     if outcome.response:
         where = f" with nothing at {provider.capture[name]}" * (outcome.response.status < 400)
         cause = f"answered {outcome.response.status}{where}"

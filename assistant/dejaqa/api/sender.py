@@ -12,7 +12,7 @@ from dejaqa.api.auth import Authenticator
 from dejaqa.api.building import Builder
 from dejaqa.api.client import Client, Outgoing
 from dejaqa.api.expectations import graphql_errors, unmet_values
-from dejaqa.api.pacing import Pacer, wait_before_retry
+from dejaqa.api.pacing import GATEWAY_ERRORS, Pacer, is_rate_limit, wait_before_retry
 from dejaqa.api.pages import Joined, follow
 from dejaqa.api.personal import Pseudonyms, blanker
 from dejaqa.api.redaction import Redactor
@@ -24,7 +24,7 @@ from dejaqa.compare.secret_names import is_secret_name
 from dejaqa.compare.values import Json, Number
 from dejaqa.errors import CallError, NoResponseError
 from dejaqa.findings import Finding, Kind
-from dejaqa.suite.auth import Profile
+from dejaqa.suite.auth import NO_AUTH, Profile
 from dejaqa.suite.fields import COOKIE
 from dejaqa.suite.request import Request, Step
 from dejaqa.suite.templates import as_text, names_in
@@ -43,10 +43,12 @@ class Outcome:
     captured: dict[str, Json] = field(default_factory=dict, repr=False)
     # What is wrong with the response whatever its baseline says.
     findings: list[Finding] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
     # What each attempt that had to be repeated gave.
     retried: list[str] = field(default_factory=list)
-    doubt: str | None = None
+    # Why the response, though there is one, does not show all that was to be checked.
+    gap: str | None = None
+    is_rate_limited: bool = False
+    # It failed as a network does: with no answer, or with a gateway's.
     is_transient: bool = False
     # The variant that the feature flags call for.
     variant: str | None = None
@@ -80,6 +82,11 @@ class Sender:
             self.redactor.learn(outgoing.secrets)
             outcome.url = outgoing.url
             profile = self._profile(step, captured, known, outgoing.url)
+            outgoing = replace(outgoing, jar=self.builder.jar_for(step, profile))
+            if outgoing.jar == NO_AUTH and step.is_login:
+                # It has no credential yet, but the session that it starts is no stranger's.
+                client.jars[""].update(client.jars.pop(NO_AUTH, None))
+                outgoing = replace(outgoing, jar="")
 
             async def send(page: Outgoing) -> Response:
                 return await self._attempts(
@@ -168,11 +175,18 @@ class Sender:
             self.redactor.response(page) for page in joined.later if graphql_errors(step, page)
         )
         erring = next((self.pseudonyms.response(page, personal, given) for page in later), response)
-        outcome.doubt = joined.doubt
         outcome.findings = graphql_errors(step, erring) + unmet_values(expected, live, response)
         if joined.fault:
             outcome.findings.append(Finding(Kind.PAGINATION, None, None, None, joined.fault))
-        outcome.notes += [joined.note] if joined.note else []
+        outcome.gap = joined.gap
+        if (last := joined.last).status not in step.expect.status:
+            outcome.is_transient = last.status in GATEWAY_ERRORS
+            outcome.is_rate_limited = is_rate_limit(last)
+        if outcome.is_rate_limited:
+            outcome.gap = (
+                f"it was rate limited ({describe_status(last.status)}). "
+                "Set `rate_limit` or `retries` in the suite."
+            )
         outcome.variant = self._flagged_variant(step, known)
         outcome.response, outcome.url = response, response.url
 

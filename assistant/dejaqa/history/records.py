@@ -8,7 +8,7 @@ from datetime import datetime
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
 from dejaqa.compare.sightings import Sighting
-from dejaqa.findings import Result, RunInfo
+from dejaqa.findings import Result, RunInfo, Verdict
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,14 @@ class Entry:
     baseline_id: int | None = None
     sightings: list[Sighting] = field(default_factory=list)
     compared: Response | None = None
+
+    def leave_unchecked(self, reason: str) -> None:
+        """After a partial look, what it showed to be wrong still fails, and nothing passes."""
+        result = self.result
+        result.error = result.error or "not recorded: " * result.recorded + reason
+        result.recorded, self.sightings = False, []
+        if result.verdict is not Verdict.REGRESSED:
+            result.verdict = Verdict.ERROR
 
 
 @dataclass

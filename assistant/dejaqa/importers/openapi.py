@@ -11,7 +11,7 @@ from dejaqa.importers.draft import Call, Draft
 from dejaqa.importers.openapi_auth import apply_security
 from dejaqa.importers.openapi_inputs import add_body, add_parameter, swagger_content
 from dejaqa.importers.openapi_refs import Refs
-from dejaqa.importers.openapi_schemas import field_rules
+from dejaqa.importers.openapi_schemas import nullable_paths
 from dejaqa.importers.slots import slot, unused_name, variable_name
 from dejaqa.suite.request import READS
 
@@ -123,7 +123,8 @@ class _Spec:
             return
         if len(content) > 1 and "*" not in kind:
             call.default_header("Accept", kind)
-        rules = field_rules(table(content[kind]).get("schema"), self._refs)
-        call.extras |= rules.as_keys()
-        if rules.is_cut:
-            call.note("Its response is large, so its deepest fields get no rules and must stay")
+        call.extras["nullable"], is_cut = nullable_paths(
+            table(content[kind]).get("schema"), self._refs
+        )
+        if is_cut:
+            call.note("Its response is large, so its deepest fields get no `nullable` rule")

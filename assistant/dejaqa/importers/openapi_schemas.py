@@ -1,9 +1,8 @@
-"""What a schema gives: a value to send, and the fields of a response that may be absent or null."""
+"""What a schema gives: a value to send, and the fields of a response that may be null."""
 
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass, field
 from typing import Any
 
 from dejaqa.compare.secret_names import is_secret_name
@@ -111,52 +110,37 @@ def _scalar_example(schema: Table, kind: Any, name: str) -> Any:
     return _FORMATS.get(text(schema.get("format")), "string")
 
 
-@dataclass
-class FieldRules:
-    """For each object, by its path, the names of such fields."""
-
-    optional: dict[str, dict[str, None]] = field(default_factory=dict)
-    nullable: dict[str, dict[str, None]] = field(default_factory=dict)
-    is_cut: bool = False
-
-    def as_keys(self) -> dict[str, list[str]]:
-        """One path for each object, however many fields it has."""
-        rules = {"optional": self.optional, "nullable": self.nullable}
-        return {rule: [_path(*found) for found in by.items()] for rule, by in rules.items()}
-
-
 def _path(parent: str, names: dict[str, None]) -> str:
     paths = [field_path("", name) for name in names]
     quoted = [f"'{path[1:]}'" if path[0] == "." else path[1:-1] for path in paths]
     return parent + (paths[0] if len(paths) == 1 else f"[{','.join(quoted)}]")
 
 
-def field_rules(root: Any, refs: Refs) -> FieldRules:
-    """Breadth first, so that what a large schema loses is its deepest part."""
-    rules = FieldRules()
-    queue: deque[tuple[Any, str, tuple[int, ...], list[Any]]] = deque([(root, "$", (), [])])
+def nullable_paths(root: Any, refs: Refs) -> tuple[list[str], bool]:
+    """One path for each object, and whether some are left out: the deepest, in a large schema.
+
+    That a field is not `required` makes no rule. Specs leave that out of fields that clients rely
+    on, and the samples show which really come and go.
+    """
+    found: dict[str, dict[str, None]] = {}
+    queue: deque[tuple[Any, str, tuple[int, ...]]] = deque([(root, "$", ())])
     for _ in range(_MOST_VISITS):
-        if not queue or len(rules.optional.keys() | rules.nullable.keys()) >= _MOST_OBJECTS:
+        if not queue or len(found) >= _MOST_OBJECTS:
             break
-        node, path, within, inherited = queue.popleft()
+        node, path, within = queue.popleft()
         if (mark := id(refs.target(node))) in within:
             continue
         schema, within = merged(node, refs), (*within, mark)
-        required = [*inherited, *members(schema.get("required"))]
-        queue += [(branch, path, within, required) for branch in _branches(schema)]
+        queue += [(branch, path, within) for branch in _branches(schema)]
         inner = [(schema.get("items"), f"{path}[*]")]
         if not schema.get("properties"):
             inner.append((schema.get("additionalProperties"), f"{path}.*"))
         for name, child in table(schema.get("properties")).items():
-            own = merged(child, refs)
-            if name not in required and not is_on(own.get("writeOnly")):
-                rules.optional.setdefault(path, {})[name] = None
-            if _is_nullable(own):
-                rules.nullable.setdefault(path, {})[name] = None
+            if _is_nullable(merged(child, refs)):
+                found.setdefault(path, {})[name] = None
             inner.append((child, field_path(path, name)))
-        queue += [(child, at, within, []) for child, at in inner if _has_parts(merged(child, refs))]
-    rules.is_cut = bool(queue)
-    return rules
+        queue += [(child, at, within) for child, at in inner if _has_parts(merged(child, refs))]
+    return [_path(*names) for names in found.items()], bool(queue)
 
 
 def _has_parts(schema: Table) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from dejaqa.api.definition import definition
@@ -13,7 +13,8 @@ from dejaqa.api.runner import Conduct, Runner
 from dejaqa.api.sender import Outcome, Sender
 from dejaqa.api.variables import Variables
 from dejaqa.errors import CallError
-from dejaqa.findings import RunInfo
+from dejaqa.findings import RunInfo, Verdict
+from dejaqa.history.records import Entry
 from dejaqa.operations.context import Context, builder_for
 from dejaqa.operations.privacy import note_redaction
 from dejaqa.suite.model import Suite
@@ -58,12 +59,18 @@ class Caller:
         self.await_ready()
         return replace(run, commit=self._commit()) if self.suite.version else run
 
-    def leave(self, run: RunInfo) -> None:
-        if self.suite.version and run.commit and (now := self._commit()) not in (None, run.commit):
-            self.runner.warnings.append(
-                f"the service went from {run.commit} to {now} during the run, "
-                "so its results mix two deployments. Run it again."
+    def leave(self, run: RunInfo, entries: Iterable[Entry]) -> None:
+        """A run that spans two deployments has checked neither."""
+        if not (self.suite.version and run.commit):
+            return
+        if (now := self._commit() or self._commit()) != run.commit:
+            reason = (
+                f"the service went from {run.commit} to {now or 'an unknown version'} during "
+                "the run, so its results mix two deployments. Run it again."
             )
+            for entry in entries:
+                if entry.result.verdict is not Verdict.SKIPPED:
+                    entry.leave_unchecked(reason)
 
     def _commit(self) -> str | None:
         if self.obstacle or not self.suite.version:

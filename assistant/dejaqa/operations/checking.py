@@ -24,11 +24,16 @@ from dejaqa.operations.reference import AGAINST, sample_reference
 from dejaqa.operations.saving import store_run
 from dejaqa.operations.sections import run_section
 from dejaqa.operations.sharding import share_of
+from dejaqa.operations.targets import URL_SUITE
 from dejaqa.suite.model import Suite
 from dejaqa.suite.selection import Item, requests_in
 
 # Each look for a sibling opens the index, which a suite of new requests must not do endlessly.
 _MOST_SIBLINGS = 5
+_SENT_ONCE = (
+    "It is a write, so it was sent once and no noise was learned. "
+    "`dejaqa record` sends it several times."
+)
 
 
 def check(
@@ -65,13 +70,17 @@ def check(
     entries |= _other_sections(context, caller, items, baselines, run, fail_on)
     new = [item for item in items if entries[item.name].result.verdict is Verdict.NEW]
     if new and record_new:
-        passes = sample(caller, requests_in(new), record_new, first=outcomes)
-        entries |= {r.name: recorded_entry(caller, r, passes) for r in requests_in(new)}
+        # Nobody asked for a bare URL to be recorded, and its write may be a payment.
+        is_once = suite.name == URL_SUITE and not all(request.is_safe for request in requests)
+        passes = sample(caller, requests_in(new), Sampling(1) if is_once else record_new, outcomes)
+        for request in requests_in(new):
+            entries[request.name] = recorded_entry(caller, request, passes)
+            entries[request.name].result.notes += [_SENT_ONCE] * is_once
         recalled = run_section(
             caller, new, Category.RECALL, partial(record_recall, context, caller)
         )
         entries |= {entry.result.name: entry for entry in recalled}
-    caller.leave(run)
+    caller.leave(run, entries.values())
     warnings = caller.warnings + (sampled.warnings if sampled else [])
     if (lender := lender_of(context, suite)) and new and not had_baselines:
         hint = did_you_mean(lender, set(suite.environments) - {lender})

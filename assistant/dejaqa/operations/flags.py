@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from dejaqa.compare.baseline import Variant
@@ -17,6 +17,8 @@ class Part:
 
     whole: Baseline
     positions: list[int]
+    # The variants that no response may pass by. The next version leaves them out.
+    void: tuple[int, ...] = ()
 
     @property
     def variants(self) -> list[Variant]:
@@ -32,9 +34,8 @@ class Part:
 
     @property
     def rest(self) -> Part:
-        return Part(
-            self.whole, [at for at in range(len(self.whole.variants)) if at not in self.positions]
-        )
+        others = set(range(len(self.whole.variants))) - {*self.positions, *self.void}
+        return Part(self.whole, sorted(others))
 
     def in_whole(self, sightings: Iterable[Sighting]) -> list[Sighting]:
         return [replace(s, variant=self.positions[s.variant]) for s in sightings]
@@ -52,7 +53,17 @@ def due_part(baseline: Baseline, request: Request, flagged: str | None) -> Part:
     tied = [
         v.carried.name if v.carried.name in request.variants else None for v in baseline.variants
     ]
-    return Part(baseline, [at for at, name in enumerate(tied) if name == flagged])
+    due = {at: baseline.variants[at] for at, name in enumerate(tied) if name == flagged}
+    failures = unexpected_failures(request, [variant.latest.status for variant in due.values()])
+    # Only a name shows that somebody meant a failure to pass beside a success.
+    void = tuple(at for at, v in due.items() if v.latest.status in failures and not v.carried.name)
+    return Part(baseline, [at for at in due if at not in void], void)
+
+
+def unexpected_failures(request: Request, statuses: Collection[int]) -> set[int]:
+    """The redirects and errors that stand beside a success, and that the suite does not expect."""
+    failures = {status for status in statuses if status >= 300} - set(request.expect.status)
+    return failures if any(status < 300 for status in statuses) else set()
 
 
 def named(variant: Variant, name: str | None) -> Variant:

@@ -27,8 +27,7 @@ def blank_result(suite: Suite, request: Request, outcome: Outcome | None) -> Res
     result = Result(request.name, Verdict.SKIPPED, request.method, source=suite.source_of(request))
     if outcome is None:
         return result
-    result.url, result.error, result.notes = outcome.url, outcome.error, list(outcome.notes)
-    result.variant = outcome.variant
+    result.url, result.error, result.variant = outcome.url, outcome.error, outcome.variant
     _note_retries(result, outcome.retried)
     if not outcome.skipped:
         result.verdict = Verdict.ERROR if outcome.error else Verdict.NEW
@@ -58,6 +57,10 @@ def with_expectations(unmet: list[Finding], found: list[Finding]) -> list[Findin
     return unmet + [f for f in found if not any(repeats(f, cause) for cause in unmet)]
 
 
+def _failures(entry: Entry) -> list[Finding]:
+    return [finding for finding in entry.result.findings if finding.fails()]
+
+
 class Judge:
     """Judges the outcomes of one check. Each is judged once, however often it is asked about.
 
@@ -78,27 +81,37 @@ class Judge:
         """Whether it is worth a second look."""
         if outcome.response is None:
             return outcome.is_transient
-        return any(f.fails() for f in self._entry(request, outcome).result.findings)
+        return bool(_failures(self._entry(request, outcome)))
 
     def conclude(self, request: Request, outcome: Outcome | None) -> Entry:
+        """Seen wrong once is wrong. A second look excuses only what a network does."""
         if outcome is None or outcome.first is None:
             return self._entry(request, outcome)
-        first, second = self._entry(request, outcome.first), self._entry(request, outcome)
-        failed = [finding for finding in first.result.findings if finding.fails()]
-        if second.result.verdict is Verdict.NEW or any(f.fails() for f in second.result.findings):
-            return second if not failed or second.result.verdict is not Verdict.NEW else first
-        said = [f"{f.path or 'response'} {f.kind}: {f.message}" for f in failed] or [
-            first.result.error or ""
-        ]
-        message = f"failed once, and passed when sent again. {brief(said[0], 160)}"
-        flaky = Finding(Kind.FLAKY, None, None, None, message, detail="\n".join(said[1:10]) or None)
-        second.result.findings.append(flaky)
+        looks = [(look, self._entry(request, look)) for look in (outcome.first, outcome)]
+        (_, first), (_, second) = looks
+        has_passed = not (second.result.unchecked or _failures(second))
+        wrong = [entry for look, entry in looks if _failures(entry) and not look.is_transient]
+        if wrong:
+            worst = min(wrong, key=lambda entry: min(f.severity.rank for f in _failures(entry)))
+            if has_passed:
+                worst.result.notes.append(
+                    "Seen in 1 of 2 looks: it passed when sent again, as when one replica differs."
+                )
+            return worst
+        if not has_passed:
+            return first if outcome.response is None else second
+        said = next((f.message for f in _failures(first)), first.result.error or "")
+        message = f"failed once, and passed when sent again. {brief(said, 160)}"
+        second.result.findings.append(Finding(Kind.FLAKY, None, None, None, message))
         second.result.verdict = verdict_of(second.result.findings, self._fail_on)
         return second
 
     def _entry(self, request: Request, outcome: Outcome | None) -> Entry:
         if request.name not in self._judged or self._judged[request.name][0] is not outcome:
-            self._judged[request.name] = outcome, self._judge(request, outcome)
+            entry = self._judge(request, outcome)
+            if outcome and outcome.gap:
+                entry.leave_unchecked(outcome.gap)
+            self._judged[request.name] = outcome, entry
         return self._judged[request.name][1]
 
     def _judge(self, request: Request, outcome: Outcome | None) -> Entry:
@@ -107,6 +120,8 @@ class Judge:
         if outcome is None or outcome.response is None:
             return Entry(result)
         entry = Entry(result, [outcome.response], self._caller.definition(request))
+        if outcome.is_rate_limited:
+            return entry
         status = unexpected_status(request, outcome.response)
         compared = self._compare(entry, request, outcome.response)
         outcome.response.forget_body()
@@ -117,7 +132,7 @@ class Judge:
         verdict = verdict_of(result.findings, self._fail_on)
         if compared is not None or verdict is Verdict.REGRESSED:
             result.verdict = verdict
-        is_final = not any(finding.fails() for finding in result.findings)
+        is_final = not _failures(entry)
         if is_final:
             self._baselines.pop(request.name, None)
         # A failing response is not trusted: rolling back a rename must not "remove" the new name.

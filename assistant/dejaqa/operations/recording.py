@@ -16,6 +16,7 @@ from dejaqa.findings import Category, Finding, Kind, Report, Verdict
 from dejaqa.history.records import Entry
 from dejaqa.operations.calling import Caller
 from dejaqa.operations.context import Context, require_positive
+from dejaqa.operations.flags import unexpected_failures
 from dejaqa.operations.judging import blank_result
 from dejaqa.operations.recalling import record_recall
 from dejaqa.operations.rule_use import RuleUse
@@ -83,9 +84,30 @@ def problem_with(request: Request, outcome: Outcome) -> str | None:
     if outcome.response is None:
         return outcome.error
     unexcused = [f for f in outcome.findings if not any(bug.covers(f) for bug in request.known)]
-    problem = refusal(request, outcome.response) or unacceptable(unexcused)
+    problem = outcome.gap or refusal(request, outcome.response) or unacceptable(unexcused)
     outcome.response.forget_body()
     return problem
+
+
+def disagreement(request: Request, outcomes: list[Outcome]) -> str | None:
+    """Why samples that are each usable make no baseline together: a failure would pass by it."""
+    if len({outcome.variant for outcome in outcomes}) > 1:
+        return "its feature flag changed between the passes. Record it again."
+    responses = [outcome.response for outcome in outcomes if outcome.response]
+    statuses = list(dict.fromkeys(response.status for response in responses))
+    if failures := unexpected_failures(request, statuses):
+        return (
+            f"it answered {' and then '.join(map(str, statuses))}, so a {min(failures)} would "
+            "pass. Make it repeatable, as with `setup`, or if both are right, add "
+            f"`expect: {{status: {statuses}}}`."
+        )
+    types = dict.fromkeys(r.media_type or "no content type" for r in responses)
+    if len(statuses) == 1 and len(types) > 1:
+        return (
+            f"it answered with {' and then '.join(types)}, and one may be an error page. Record "
+            "it again, and if both are right, add the other with `dejaqa accept --also`."
+        )
+    return None
 
 
 def sample(
@@ -123,10 +145,8 @@ def recorded_entry(caller: Caller, request: Request, passes: list[dict[str, Outc
             Verdict.ERROR,
             f"not recorded: {problem_with(request, failed)}",
         )
-    elif not failed and len({outcome.variant for outcome in outcomes}) > 1:
-        result.verdict = Verdict.ERROR
-        result.error = "not recorded: its feature flag changed between the passes. Record it again."
-    result.notes += [shown.doubt] if shown and shown.doubt else []
+    elif not failed and (problem := disagreement(request, outcomes)):
+        result.verdict, result.error = Verdict.ERROR, f"not recorded: {problem}"
     result.recorded = bool(outcomes) and result.error is None
     responses = [
         outcome.response for outcome in ([failed] if failed else outcomes) if outcome.response
@@ -151,7 +171,7 @@ def record(
     passes = sample(caller, requests, sampling)
     entries = [recorded_entry(caller, request, passes) for request in requests]
     entries += run_section(caller, items, Category.RECALL, partial(record_recall, context, caller))
-    caller.leave(run)
+    caller.leave(run, entries)
     rule_use = RuleUse(suite)
     run = store_run(context, suite, run, entries, rule_use, more, reason)
     warnings = caller.warnings + rule_use.warnings() + context.index_new_shapes()

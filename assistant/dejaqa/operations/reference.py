@@ -15,7 +15,7 @@ from dejaqa.history.records import Baseline, Entry, Version
 from dejaqa.operations.calling import Caller
 from dejaqa.operations.context import Context, Reference, builder_for
 from dejaqa.operations.flags import named
-from dejaqa.operations.recording import Sampling, problem_with, sample
+from dejaqa.operations.recording import Sampling, disagreement, problem_with, sample
 from dejaqa.operations.targets import URL_SUITE, is_url
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
@@ -39,16 +39,16 @@ class Sampled:
 
     def conclude(self, entries: Iterable[Entry]) -> None:
         """A request that the reference did not answer is not one to record."""
-        for result in (entry.result for entry in entries if entry.responses):
+        for entry in (entry for entry in entries if entry.responses):
+            result = entry.result
             if result.verdict is Verdict.NEW:
-                result.error = self.problems.get(
-                    result.name, "the reference has other feature flags."
+                entry.leave_unchecked(
+                    self.problems.get(result.name, "the reference has other feature flags.")
                 )
             elif (baseline := self.baselines.get(result.name)) and not self.are_apart(
                 baseline.variants[-1].latest.url, result.url
             ):
-                result.error, result.findings = _ONE_SERVER, []
-            result.verdict = Verdict.ERROR if result.error else result.verdict
+                result.verdict, result.error, result.findings = Verdict.ERROR, _ONE_SERVER, []
 
 
 def sample_reference(
@@ -79,7 +79,8 @@ def sample_reference(
     )
     for request in requests:
         outcomes = [found[request.name] for found in passes if request.name in found]
-        if problem := next(filter(None, (problem_with(request, o) for o in outcomes)), None):
+        problems = filter(None, (problem_with(request, outcome) for outcome in outcomes))
+        if problem := next(problems, None) or disagreement(request, outcomes):
             sampled.problems[request.name] = (
                 f"the reference gave nothing to compare with: {problem}"
             )

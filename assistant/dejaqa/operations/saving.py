@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from sqlalchemy import Connection
 
 from dejaqa.compare.baseline import Variant, make_variants
@@ -10,7 +12,7 @@ from dejaqa.compare.profile import Node
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules
 from dejaqa.compare.scalars import LEARNED
-from dejaqa.findings import Muted, Result, RunInfo
+from dejaqa.findings import Muted, Result, RunInfo, Severity
 from dejaqa.history.baselines import current_baselines, save_versions
 from dejaqa.history.records import Baseline, Entry, NewVersion
 from dejaqa.history.runs import save_captures, save_results, start_run
@@ -61,6 +63,11 @@ def _save_baselines(
     address = context.address(suite.name)
     requests = {request.name: request for request in suite.requests}
     current = current_baselines(connection, address, {entry.result.name for entry in entries})
+    for entry in entries if more else ():
+        name = entry.result.name
+        if name in current and name in requests:
+            _refuse_regression(entry, requests[name], suite, current[name])
+    entries = [entry for entry in entries if entry.result.recorded]
     versions = [
         _new_version(
             entry,
@@ -86,6 +93,35 @@ def _save_baselines(
     )
     for entry, version in zip(entries, saved, strict=True):
         entry.baseline_id, entry.result.baseline_version = version.id, version.number
+
+
+def _refuse_regression(entry: Entry, request: Request, suite: Suite, old: Baseline) -> None:
+    """More samples may show that a value varies. They must not make a lost field optional."""
+    part = due_part(old, request, entry.result.variant)
+    if not part.variants:
+        return
+    rules = suite.rules_for(request)
+    looks = [judge(part.variants, sample, rules, part.sightings) for sample in entry.responses]
+    lost = [
+        finding
+        for look in looks
+        for finding in look.findings
+        if finding.severity is Severity.BREAKING or finding.after in ("[]", "{}")
+        if finding.fails()
+    ]
+    if lost:
+        places = dict.fromkeys(" ".join(filter(None, (f.path, f.kind))) for f in lost)
+        entry.leave_unchecked(
+            f"it fails its baseline ({listing(list(places), 5)}), and with these samples that "
+            "would pass. Fix the service, or if it is intended, check and accept it first."
+        )
+        return
+    # A field that the old samples lack would count as optional, unless it is watched.
+    since = f"{entry.responses[-1].captured_at:%Y-%m-%d}"
+    in_all = set.intersection(*({(s.variant, s.path) for s in look.sightings} for look in looks))
+    old.sightings += part.in_whole(
+        replace(s, since=since) for s in looks[-1].sightings if (s.variant, s.path) in in_all
+    )
 
 
 def snapshot_version(

@@ -48,21 +48,12 @@ def _links(items: list[Item], caller: Caller) -> Iterator[tuple[str, str]]:
     """A credential ties nothing together, since each runner can log in for itself."""
     credentials = caller.builder.secret_captures()
     requests = [request for request in caller.suite.requests if not request.skip]
-    writers = {_resource(r): r.name for r in requests if not r.is_safe}
+    writers = {r.resource: r.name for r in requests if not r.is_safe}
     for request in requests:
         for name, provider in caller.runner.providers[request.name].items():
             if isinstance(provider, Request) and not (name in credentials or is_secret_name(name)):
                 yield request.name, provider.name
-        if writer := writers.get(_resource(request)):
+        if writer := writers.get(request.resource):
             yield request.name, writer
     # The probes of one agent may restart it, or count on its being left alone.
     yield from ((item.name, item.group) for item in items if not isinstance(item.entry, Request))
-
-
-def _resource(request: Request) -> str:
-    """`orders` for /api/v2/orders/7, since a write there may change what any read there sees."""
-    path = re.sub(r"^\w+://[^/]*|[?#].*", "", request.address)
-    segments = (
-        s for s in path.split("/") if s and not re.fullmatch(r"api|rest|v\d[\w.]*|\{\{.*", s)
-    )
-    return next(segments, "")

@@ -72,6 +72,10 @@ class Profile(Section):
             raise ValueError('it has a "client_key" and no "client_cert". Add the certificate')
         return self
 
+    @property
+    def has_credential(self) -> bool:
+        return any(getattr(self, name) is not None for name in _CREDENTIALS)
+
     @cached_property
     def slots(self) -> frozenset[str]:
         return frozenset(names_in(self.model_dump()))

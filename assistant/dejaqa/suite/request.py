@@ -30,6 +30,7 @@ from dejaqa.suite.templates import names_in
 READS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY", "PROPFIND"})
 METHODS = READS | {"POST", "PUT", "PATCH", "DELETE"}
 _LOGIN = re.compile(r"(^|/)(log[-_]?(in|on)|sign[-_]?in|authenticate)(\.\w+)?/?$", re.IGNORECASE)
+_PREFIX = re.compile(r"|api|rest|v\d[\w.]*|\{\{.*")
 _BODIES = ("form", "multipart", "body", "body_file", "graphql")
 
 
@@ -77,6 +78,7 @@ class Paginate(Section):
     page: Name | None = None
     more: JsonPath | None = None
     max_pages: Annotated[int, Field(ge=1)] = 20
+    first_pages: Annotated[int, Field(ge=1)] | None = None
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -152,6 +154,12 @@ class Step(Shared):
     def is_login(self) -> bool:
         """It may give its session as a cookie, which no capture shows."""
         return self.is_write and bool(_LOGIN.search(self.address.partition("?")[0]))
+
+    @property
+    def resource(self) -> str:
+        """`orders` for /api/v2/orders/7. A write there may change what any read there sees."""
+        segments = re.sub(r"^\w+://[^/]*|[?#].*", "", self.address).split("/")
+        return next((s for s in segments if not _PREFIX.fullmatch(s)), "")
 
     @property
     def is_graphql(self) -> bool:
