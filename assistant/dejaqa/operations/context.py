@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.values import Json
 from dejaqa.errors import StoreError, UsageError
 from dejaqa.findings import RunInfo
+from dejaqa.history.pull_requests import branch_of, link_with_number
 from dejaqa.history.records import Address
 from dejaqa.history.similar import Shapes
 from dejaqa.history.store import Store
@@ -79,9 +81,16 @@ class Context:
     options: Options
     provenance: Provenance
 
-    @property
+    @cached_property
     def branch(self) -> str:
-        return self.options.branch or self.provenance.branch
+        return self.options.branch or self._branch_of_pull_request() or self.provenance.branch
+
+    def _branch_of_pull_request(self) -> str | None:
+        source = self.provenance
+        if not (source.is_branch_guessed and source.ci_url and source.pull_request):
+            return None
+        with self.store.database.read() as connection:
+            return branch_of(connection, source.ci_url, source.pull_request)
 
     @property
     def line(self) -> str:
@@ -91,6 +100,9 @@ class Context:
         return Address(suite, self.options.environment, self.line)
 
     def new_run(self, kind: str, suite: Suite) -> RunInfo:
+        link, number = self.provenance.ci_url, self.provenance.pull_request
+        if link and number and not self.options.branch:
+            link = link_with_number(link, number)
         return RunInfo(
             id=0,
             kind=kind,
@@ -99,7 +111,7 @@ class Context:
             branch=self.branch,
             started_at=self.options.clock(),
             commit=self.provenance.commit,
-            ci_url=self.provenance.ci_url,
+            ci_url=link,
             suite_file=str(suite.path.resolve()) if suite.path else None,
             base_url=(url := base_url_of(suite, self.options)) and Redactor().url(url),
         )

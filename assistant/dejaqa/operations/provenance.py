@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import getpass
-import json
 import os
 import re
 import subprocess
@@ -11,25 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from dejaqa.history.schema import DEFAULT_LINE
+from dejaqa.operations.ci_systems import Job, current_job
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
-# GitHub, GitLab, Buildkite, CircleCI, Bitbucket, Azure and Jenkins. A pull request's own
-# branch comes before the merge ref that was checked out.
-_BRANCH = (
-    *("GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_COMMIT_REF_NAME", "BUILDKITE_BRANCH"),
-    *("CIRCLE_BRANCH", "BITBUCKET_BRANCH", "SYSTEM_PULLREQUEST_SOURCEBRANCH"),
-    *("BUILD_SOURCEBRANCH", "CHANGE_BRANCH", "BRANCH_NAME", "GIT_BRANCH"),
-)
-_COMMIT = (
-    *("GITHUB_SHA", "CI_COMMIT_SHA", "BUILDKITE_COMMIT", "CIRCLE_SHA1", "BITBUCKET_COMMIT"),
-    *("BUILD_SOURCEVERSION", "GIT_COMMIT"),
-)
-_JOB_URL = ("CI_JOB_URL", "BUILDKITE_BUILD_URL", "CIRCLE_BUILD_URL", "BUILD_URL")
-_PIPELINE = (
-    *("DEJAQA_PIPELINE", "GITHUB_RUN_ID", "CI_PIPELINE_ID", "BUILDKITE_BUILD_ID"),
-    *("CIRCLE_WORKFLOW_ID", "BITBUCKET_PIPELINE_UUID", "BUILD_BUILDID", "BUILD_TAG"),
-)
-_ACTOR = ("GITHUB_ACTOR", "GITLAB_USER_LOGIN", "BUILDKITE_BUILD_CREATOR", "CIRCLE_USERNAME")
 
 
 @dataclass(frozen=True)
@@ -44,35 +27,35 @@ class Provenance:
     is_detected: bool = False
     # What the jobs of one CI pipeline have in common.
     pipeline: str | None = None
+    pull_request: str | None = None
+    # The job was told only the pull request's number, as in a merge queue.
+    is_branch_guessed: bool = False
 
     def refreshed(self) -> Provenance:
         """A process that runs for days must notice new commits."""
         return self.detect() if self.is_detected else self
 
     def line_of(self, branch: str) -> str:
-        defaults = (self.default_branch,) if self.default_branch else _USUAL_DEFAULTS
-        return DEFAULT_LINE if branch in defaults else branch
+        return DEFAULT_LINE if branch in _defaults(self.default_branch) else branch
 
     @classmethod
     def detect(cls) -> Provenance:
-        default = _default_branch()
-        branch = (
-            _git("symbolic-ref", "--short", "-q", "HEAD")
-            or _first(*_BRANCH)
-            or _detached(default)
-            or default
-            or "main"
-        )
+        job, setting = current_job(), os.environ.get
+        default = setting("DEJAQA_DEFAULT_BRANCH") or job.default_branch or _remote_default()
+        commit = job.commit if job.pull_request and job.merges_itself else None
         return cls(
-            branch.removeprefix("refs/heads/").removeprefix("origin/"),
+            _branch(job, default),
             default,
-            _first("DEJAQA_COMMIT")
+            setting("DEJAQA_COMMIT")
+            or commit
             or _git("rev-parse", "--verify", "-q", "HEAD")
-            or _first(*_COMMIT),
-            _job_url(),
-            _first("DEJAQA_AUTHOR", *_ACTOR) or _git("config", "user.name") or _login(),
+            or job.commit,
+            job.url,
+            setting("DEJAQA_AUTHOR") or job.actor or _git("config", "user.name") or _login(),
             is_detected=True,
-            pipeline=_first(*_PIPELINE),
+            pipeline=setting("DEJAQA_PIPELINE") or job.pipeline,
+            pull_request=job.pull_request,
+            is_branch_guessed=job.is_branch_guessed,
         )
 
 
@@ -83,11 +66,7 @@ def path_in_repository(folder: Path) -> PurePosixPath:
 
 
 def in_ci() -> bool:
-    return os.environ.get("CI", "").lower() not in ("", "0", "false")
-
-
-def _first(*names: str) -> str | None:
-    return next(filter(None, map(os.environ.get, names)), None)
+    return current_job().is_ci
 
 
 def _git(*arguments: str) -> str | None:
@@ -96,6 +75,30 @@ def _git(*arguments: str) -> str | None:
     except (OSError, subprocess.TimeoutExpired):
         return None
     return done.stdout.decode(errors="replace").strip() if done.returncode == 0 else None
+
+
+def _defaults(default: str | None) -> tuple[str, ...]:
+    return (default,) if default else _USUAL_DEFAULTS
+
+
+def _branch(job: Job, default: str | None) -> str:
+    """Git allows no colon in a name, so what has one shares nothing with a branch of ours."""
+    if job.tag:
+        return f"tag:{job.tag}"
+    if job.fork:
+        # Buildkite may have put the owner there already.
+        return f"{job.fork}:{(job.branch or '').rpartition(':')[2]}"
+    if job.pull_request is not None:
+        if job.branch and job.branch not in _defaults(default):
+            return job.branch
+        return f"pr:{job.branch or job.pull_request}"
+    checked_out = (_git("symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/")
+    if checked_out and not job.is_ci:
+        return checked_out
+    # A job may check out another branch, or put its commit on a local one called main.
+    names = [name for name in (checked_out, job.branch) if name]
+    others = [name for name in names if name not in _defaults(default)]
+    return next(iter(others or names), None) or _detached(default) or default or "main"
 
 
 def _detached(default: str | None) -> str | None:
@@ -109,27 +112,13 @@ def _detached(default: str | None) -> str | None:
     if tips is None:
         return None
     names = [re.sub(r"^refs/(heads|remotes/[^/]+)/", "", tip) for tip in tips.splitlines()]
-    usual = [name for name in names if name in ((default,) if default else _USUAL_DEFAULTS)]
+    usual = [name for name in names if name in _defaults(default)]
     return next((name for name in (*usual, *names) if name != "HEAD"), "detached")
 
 
-def _default_branch() -> str | None:
-    stated = _first(
-        "DEJAQA_DEFAULT_BRANCH", "CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"
-    )
-    if stated:
-        return stated
-    try:
-        event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
-        return str(event["repository"]["default_branch"])
-    except (KeyError, OSError, TypeError, ValueError):
-        remote = _git("symbolic-ref", "--short", "-q", "refs/remotes/origin/HEAD")
-        return remote.removeprefix("origin/") if remote else None
-
-
-def _job_url() -> str | None:
-    parts = [os.environ.get(f"GITHUB_{name}") for name in ("SERVER_URL", "REPOSITORY", "RUN_ID")]
-    return "{}/{}/actions/runs/{}".format(*parts) if all(parts) else _first(*_JOB_URL)
+def _remote_default() -> str | None:
+    remote = _git("symbolic-ref", "-q", "refs/remotes/origin/HEAD")
+    return remote.removeprefix("refs/remotes/origin/") if remote else None
 
 
 def _login() -> str:
