@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextvars import Context
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, get_type_hints
@@ -117,7 +118,8 @@ def proposal_for(messages: list[AnyMessage], call_id: str | None) -> Proposal | 
 def _as_langchain(tool: Tool) -> BaseTool:
     def run(runtime: ToolRuntime[Any, Any], **arguments: Any) -> tuple[str, dict[str, Any]]:
         approved = proposal_for(runtime.state["messages"], runtime.tool_call_id)
-        evidence = tool.run(runtime.context.desk, arguments, approved)
+        # Outside the graph's context, a user's own bot or retriever keeps its own tracing.
+        evidence = Context().run(tool.run, runtime.context.desk, arguments, approved)
         return evidence.for_model(), evidence.model_dump(mode="json")
 
     return StructuredTool.from_function(

@@ -8,12 +8,13 @@ from typing import Any
 from langchain_core.messages import AIMessage, AnyMessage
 
 from dejaqa.agent.planner.model import BUILT_IN
+from dejaqa.agent.settings import HOW_TO_USE_A_MODEL
 from dejaqa.agent.supervision import FELL_BACK, marked
 from dejaqa.agent.turns import outcomes_of
 from dejaqa.reports.wording import plain_text
 from dejaqa_tools.evidence import Evidence
 
-_NO_LLM = "Answered by the built-in planner, which is not an LLM."
+_NO_LLM = f"Answered by the built-in planner, which is not an LLM. {HOW_TO_USE_A_MODEL}"
 _ADVICE = "Advice (the model's opinion, not a verdict): "
 # A regression outweighs a request that could not be checked.
 _GRAVEST_FIRST = (1, 3, 0)

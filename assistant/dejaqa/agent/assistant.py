@@ -26,6 +26,7 @@ from dejaqa.api.redaction import Redactor
 from dejaqa.compare.values import dump, parse
 from dejaqa.errors import CallError, StaleError, UsageError
 from dejaqa.findings import RunInfo
+from dejaqa.telemetry import own_tracing
 from dejaqa.workspace import Workspace
 from dejaqa_tools.desk import Desk
 from dejaqa_tools.evidence import Evidence
@@ -203,7 +204,8 @@ class Assistant:
         )
 
     def _run(self, start: Any, conversation: str, context: TurnContext) -> Answer:
-        self._graph.invoke(start, _config(conversation), context=context, durability="exit")
+        with own_tracing():
+            self._graph.invoke(start, _config(conversation), context=context, durability="exit")
         answer = self.last_answer(conversation)
         assert answer
         return answer

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.embeddings import Embeddings
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import AliasChoices, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from dejaqa.agent.planner.model import BUILT_IN
@@ -15,7 +15,8 @@ from dejaqa.history.episodes import Embedder
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-DEFAULT_MODEL = "gpt-4.1-mini"
+HOW_TO_USE_A_MODEL = "To use a model, set DEJAQA_MODEL to its name."
+_OPENAI = "https://api.openai.com/v1"
 
 
 class Settings(BaseSettings):
@@ -26,7 +27,9 @@ class Settings(BaseSettings):
     model: str | None = None
     embedding_model: str | None = None
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
-    openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
+    openai_base_url: str | None = Field(
+        None, validation_alias=AliasChoices("OPENAI_BASE_URL", "OPENAI_API_BASE")
+    )
     model_timeout: PositiveFloat = 60
     model_retries: int = Field(2, ge=0)
     model_stream: bool = False
@@ -46,14 +49,21 @@ class Settings(BaseSettings):
 
     @property
     def model_name(self) -> str:
-        return self.model or (DEFAULT_MODEL if self.openai_api_key else BUILT_IN)
+        """A key alone chooses no model, since it may be there for the service under test."""
+        return self.model or BUILT_IN
 
     def _connection(self) -> dict[str, Any]:
+        if not (self.openai_api_key or self.openai_base_url):
+            raise UsageError(
+                "a model is named, but not where it runs. "
+                "Set OPENAI_BASE_URL to its server, or OPENAI_API_KEY to use OpenAI."
+            )
         # A local server needs no key, but the client insists on one.
         key = self.openai_api_key or SecretStr("none")
         return {
             "api_key": key,
-            "base_url": self.openai_base_url,
+            # Left open, it would follow LANGSMITH_GATEWAY.
+            "base_url": self.openai_base_url or _OPENAI,
             "timeout": self.model_timeout,
             "max_retries": self.model_retries,
         }

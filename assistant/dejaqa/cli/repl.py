@@ -21,6 +21,7 @@ from rich.text import Text
 from dejaqa.agent.answer import Answer
 from dejaqa.agent.assistant import Assistant, Caller
 from dejaqa.agent.planner.model import BUILT_IN
+from dejaqa.agent.settings import HOW_TO_USE_A_MODEL
 from dejaqa.cli.output import show
 from dejaqa.errors import DejaqaError, did_you_mean
 from dejaqa.reports.wording import Span, safe
@@ -126,7 +127,7 @@ class Repl:
     def _model_line(self) -> str:
         name = self._assistant.settings.model_name
         if name == BUILT_IN:
-            return "The built-in planner answers. It is not an LLM; set DEJAQA_MODEL to use one."
+            return f"The built-in planner answers, which is not an LLM. {HOW_TO_USE_A_MODEL}"
         return f"The model {name} answers, and its words are checked against the tools."
 
     def _note(self, text: str) -> None:

@@ -20,6 +20,7 @@ from filelock import FileLock, Timeout
 
 from dejaqa.errors import DejaqaError, StoreError
 from dejaqa.history.index import Source, add_new_items, open_collection
+from dejaqa.telemetry import chroma_settings
 
 if TYPE_CHECKING:
     from langchain_chroma import Chroma
@@ -106,14 +107,13 @@ class EmbeddedIndex:
     @contextmanager
     def _open(self) -> Iterator[tuple[Any, dict[str, Any]]]:
         import chromadb
-        from chromadb.config import Settings
 
         store_id, progress = self._store_id(), self._read_mark()
         (self._folder / _CLEAN_MARK).unlink(missing_ok=True)
         if progress is None and self._folder.exists():
             shutil.rmtree(self._folder)
         progress = progress or {}
-        client: Any = chromadb.PersistentClient(self._folder, Settings(anonymized_telemetry=False))
+        client: Any = chromadb.PersistentClient(self._folder, chroma_settings())
         is_sound = False
         try:
             yield client, progress

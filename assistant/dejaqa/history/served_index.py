@@ -14,6 +14,7 @@ import httpx
 
 from dejaqa.errors import DejaqaError, StoreError, UsageError
 from dejaqa.history.index import Source, add_new_items, open_collection
+from dejaqa.telemetry import chroma_settings
 
 if TYPE_CHECKING:
     from langchain_chroma import Chroma
@@ -104,7 +105,6 @@ class ServedIndex:
     def _client(self) -> Iterator[Any]:
         self.require_answer()
         import chromadb
-        from chromadb.config import Settings
 
         try:
             client: Any = chromadb.HttpClient(
@@ -112,7 +112,7 @@ class ServedIndex:
                 urlsplit(self.url).port or (443 if self.url.startswith("https") else 80),
                 self.url.startswith("https"),
                 self._headers,
-                Settings(anonymized_telemetry=False),
+                chroma_settings(),
             )
             # Chroma's client has no timeout, and no setting for one.
             client._server._session.timeout = _WORK_SECONDS

@@ -12,6 +12,7 @@ from dejaqa.compare.values import dump, quote
 from dejaqa.errors import CallError, DejaqaError
 from dejaqa.memory.anchors import fold
 from dejaqa.memory.bots.base import Surroundings
+from dejaqa.telemetry import own_tracing
 
 _LONGEST_REPLY = 20_000
 _SHORTEST_QUOTE = 4
@@ -49,9 +50,10 @@ def _consult(around: Surroundings, question: str, reply: str, claim: str) -> str
 
     try:
         if (model := around.chat_model()) is None:
-            raise CallError("this needs a model as its judge. Set DEJAQA_MODEL or OPENAI_API_KEY.")
+            raise CallError("this needs a model as its judge. Set DEJAQA_MODEL to its name.")
         case = dump({"question": question, "reply": reply, "claim": claim})
-        return str(model.invoke([("system", render("judge")), ("human", case)]).text)
+        with own_tracing():
+            return str(model.invoke([("system", render("judge")), ("human", case)]).text)
     except DejaqaError as error:
         raise CallError(str(error)) from None
     except Exception as error:  # noqa: BLE001 - each provider has errors of its own

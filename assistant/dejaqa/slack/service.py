@@ -9,6 +9,8 @@ import time
 from dataclasses import dataclass
 
 from dejaqa.agent.assistant import Assistant, Caller
+from dejaqa.agent.planner.model import BUILT_IN
+from dejaqa.agent.settings import HOW_TO_USE_A_MODEL
 from dejaqa.errors import DejaqaError, UsageError
 from dejaqa.reports.wording import safe
 from dejaqa.slack.bot import Bot
@@ -60,6 +62,8 @@ def serve(
             http_events(bot.app, secret, *listen) if listen else socket_mode(bot.app, secret) as how
         ):
             log.info("Listening as @%s in %s, %s.", identity.get("user"), identity.get("team"), how)
+            if assistant.settings.model_name == BUILT_IN:
+                log.info("The built-in planner answers. %s", HOW_TO_USE_A_MODEL)
             if not access.approvers:
                 log.info("Nobody can accept or approve. Name people with --approver.")
             _keep_schedule(assistant, schedule, stop)

@@ -30,6 +30,7 @@ from dejaqa.recall.retrievers.base import (
 )
 from dejaqa.suite.recall import Metric
 from dejaqa.suite.recall_queries import Memory
+from dejaqa.telemetry import chroma_settings
 
 _DATABASE_FILE = "chroma.sqlite3"
 _BATCH = 2000
@@ -40,12 +41,6 @@ _THOROUGH = {"max_neighbors": 64, "ef_construction": 200, "ef_search": 200}
 
 def _calling() -> AbstractContextManager[None]:
     return translating("Chroma", "Check the index and its settings")
-
-
-def _settings() -> Any:
-    from chromadb.config import Settings
-
-    return Settings(anonymized_telemetry=False)
 
 
 def _collection(client: Any, name: str | None) -> Any:
@@ -75,7 +70,7 @@ class ChromaCollection(VectorIndex):
         import chromadb
 
         with translating("the Chroma server", "Check that it runs, its URL and its credentials"):
-            client: Any = chromadb.HttpClient(url, settings=_settings(), **connection)
+            client: Any = chromadb.HttpClient(url, settings=chroma_settings(), **connection)
             with ExitStack() as cleanup:
                 cleanup.callback(client.close)
                 opened = cls(_collection(client, collection), embedder)
@@ -153,7 +148,7 @@ class _InOwnFolder(ChromaCollection):
 
         if self._client:
             self._client.close()
-        self._client = chromadb.PersistentClient(self._folder, _settings(), **self._scope)
+        self._client = chromadb.PersistentClient(self._folder, chroma_settings(), **self._scope)
         return self._client
 
     def reopen(self) -> Self:
