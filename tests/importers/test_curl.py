@@ -33,7 +33,10 @@ COPIES = {
 
 @pytest.mark.parametrize("browser", COPIES)
 def test_what_browsers_copy(importer, browser):
-    (call,) = importer.sent(COPIES[browser])
+    importer(COPIES[browser])
+    Path("shop.yaml").write_text(importer.text.replace("skip: true", ""), encoding="utf-8")
+    importer.project.record("--samples", "1")
+    (call,) = importer.service.calls
     assert (call.method, call.path, call.json) == ("POST", "/notes?f%5Ba%5D=1", BODY)
     assert call.headers["cookie"] == "theme=dark" and "sec-ch-ua" not in call.headers
 
@@ -117,3 +120,13 @@ def test_yaml_s_traps_arrive_as_written(importer):
     body = json.dumps({value: value for value in values})
     (call,) = importer.sent(f"curl BASE/x --json {shlex.quote(body)}")
     assert call.json == json.loads(body)
+
+
+def test_a_browsers_writes_start_skipped_and_a_typed_one_does_not(importer):
+    calls = importer.sent(
+        "curl BASE/payments -H 'User-Agent: Mozilla/5.0' -d n=1 ;\n"
+        "curl BASE/orders/5 -X delete -H 'sec-fetch-mode: cors' ;\n"
+        "curl BASE/orders -H 'User-Agent: Mozilla/5.0' ;\n"
+        "curl BASE/notes -d n=1"
+    )
+    assert [call.path for call in calls] == ["/orders", "/notes"]

@@ -14,6 +14,7 @@ from dejaqa.importers.curl_options import NO_EFFECT, options
 from dejaqa.importers.draft import Call, Draft
 from dejaqa.importers.shell import COMPUTED, UnclosedQuoteError, commands
 from dejaqa.importers.slots import map_literals, replace_slots, slot
+from dejaqa.importers.writes import skip_if_write
 from dejaqa.suite.templates import ENV, literal
 from dejaqa.suite.text import read_text
 
@@ -53,9 +54,9 @@ def _read_command(given: list[tuple[str, str]], line: int, draft: Draft) -> None
         call.name = messages.default_name(call) if url else f"line {line}"
         if any(slot(COMPUTED) in value for _, value in given):
             call.note(f"It uses the output of another command, as {slot(COMPUTED)}")
-        if is_from_browser(call):
+        if draft.keep(call) and is_from_browser(call):
             drop_browser_noise(call, draft)
-        draft.keep(call)
+            skip_if_write(call)
 
 
 class _Transfer:

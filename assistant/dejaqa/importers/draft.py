@@ -37,6 +37,10 @@ class Call:
     def url(self) -> str:
         return str(self.sent.get("url", ""))
 
+    @property
+    def is_skipped(self) -> bool:
+        return bool(self.extras.get("skip"))
+
     def note(self, message: str, *subjects: str) -> None:
         add_note(self.notes, message, *subjects)
 

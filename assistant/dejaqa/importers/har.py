@@ -15,11 +15,13 @@ from dejaqa.importers.browser import drop_browser_noise
 from dejaqa.importers.documents import Table, json_in, table, tables, text
 from dejaqa.importers.draft import Call, Draft
 from dejaqa.importers.slots import map_texts, slot, unused_name, url_decoded
+from dejaqa.importers.writes import skip_if_write
 from dejaqa.suite.fields import COOKIE, HEADER
 from dejaqa.suite.request import READS
 from dejaqa.suite.templates import literal
 
 _API_TYPES = ("xhr", "fetch")
+_REFUSED = ("400", "401", "403", "422", "429")
 _ASSET_MEDIA = re.compile(r"(image|font|audio|video)/|.*(css|script|font|wasm|manifest)")
 _ASSET_PATH = re.compile(r"\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|otf|mp4)$")
 _TRACKER = re.compile(
@@ -41,6 +43,10 @@ def read_har(log: Table, draft: Draft) -> None:
             draft.note(f"Left out as {reason}", f"from {origin[0] if origin else 'the browser'}")
             continue
         drop_browser_noise(call, draft)
+        skip_if_write(call)
+        if call.method not in READS and text(response.get("status")) in _REFUSED:
+            # To repeat a refused login could lock the account.
+            call.extras["skip"] = True
         session.use_issued(call)
         key = (call.method, dump({k: v for k, v in call.sent.items() if k != "headers"}))
         if key in seen and call.method in READS:
@@ -125,7 +131,9 @@ class _Session:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._issued: dict[str, tuple[Call, str]] = {}
-        self._names: dict[str, str] = {}
+        self._names: dict[tuple[Call, str], str] = {}
+        # By cookie or header, the last request that set it and is not skipped.
+        self._setters: dict[str, Call] = {}
 
     def watch(self, call: Call, response: Table) -> None:
         body = json_in(_content(table(response.get("content"))) or "")
@@ -140,18 +148,29 @@ class _Session:
         for value, source in found.items():
             # A response that only echoes what was sent did not issue it.
             if is_distinctive(value) and value not in dump(call.sent):
-                self._issued.setdefault(value, (call, source))
+                if not (call.is_skipped or source.startswith("$")):
+                    self._setters[source] = call
+                # A write that is not sent renews no cookie, so the earlier one still holds.
+                self._issued.setdefault(value, (self._setters.get(source, call), source))
                 self._draft.seen_secrets.add(value)
 
     def use_issued(self, call: Call) -> None:
         sent = dump(call.sent)
         for value in [value for value in self._issued if value in sent]:
+            provider, _ = self._issued[value]
+            if provider.is_skipped and not call.is_skipped:
+                rest = {k: v for k, v in call.sent.items() if k not in ("auth", "cookies")}
+                if value not in dump(rest):
+                    call.note("Sends the recorded credential, since a skipped write issued it")
+                    continue
+                call.extras["skip"] = True
+                call.note(f'Skipped, since it needs a value from "{provider.name}"')
             self._capture(value, call)
 
     def _capture(self, value: str, call: Call) -> None:
         provider, source = self._issued[value]
         wanted = "_".join(words(source.rpartition(".")[2])) or "token"
-        name = self._names.setdefault(value, unused_name(wanted, self._names.values()))
+        name = self._names.setdefault((provider, source), unused_name(wanted, self._names.values()))
         provider.captures[name] = source
         call.sent = map_texts(call.sent, lambda template: template.replace(value, slot(name)))
         call.name = messages.default_name(call)

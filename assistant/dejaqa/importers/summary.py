@@ -59,8 +59,9 @@ def _facts(entries: list[Table]) -> list[str]:
         for entry in entries
         if "capture" in entry
     ][:_MOST_NAMES]
-    if skipped := sum("skip" in entry for entry in entries):
-        lines.append(f"  Writes start with `skip: true` ({skipped}). Remove it to send one.")
+    if skipped := [f'"{entry["name"]}"' for entry in entries if "skip" in entry]:
+        lines.append(f"  Writes start with `skip: true` ({len(skipped)}). Remove it to send one:")
+        lines.append(f"    {listing(skipped, _MOST_NAMES)}")
     if any("optional" in entry for entry in entries):
         lines.append(
             "  What the spec does not require is `optional`, and may vanish without failing. "

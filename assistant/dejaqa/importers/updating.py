@@ -122,10 +122,16 @@ def _refresh(
         changes.conflicting.append(name)
         return
     kept = {key: old[key] for key in ("name", "skip") if key in old}
-    entry = {key: value for key, value in new.items() if key != "skip"} | kept
+    entry = {k: v for k, v in new.items() if k != "skip" or _is_another_operation(old, new)} | kept
     revision.replace_request(at, member_lines(entry, 0))
     changes.refreshed.append(name)
     changes.written.append(entry)
+
+
+def _is_another_operation(old: Table, new: Table) -> bool:
+    """GraphQL has one address, so leave to send one document says nothing of the next."""
+    was, now = (table(entry.get("graphql")).get("query") for entry in (old, new))
+    return was != now or old.get("safe") != new.get("safe")
 
 
 def _add_definitions(revision: Revision, tree: Table, settings: Table) -> None:
