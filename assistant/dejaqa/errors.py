@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from os import PathLike
 
 
 class DejaqaError(Exception):
@@ -20,6 +21,17 @@ class SuiteError(UsageError):
 
 class StaleError(UsageError):
     """The baseline has moved on since the response was judged."""
+
+
+class WriteError(UsageError):
+    """A file that could not be written, and is as it was."""
+
+    def __init__(self, path: PathLike[str], error: OSError) -> None:
+        super().__init__(
+            f"{path} cannot be written ({error.strerror}). "
+            "Make it writable, free some disk space, or name another."
+        )
+        self.strerror = error.strerror
 
 
 class StoreError(DejaqaError):

@@ -16,7 +16,7 @@ from dejaqa.history.schema import REVISION, metadata
 from dejaqa.workspace import Workspace
 from support.service import Reply
 
-LEDGER, INDEX = Path("chroma_db/ledger.sqlite3"), Path("chroma_db/index")
+LEDGER, INDEX = Path("chroma_db/ledger.sqlite3"), Path("chroma_db/dejaqa-cache/index")
 OLD_STORES = Path(__file__).with_name("stores")
 
 

@@ -4,7 +4,6 @@ import ctypes
 import json
 import os
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from dejaqa.operations.diffing import from_bytes
 from dejaqa.operations.reading import Subject
 from dejaqa.workspace import Workspace
 from support.bot import bot_process
+from support.process import dejaqa
 from support.slack import text_of
 
 NAMES = [f"item[{n}]" for n in range(4)]
@@ -131,16 +131,6 @@ def test_kill_9_leaves_the_old_baseline_or_the_new_one_whole(
     assert project.run("doctor").code == 0
 
 
-def dejaqa(*arguments, limited):
-    command = [sys.executable, "-B", "-m", "dejaqa", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, preexec_fn=limited, check=False)
-
-
-def no_room():
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2**16, 2**16))
-
-
 def no_privilege():
     """Root may write anywhere, until it gives up CAP_DAC_OVERRIDE."""
     if os.geteuid() == 0:
@@ -152,12 +142,12 @@ def test_a_full_disk_changes_no_verdict_and_loses_nothing(project, service):
     project.start({"a": 1, "text": "x" * 200_000})
     for page, code in (({"a": 1, "text": "x" * 200_000, "b": 1}, 3), ({"text": "x" * 200_000}, 1)):
         service["/item"] = page
-        ran = dejaqa("check", "shop.yaml", limited=no_room)
+        ran = dejaqa("check", "shop.yaml", room=2**16)
         assert (ran.returncode, "Free some disk space. This run is not stored" in ran.stderr) == (
             code,
             True,
         )
-    ran = dejaqa("record", "shop.yaml", limited=no_room)
+    ran = dejaqa("record", "shop.yaml", room=2**16)
     assert (ran.returncode, ran.stdout, len(ran.stderr.splitlines())) == (3, "", 1)
     assert project.check().failing() == [("removed", "$.a")]
 
@@ -167,7 +157,7 @@ def test_a_read_only_store_is_one_clear_line(project, service):
     paths = [Path("chroma_db"), *Path("chroma_db").rglob("*")]
     for path in paths:
         path.chmod(0o555)
-    ran = dejaqa("check", "shop.yaml", limited=no_privilege)
+    ran = dejaqa("check", "shop.yaml", preexec_fn=no_privilege)
     for path in paths:
         path.chmod(0o755)
     assert (

@@ -98,7 +98,7 @@ def test_a_chroma_server_that_is_down_changes_no_verdict(project, monkeypatch, t
         shutil.rmtree("served")
         chroma.start()
         assert similar(project, {"b": {"c": 2}}) == similar(project, {"a": 2}) == ["item"]
-    assert not Path("chroma_db/index").exists()
+    assert not Path("chroma_db/dejaqa-cache/index").exists()
 
 
 @pytest.mark.full

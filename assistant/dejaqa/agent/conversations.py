@@ -16,6 +16,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 
 from dejaqa.agent.keeping import LATEST, Keeper, lock_key
 from dejaqa.errors import StoreError
+from dejaqa.history.folder import CACHE_FOLDER, CONVERSATIONS_FILE, make_private
 from dejaqa.history.store import Store
 
 
@@ -77,8 +78,10 @@ class Conversations:
 class _InSqlite:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
-        self._file = folder / "conversations.sqlite3" if folder else ":memory:"
+        self._file = folder / CONVERSATIONS_FILE if folder else ":memory:"
         with self._translating():
+            if isinstance(self._file, Path):
+                make_private(self._file)
             self._connection = sqlite3.connect(self._file, timeout=60, check_same_thread=False)
         self.checkpointer = SqliteSaver(self._connection)
         with self.alone_in(""):
@@ -97,7 +100,9 @@ class _InSqlite:
         name = f"{lock_key(conversation).hex()}.lock"
         with (
             self._translating(),
-            FileLock(self._folder / "locks" / name) if self._folder else nullcontext(),
+            FileLock(make_private(self._folder / CACHE_FOLDER / name))
+            if self._folder
+            else nullcontext(),
         ):
             yield
 

@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 
 
 def finish(decision: Decision, form: opt.Format, output: Path | None) -> None:
-    from dejaqa.cli.output import emit
+    from dejaqa.cli.output import emit, sparing_the_verdict
     from dejaqa.reports.documents import decision_document
     from dejaqa.reports.history import render_decision
 
-    emit(form, output, render_decision(decision), decision_document(decision))
+    with sparing_the_verdict("the report", output or "stdout"):
+        emit(form, output, render_decision(decision), decision_document(decision))
     raise Exit(3 if decision.refused else 0)
 
 

@@ -14,6 +14,17 @@ class Format(StrEnum):
     JSON = "json"
 
 
+def _checked(output: Path | None) -> Path | None:
+    """As the arguments are read, so that no command works first and is refused afterwards."""
+    from dejaqa.cli.replacing import require_replaceable
+
+    if output is None or output == STDOUT:
+        return None
+    require_replaceable(output)
+    return output
+
+
+STDOUT = Path("-")
 _WHERE, _REPORT, _URL = "Where", "Report", "For a bare URL"
 _BASELINES = "In place of the store's baselines"
 
@@ -115,7 +126,13 @@ Concurrency = Annotated[
 OutputFormat = Annotated[Format, Option("--format", help="Of the report.", rich_help_panel=_REPORT)]
 Output = Annotated[
     Path | None,
-    Option("--output", metavar="FILE", help="Write the report here.", rich_help_panel=_REPORT),
+    Option(
+        "--output",
+        metavar="FILE",
+        help="Write the report here.",
+        callback=_checked,
+        rich_help_panel=_REPORT,
+    ),
 ]
 Verbose = Annotated[
     bool, Option("--verbose", "-v", help="Fold and cut nothing.", rich_help_panel=_REPORT)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +12,8 @@ from rich.console import Console
 from rich.text import Text
 
 from dejaqa.cli.options import Format
-from dejaqa.errors import UsageError
+from dejaqa.cli.replacing import write_report
+from dejaqa.errors import DejaqaError
 from dejaqa.reports.wording import Line, Span, plain_text, spans
 
 
@@ -33,21 +33,15 @@ def warn(messages: Sequence[str]) -> None:
         show([[Span("warning: ", "yellow"), message]], to_stderr=True)
 
 
-def require_writable(output: Path | None) -> None:
-    """Before the work, so that a mistyped folder does not cost a run."""
-    if output is None:
-        return
+@contextmanager
+def sparing_the_verdict(what: str, where: Path | str) -> Iterator[None]:
+    """The work is over, so nothing that goes wrong here may change its exit code."""
     try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        is_new = not os.path.lexists(output)
-        output.open("ab").close()
-        # An empty file would pass for a report if the work then failed.
-        if is_new:
-            output.unlink()
-    except OSError as error:
-        raise UsageError(
-            f"{output}: cannot be written ({error.strerror}). Pass another --output."
-        ) from None
+        yield
+    except Exception as error:  # noqa: BLE001
+        said = str(error) if isinstance(error, DejaqaError) else f"{type(error).__name__}: {error}"
+        cause = getattr(error, "strerror", None) or said
+        warn([f"{what} could not be written to {where} ({cause}). The verdict stands."])
 
 
 def emit(
@@ -62,11 +56,9 @@ def emit(
         else:
             show(lines)
         return
-    require_writable(output)
-    output.write_text(
-        (to_json(document) if form is Format.JSON else plain_text(lines)) + "\n", encoding="utf-8"
-    )
     show(lines, to_stderr=True)
+    is_plain = form is Format.TEXT
+    write_report(output, plain_text(lines) if is_plain else to_json(document), is_plain)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from dejaqa.cli import options as opt
+from dejaqa.cli.replacing import require_replaceable
 from dejaqa.cli.reporting import Destinations, Formats, Outputs
 from dejaqa.errors import UsageError, did_you_mean
 
@@ -192,6 +193,8 @@ def similar(
     from dejaqa.reports.documents import match_document
     from dejaqa.reports.history import render_matches
 
+    if output:
+        require_replaceable(output, [Path(like)])
     with Where(store, env).open(must_exist=True) as workspace:
         matches = workspace.history.similar(_probe(workspace, like, env), limit)
     document = {"matches": [match_document(match) for match in matches]}

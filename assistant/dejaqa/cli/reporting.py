@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from dejaqa.cli.options import STDOUT
+from dejaqa.cli.replacing import require_replaceable, write_report
 from dejaqa.errors import UsageError
 from dejaqa.wording import count
 
@@ -50,7 +51,6 @@ _EXTENSIONS = {
     **dict.fromkeys((".md", ".markdown"), ReportFormat.MARKDOWN),
     **dict.fromkeys((".html", ".htm"), ReportFormat.HTML),
 }
-_STDOUT = Path("-")
 _STEP_SUMMARY = "GITHUB_STEP_SUMMARY"
 # GitHub drops the whole summary of a step that is any larger.
 _STEP_SUMMARY_BYTES = 1024 * 1024
@@ -79,7 +79,7 @@ def pair_up(
                 f"--output {output} would get the {form} report, not the {implied} one. "
                 "Put each --output right after its --format."
             )
-    return [(form, None if output == _STDOUT else output) for form, output in pairs]
+    return [(form, None if output == STDOUT else output) for form, output in pairs]
 
 
 def _format_of(output: Path) -> ReportFormat:
@@ -95,31 +95,36 @@ class Destinations:
     """Made before the work, so that a mistyped folder does not cost a run."""
 
     def __init__(
-        self, formats: list[ReportFormat] | None, outputs: list[Path] | None, is_check: bool = False
+        self,
+        formats: list[ReportFormat] | None,
+        outputs: list[Path] | None,
+        inputs: Sequence[Path] = (),
+        is_check: bool = False,
     ) -> None:
-        from dejaqa.cli.output import require_writable
-
         self._is_check = is_check
-        self._wanted = pair_up(formats or [], outputs or [])
-        for _, output in self._wanted:
-            require_writable(output)
+        self.wanted = pair_up(formats or [], outputs or [])
+        for output in filter(None, (output for _, output in self.wanted)):
+            require_replaceable(output, inputs)
 
     def emit(self, report: Report, view: View, workspace: Workspace | None = None) -> None:
         """The workspace, where there is one, is open and holds the run."""
-        from dejaqa.cli.output import show, warn
+        from dejaqa.cli.output import show, sparing_the_verdict, warn
         from dejaqa.reports.text import render_report
 
         warn(report.warnings)
         is_shown = False
-        for form, output in self._wanted:
-            with _sparing_the_verdict(f"the {form} report", output or "stdout"):
-                if output is None and form is ReportFormat.TEXT:
+        for form, output in self.wanted:
+            with sparing_the_verdict(f"the {form} report", output or "stdout"):
+                if output:
+                    text = _render(form, report, view, workspace)
+                    write_report(output, text, form is ReportFormat.TEXT)
+                elif form is ReportFormat.TEXT:
                     show(render_report(report, view))
                 else:
-                    _write(_render(form, report, view, workspace) + "\n", output)
+                    _print(_render(form, report, view, workspace) + "\n")
                 is_shown = is_shown or output is None
         if file := self._step_summary():
-            with _sparing_the_verdict("the job summary", file):
+            with sparing_the_verdict("the job summary", file):
                 _append_summary(file, report, view)
         if not is_shown:
             show(render_report(report, view), to_stderr=True)
@@ -128,20 +133,8 @@ class Destinations:
         """Only a check that has just run is news of this job."""
         if not (self._is_check and (named := os.environ.get(_STEP_SUMMARY))):
             return None
-        written = {os.path.realpath(output) for _, output in self._wanted if output}
+        written = {os.path.realpath(output) for _, output in self.wanted if output}
         return None if os.path.realpath(named) in written else Path(named)
-
-
-@contextmanager
-def _sparing_the_verdict(what: str, where: Path | str) -> Iterator[None]:
-    """The run is over, so nothing that goes wrong here may change its exit code."""
-    from dejaqa.cli.output import warn
-
-    try:
-        yield
-    except Exception as error:  # noqa: BLE001
-        cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
-        warn([f"{what} could not be written to {where} ({cause}). The verdict stands."])
 
 
 def _render(form: ReportFormat, report: Report, view: View, workspace: Workspace | None) -> str:
@@ -160,12 +153,8 @@ def _render(form: ReportFormat, report: Report, view: View, workspace: Workspace
     return wording.plain_text(text.render_report(report, view))
 
 
-def _write(text: str, output: Path | None) -> None:
-    """UTF-8 whatever the locale, since the XML and the HTML say that they are."""
-    if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(text.encode())
-        return
+def _print(text: str) -> None:
+    """UTF-8 whatever the locale, as in a file."""
     sys.stdout.flush()
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from dejaqa.cli import options as opt
-from dejaqa.cli.reporting import Destinations, Formats, Outputs, pair_up
+from dejaqa.cli.reporting import Destinations, Formats, Outputs
 from dejaqa.errors import UsageError
 from dejaqa.findings import Severity
 
@@ -165,7 +165,7 @@ def diff(
     verbose: opt.Verbose = False,
 ) -> None:
     """Compare saved bodies, with no store. What differs among the old ones is noise."""
-    from dejaqa.cli.output import emit
+    from dejaqa.cli.output import emit, sparing_the_verdict
     from dejaqa.compare.rules import Rules
     from dejaqa.operations.diffing import diff_files, raw_diff, read_saved
     from dejaqa.reports.text import View
@@ -173,21 +173,22 @@ def diff(
 
     if len(files) < 2 or (raw and len(files) > 2):
         raise UsageError("name the old body and then the new one: dejaqa diff old.json new.json")
+    destinations = Destinations(formats, outputs, files)
     if raw:
         changes = raw_diff(*map(read_saved, files))
         lines = [
             f"{c['change']}  {c['path']}  {c['before'] or 'absent'} -> {c['after'] or 'absent'}"
             for c in changes
         ]
-        wanted = pair_up(formats or [], outputs or [])
-        if any(form not in tuple(map(str, opt.Format)) for form, _ in wanted):
+        if any(form not in tuple(map(str, opt.Format)) for form, _ in destinations.wanted):
             raise UsageError("--raw gives no verdict, and so no such report. Use text or json.")
-        for form, output in wanted:
-            emit(opt.Format(form), output, lines or ["No differences."], {"changes": changes})
+        for form, output in destinations.wanted:
+            with sparing_the_verdict(f"the {form} report", output or "stdout"):
+                emit(opt.Format(form), output, lines or ["No differences."], {"changes": changes})
         raise Exit(1 if changes else 0)
     rules = Rules(
         shape, tuple(map(require_path, ignore or [])), exact=tuple(map(require_path, exact or []))
     )
     report = diff_files(files[:-1], files[-1], rules, fail_on)
-    Destinations(formats, outputs).emit(report, View(datetime.now(UTC), verbose=verbose))
+    destinations.emit(report, View(datetime.now(UTC), verbose=verbose))
     raise Exit(report.exit_code)

@@ -66,12 +66,14 @@ def ask(
 ) -> None:
     """Ask the assistant one question, or a file of them."""
     from dejaqa.agent.assistant import Assistant
-    from dejaqa.cli.output import require_writable, show
+    from dejaqa.cli.output import show, sparing_the_verdict
     from dejaqa.cli.repl import confirm_on_terminal
+    from dejaqa.cli.replacing import require_replaceable, write_report
     from dejaqa.cli.setup import Where
 
     questions, codes, rendered = _questions(question, batch), set(), []
-    require_writable(output)
+    if output and batch:
+        require_replaceable(output, [batch])
     name = conversation or "default"
     with (
         Where(store, env, branch, base_url, concurrency).open() as workspace,
@@ -89,8 +91,9 @@ def ask(
             if output is None:
                 print(rendered[-1], flush=True)
     if output:
-        output.write_text("\n".join(rendered) + "\n", encoding="utf-8")
-        show([f"The answer is in {output}."], to_stderr=True)
+        with sparing_the_verdict("the answer", output):
+            write_report(output, "\n".join(rendered), form is opt.Format.TEXT)
+            show([f"The answer is in {output}."], to_stderr=True)
     raise Exit(1 if 1 in codes else max(codes))
 
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from filelock import FileLock
 from sqlalchemy import URL, Engine, create_engine, event
 
 from dejaqa.errors import UsageError
-from dejaqa.history.location import LEDGER_FILE, Location
+from dejaqa.history.folder import LEDGER_FILE, ledger_lock, make_private
+from dejaqa.history.location import Location
 
 _BUSY_SECONDS = 60
 _WRITE_LOCK = int.from_bytes(b"dejaqa")
@@ -51,7 +51,8 @@ class Sqlite:
 
     @contextmanager
     def migrating(self) -> Iterator[None]:
-        with FileLock(self._folder / "ledger.lock"):
+        with ledger_lock(self._folder):
+            make_private(self._folder / LEDGER_FILE)
             with self.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             yield

@@ -5,14 +5,14 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table, exc, inspect, text
 
-from dejaqa.errors import DejaqaError, StoreError, UsageError
+from dejaqa.errors import DejaqaError, StoreError, UsageError, WriteError
 from dejaqa.history.backends import Backend, Postgres, Sqlite
-from dejaqa.history.location import LEDGER_FILE, Location
+from dejaqa.history.folder import LEDGER_FILE, prepare
+from dejaqa.history.location import Location
 from dejaqa.history.schema import REVISION
 
 T = TypeVar("T")
@@ -34,15 +34,15 @@ class Database:
                     f"there is no store in {location}. Run `dejaqa record` first, or pass --store."
                 )
             self._require_readable(found)
-            _make_folder(location.folder)
+            prepare(location.folder)
             if found != REVISION:
                 self._migrate()
-        except OSError as error:
+        except (OSError, WriteError) as error:
             self.close()
             remedy = (
                 "Set XDG_CACHE_HOME to a writable folder."
                 if location.url
-                else "Pass another --store."
+                else "Make the folder writable, free some disk space, or pass another --store."
             )
             raise StoreError(
                 f"the folder {location.folder} cannot be used: {error.strerror}. {remedy}"
@@ -122,12 +122,6 @@ class Database:
         ):
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
-
-
-def _make_folder(folder: Path) -> None:
-    if not folder.is_dir():
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
 
 
 def in_batches(items: Sequence[T]) -> Iterator[Sequence[T]]:

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from filelock import FileLock, Timeout
 
 from dejaqa.errors import DejaqaError, StoreError
+from dejaqa.history.folder import make_private
 from dejaqa.history.index import Source, add_new_items, open_collection
 from dejaqa.telemetry import chroma_settings
 
@@ -63,7 +64,7 @@ class EmbeddedIndex:
 
     def use(self, source: Source, action: Callable[[Chroma], T]) -> T:
         try:
-            with FileLock(self._lock_file, timeout=_LOCK_SECONDS):
+            with FileLock(make_private(self._lock_file), timeout=_LOCK_SECONDS):
                 try:
                     return self._use(source, action)
                 except DejaqaError:
@@ -84,7 +85,7 @@ class EmbeddedIndex:
 
     def discard(self) -> None:
         try:
-            with FileLock(self._lock_file, timeout=_LOCK_SECONDS):
+            with FileLock(make_private(self._lock_file), timeout=_LOCK_SECONDS):
                 if self._folder.exists():
                     shutil.rmtree(self._folder)
         except OSError as error:
@@ -128,6 +129,8 @@ class EmbeddedIndex:
             if is_sound:
                 mark = {"store": store_id, "files": self._files(), "progress": progress}
                 (self._folder / _CLEAN_MARK).write_text(json.dumps(mark), encoding="utf-8")
+            for path in (self._folder, *self._folder.rglob("*")):
+                path.chmod(0o700 if path.is_dir() else 0o600)
 
     def _files(self) -> dict[str, list[int]]:
         found = {

@@ -8,10 +8,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dejaqa.errors import UsageError
+from dejaqa.errors import StoreError, UsageError
+from dejaqa.history.folder import own_folder
 
 DEFAULT_FOLDER = "chroma_db"
-LEDGER_FILE = "ledger.sqlite3"
 _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _PASSWORD = re.compile(r"(?<=://)([^:/@]*):.*(?=@)|(?<=[?&])(?:ssl)?password=[^&]*&?")
 
@@ -40,7 +40,12 @@ class Location:
             )
         if re.search(r"\b(dbname|password)=", text):
             raise UsageError("write the store's connection string as a postgresql:// URL.")
-        return cls(Path(text).expanduser())
+        try:
+            return cls(own_folder(Path(text).expanduser()))
+        except OSError as error:
+            raise StoreError(
+                f"the folder {text} cannot be used: {error.strerror}. Pass another --store."
+            ) from None
 
     def __str__(self) -> str:
         return without_password(self.url) if self.url else str(self.folder)

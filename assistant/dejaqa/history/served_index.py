@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from dejaqa.errors import DejaqaError, StoreError, UsageError
+from dejaqa.history.folder import make_private
 from dejaqa.history.index import Source, add_new_items, open_collection
 from dejaqa.telemetry import chroma_settings
 
@@ -61,7 +62,7 @@ class ServedIndex:
         if newest:
             self.use(source, lambda _: None)
             with suppress(OSError):
-                self._mark.write_text(state, encoding="utf-8")
+                make_private(self._mark).write_text(state, encoding="utf-8")
 
     def use(self, source: Source, action: Callable[[Chroma], T]) -> T:
         with self._client() as client:

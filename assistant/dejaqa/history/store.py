@@ -3,18 +3,17 @@
 import os
 import secrets
 
-from filelock import FileLock
 from sqlalchemy import select
 
-from dejaqa.errors import StoreError
+from dejaqa.errors import StoreError, WriteError
 from dejaqa.history.database import Database
 from dejaqa.history.embedded_index import EmbeddedIndex
+from dejaqa.history.folder import CACHE_FOLDER, KEY_FILE, ledger_lock
 from dejaqa.history.index import Index
 from dejaqa.history.location import Location
 from dejaqa.history.schema import identity
 from dejaqa.history.served_index import URL_VARIABLE, ServedIndex
-
-KEY_FILE = "redact.key"
+from dejaqa.writing import PRIVATE, write_whole
 
 
 class Store:
@@ -25,9 +24,9 @@ class Store:
         self.folder = location.folder
         url = os.environ.get(URL_VARIABLE, "").strip()
         self.index: Index = (
-            ServedIndex(url, self.folder, self.identity)
+            ServedIndex(url, self.folder / CACHE_FOLDER, self.identity)
             if url
-            else EmbeddedIndex(self.folder, self.identity)
+            else EmbeddedIndex(self.folder / CACHE_FOLDER, self.identity)
         )
         self.database = Database(location, must_exist)
 
@@ -43,12 +42,11 @@ class Store:
         """Random, and in a file apart from the ledger, so that a copy of that does not hold it."""
         file = self.folder / KEY_FILE
         try:
-            with FileLock(self.folder / "ledger.lock"):
+            with ledger_lock(self.folder):
                 if not (file.exists() and file.stat().st_size):
-                    file.touch(0o600)
-                    file.write_text(secrets.token_hex(32), encoding="ascii")
+                    write_whole(file, secrets.token_hex(32).encode(), PRIVATE)
                 return file.read_text(encoding="ascii").strip()
-        except OSError as error:
+        except (OSError, WriteError) as error:
             raise StoreError(
                 f"{file} cannot be used: {error.strerror}. Set DEJAQA_REDACT_KEY instead."
             ) from None

@@ -18,12 +18,12 @@ from dejaqa.importers.draft import Draft
 from dejaqa.importers.slots import slot
 from dejaqa.importers.updating import Changes, update
 from dejaqa.importers.writing import suite_text
-from dejaqa.suite.edit import write_whole
 from dejaqa.suite.load import load_suite, parse_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.templates import ENV, names_in
 from dejaqa.suite.text import decode_file, read_text
 from dejaqa.suite.yaml_tree import as_json, read_tree
+from dejaqa.writing import PRIVATE, write_whole
 
 
 @dataclass(frozen=True)
@@ -112,5 +112,5 @@ def _save_secrets(needs: dict[str, Need], file: Path) -> list[str]:
         return []
     lines = "".join(f"{name}={quote(value)}\n" for name, value in values.items())
     earlier = read_text(file).rstrip("\n") + "\n" if file.exists() else ""
-    write_whole(file, (earlier + lines).encode(), mode=0o600)
+    write_whole(file, (earlier + lines).encode(), PRIVATE)
     return list(values)

@@ -15,7 +15,8 @@ from dejaqa.api.building import Builder
 from dejaqa.api.redaction import Redactor
 from dejaqa.errors import DejaqaError, StoreError, UsageError
 from dejaqa.history import schema
-from dejaqa.history.location import LEDGER_FILE, Location
+from dejaqa.history.folder import LEDGER_FILE
+from dejaqa.history.location import Location
 from dejaqa.history.served_index import ServedIndex
 from dejaqa.history.similar import count_indexed_shapes
 from dejaqa.history.store import Store

@@ -18,6 +18,7 @@ from dejaqa.operations.privacy import still_in_clear
 from dejaqa.operations.provenance import path_in_repository
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_text
+from dejaqa.writing import write_all
 
 
 def _text(version: NewVersion, rules: Rules) -> str:
@@ -54,18 +55,14 @@ def export(context: Context, suite_name: str, suite: Suite | None, folder: Path)
                 f'the baseline of "{name}" is older than `redact: {late[0]}`, and holds that data '
                 "in the clear. Record it again, and then export."
             )
-    written = []
-    for name, baseline in baselines.items():
-        file = folder / files.file_of(suite_name, address.environment, name)
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(_text(_draft(baseline), rules.get(name, Rules())).encode())
-        except OSError as error:
-            raise UsageError(
-                f"{file} cannot be written ({error.strerror}). Name another folder."
-            ) from None
-        written.append(file)
-    return written
+    texts = {
+        folder / files.file_of(suite_name, address.environment, name): _text(
+            _draft(baseline), rules.get(name, Rules())
+        ).encode()
+        for name, baseline in baselines.items()
+    }
+    write_all(texts)
+    return list(texts)
 
 
 def baselines_from(

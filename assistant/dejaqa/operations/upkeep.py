@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import shutil
 from dataclasses import dataclass, field
 from datetime import timedelta
 
 from dejaqa.errors import StoreError, UsageError
 from dejaqa.history.copying import copy_ledger, renew_identity
+from dejaqa.history.folder import KEY_FILE
 from dejaqa.history.pruning import Pruned, prune
 from dejaqa.history.similar import count_indexed_shapes
-from dejaqa.history.store import KEY_FILE, Store
+from dejaqa.history.store import Store
 from dejaqa.operations.context import Context
+from dejaqa.writing import PRIVATE, write_whole
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Upkeep:
         if target.identity() == self._store.identity():
             raise UsageError("those are one store. Name an empty one to copy into.")
         copied = copy_ledger(self._store.database, target.database)
-        if (self._store.folder / KEY_FILE).exists():
-            shutil.copy(self._store.folder / KEY_FILE, target.folder)
+        if (key := self._store.folder / KEY_FILE).exists():
+            write_whole(target.folder / KEY_FILE, key.read_bytes(), PRIVATE)
         return copied
 
     def prune(self, age: timedelta, dry_run: bool = False) -> Pruning:

@@ -7,11 +7,8 @@ else, comments included, and is kept only if the result loads as exactly the int
 from __future__ import annotations
 
 import json
-import os
 import re
-import shutil
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +19,7 @@ from dejaqa.suite.load import load_suite, parse_suite
 from dejaqa.suite.request import written_name
 from dejaqa.suite.text import decode_file, marked_encoding, read_bytes
 from dejaqa.suite.yaml_tree import compose, read_tree
+from dejaqa.writing import write_whole
 
 _BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 
@@ -160,22 +158,3 @@ class Source:
         if _without_blanks(read_tree(text, str(self._path))) != _without_blanks(self.tree):
             raise self.refusal()
         write_whole(self._path, text.encode(self._encoding))
-
-
-def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
-    """A file is never left half written. `mode` is for a new one."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch(mode)
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.write_bytes(content)
-        draft.replace(target)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise UsageError(
-            f"{path} cannot be written ({error.strerror}). Make it writable."
-        ) from None

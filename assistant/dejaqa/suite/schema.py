@@ -7,6 +7,7 @@ from typing import Any
 from dejaqa.suite.model import Suite
 
 SCHEMA_FILE = "dejaqa.schema.json"
+TITLE = "dejaqa suite"
 
 
 def suite_schema() -> dict[str, Any]:
@@ -16,7 +17,7 @@ def suite_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **schema,
-        "title": "dejaqa suite",
+        "title": TITLE,
     }
 
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from dejaqa.errors import UsageError
-from dejaqa.suite.schema import SCHEMA_FILE, suite_schema
+from dejaqa.suite.schema import SCHEMA_FILE, TITLE, suite_schema
+from dejaqa.suite.text import read_text
+from dejaqa.writing import write_all
 
 _STARTER = """\
 # yaml-language-server: $schema={schema}
@@ -43,14 +46,10 @@ def write_starter(file: Path, url: str) -> None:
         ),
     }
     quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("x", encoding="utf-8") as stream:
-            stream.write(_STARTER.format(schema=SCHEMA_FILE, **quoted))
-        file.with_name(SCHEMA_FILE).write_text(schema_text(), encoding="utf-8")
-    except FileExistsError:
-        raise UsageError(f"{file} exists already. Pass another --output.") from None
-    except OSError as error:
-        raise UsageError(
-            f"{file} cannot be written ({error.strerror}). Pass another --output."
-        ) from None
+    schema = file.with_name(SCHEMA_FILE)
+    if os.path.lexists(file):
+        raise UsageError(f"{file} exists already. Pass another --output.")
+    if os.path.lexists(schema) and f'"{TITLE}"' not in read_text(schema):
+        raise UsageError(f"{schema} exists, and is not dejaqa's. Pass --output in another folder.")
+    suite = _STARTER.format(schema=SCHEMA_FILE, **quoted)
+    write_all({schema: schema_text().encode(), file: suite.encode()})

@@ -93,6 +93,8 @@ class BrowserBot(Bot):
         if window.trace.exists():
             copy_redacted(window.trace, Path(f"{stem}.zip"), self.around.redactor)
             kept.append(Artifact("Trace, for `playwright show-trace`", f"{stem}.zip"))
+        for artifact in kept:
+            Path(artifact.path).chmod(0o600)
         return kept
 
     async def close(self) -> None:

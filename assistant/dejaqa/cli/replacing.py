@@ -1,0 +1,62 @@
+"""Which files an --output may replace: empty ones, and dejaqa's own earlier reports."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from dejaqa.errors import UsageError
+from dejaqa.writing import is_stream, naming_failure, write_whole
+
+# Plain text has no form by which to know it again.
+TEXT_MARK = "-- dejaqa"
+_FIRST_KEYS = (
+    "suite|runs|results|baselines|fields|approvals|matches|changes|metrics|variants|action|answer"
+)
+_REPORT = re.compile(
+    rf'\{{\s*"version": 1,\s*"({_FIRST_KEYS})": '
+    r'|<\?xml [^>]*>\s*<testsuites name="dejaqa"'
+    r"|\s*<!doctype html>.*· dejaqa</title>"
+    r"|## (✅|❌|⚠️) [^\n]*: [^\n]*\n\n\d"
+    rf"|.*^{TEXT_MARK}\s*\Z",
+    re.DOTALL | re.MULTILINE,
+)
+_ENDS = 4096
+
+
+def require_replaceable(output: Path, inputs: Iterable[Path] = ()) -> None:
+    """Before the work, so that a mistyped name costs neither a file nor a run."""
+    with naming_failure(output):
+        if is_stream(output):
+            return
+        target = Path(os.path.realpath(output))
+        if not os.path.lexists(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            # An empty file would pass for a report if the work then failed.
+            target.touch(exist_ok=False)
+            target.unlink()
+            return
+        if str(target) in map(os.path.realpath, inputs):
+            raise UsageError(f"{output} is also an input. Pass another --output.")
+        if (ends := _ends_of(target)) and not _REPORT.match(ends):
+            raise UsageError(
+                f"{output} exists, and is no report of dejaqa's. "
+                "Pass another --output, or delete it first."
+            )
+        target.open("ab").close()
+
+
+def _ends_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        start = stream.read(_ENDS)
+        stream.seek(max(len(start), file.stat().st_size - _ENDS))
+        return (start + stream.read()).decode(errors="replace")
+
+
+def write_report(output: Path, text: str, is_plain: bool) -> None:
+    """UTF-8 whatever the locale, since the XML and the HTML say that they are."""
+    require_replaceable(output)
+    mark = f"{TEXT_MARK}\n" if is_plain and not is_stream(output) else ""
+    write_whole(output, f"{text}\n{mark}".encode(errors="backslashreplace"))
