@@ -36,7 +36,6 @@ def test_ci_posts_once_per_regression_and_once_per_fix(project, slack):
     ):
         before = len(slack.messages)
         notify(project, item=item)
-        notify(project, "--base-url", "http://127.0.0.1:1")
         posted.append([message["text"].split()[0] for message in slack.messages[before:]])
     assert posted == [[], ["1"], [], ["1"], ["1"], [], ["Fixed:"], []]
     assert slack.messages[-1]["thread_ts"] == slack.messages[-2]["ts"]

@@ -1,8 +1,8 @@
-"""What a chat front end remembers: events answered, regressions announced, and who said yes."""
+"""What a chat front end remembers: events answered, troubles announced, and who said yes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -21,10 +21,21 @@ _CLAIMS_KEPT = timedelta(days=7)
 
 @dataclass(frozen=True)
 class News:
-    """`fixed` holds the names of requests, by the conversation in which they were announced."""
+    """`ended` holds the names of requests, by the conversation in which they were announced."""
 
-    regressed: list[Result]
-    fixed: dict[str, list[str]]
+    begun: list[Result]
+    ended: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A state of a request that is announced when it begins, when it worsens and when it ends."""
+
+    # Keeps its notices apart from those of another trouble for the same audience.
+    suffix: str
+    # What is wrong with a result, as keys that stay the same from run to run.
+    keys: Callable[[Result], list[str]]
+    is_over: Callable[[Result], bool]
 
 
 @dataclass(frozen=True)
@@ -35,9 +46,21 @@ class Approval:
     approved_at: datetime
 
 
-def _keys(result: Result) -> list[str]:
+def _failing_keys(result: Result) -> list[str]:
+    if result.verdict is not Verdict.REGRESSED:
+        return []
     failing = [finding for finding in result.findings if finding.fails()] or result.findings
     return [f"{finding.kind} {finding.path}" for finding in failing]
+
+
+def _was_checked(result: Result) -> bool:
+    return not result.unchecked and result.verdict is not Verdict.SKIPPED
+
+
+REGRESSION = Trouble(
+    "", _failing_keys, lambda r: _was_checked(r) and not any(f.fails() for f in r.findings)
+)
+NOT_CHECKED = Trouble(" unchecked", lambda r: ["unchecked"] * r.unchecked, _was_checked)
 
 
 class ChatLog:
@@ -55,6 +78,11 @@ class ChatLog:
             connection.execute(claims.insert().values(key=key, claimed_at=now))
         return True
 
+    def release(self, key: str) -> bool:
+        """Whether it was claimed. It can then be claimed again."""
+        with self._database.write() as connection:
+            return bool(connection.execute(claims.delete().filter_by(key=key)).rowcount)
+
     def run_of(self, conversation: str) -> RunInfo | None:
         with self._database.read() as connection:
             run_id = connection.scalar(
@@ -71,48 +99,50 @@ class ChatLog:
     def _address(self, run: RunInfo) -> Address:
         return Address(run.suite, run.environment, self._context.provenance.line_of(run.branch))
 
-    def news(self, audience: str, run: RunInfo, report: Report) -> News:
-        """What the audience has not been told. A request that was not checked is neither."""
+    def news(self, audience: str, trouble: Trouble, run: RunInfo, report: Report) -> News:
+        """What the audience has not been told."""
         address = self._address(run)
         with self._database.read() as connection:
             ids = request_ids(connection, address, [])
             rows = connection.execute(
-                select(notices).filter_by(audience=audience, line=address.line)
+                select(notices).filter_by(audience=audience + trouble.suffix, line=address.line)
             )
             told = {row.request_id: row for row in rows}
         news = News([], {})
         for result in report.results:
             notice = told.get(ids[result.name])
-            if result.verdict is Verdict.REGRESSED:
-                if notice is None or not set(_keys(result)) <= set(notice.findings):
-                    news.regressed.append(result)
-            elif (
-                notice
-                and not result.unchecked
-                and (result.status or result.verdict is Verdict.PASS or result.recorded)
-                and not any(f.fails() for f in result.findings)
-            ):
-                news.fixed.setdefault(notice.conversation, []).append(result.name)
+            if keys := trouble.keys(result):
+                if notice is None or not set(keys) <= set(notice.findings):
+                    news.begun.append(result)
+            elif notice and trouble.is_over(result):
+                news.ended.setdefault(notice.conversation, []).append(result.name)
         return news
 
-    def note_regressed(
-        self, audience: str, run: RunInfo, results: Iterable[Result], conversation: str
+    def note_begun(
+        self,
+        audience: str,
+        trouble: Trouble,
+        run: RunInfo,
+        results: Iterable[Result],
+        conversation: str,
     ) -> None:
         """Earlier findings stay noted, so that one hidden by an outage is not announced again."""
-        address = self._address(run)
+        address, audience = self._address(run), audience + trouble.suffix
         with self._database.write() as connection:
             ids = request_ids(connection, address, [])
             for result in results:
                 which = {"audience": audience, "request_id": ids[result.name], "line": address.line}
                 earlier = connection.scalar(select(notices.c.findings).filter_by(**which)) or []
                 connection.execute(notices.delete().filter_by(**which))
-                findings = sorted({*earlier, *_keys(result)})
+                findings = sorted({*earlier, *trouble.keys(result)})
                 connection.execute(
                     notices.insert().values(**which, findings=findings, conversation=conversation)
                 )
 
-    def note_fixed(self, audience: str, run: RunInfo, names: Iterable[str]) -> None:
-        address = self._address(run)
+    def note_ended(
+        self, audience: str, trouble: Trouble, run: RunInfo, names: Iterable[str]
+    ) -> None:
+        address, audience = self._address(run), audience + trouble.suffix
         with self._database.write() as connection:
             ids = request_ids(connection, address, [])
             for name in names:

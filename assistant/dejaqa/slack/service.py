@@ -15,7 +15,7 @@ from dejaqa.errors import DejaqaError, UsageError
 from dejaqa.reports.wording import safe
 from dejaqa.slack.bot import Bot
 from dejaqa.slack.connection import SLACK_ERRORS, Access, credential, explain, log, make_client
-from dejaqa.slack.notify import notify
+from dejaqa.slack.notify import Notifier
 from dejaqa.slack.transports import http_events, socket_mode
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -81,7 +81,9 @@ def _sleep(stop: threading.Event, until: float) -> None:
 def _keep_schedule(assistant: Assistant, schedule: Schedule | None, stop: threading.Event) -> None:
     if schedule is None:
         _sleep(stop, math.inf)
-    while schedule and not stop.is_set():
+        return
+    notifier = Notifier(schedule.channel, str(assistant.desk.suite_file or "the suite"))
+    while not stop.is_set():
         due = time.monotonic() + schedule.seconds
         workspace = assistant.desk_for(Caller()).workspace
         try:
@@ -91,9 +93,10 @@ def _keep_schedule(assistant: Assistant, schedule: Schedule | None, stop: thread
                 for r in report.results
                 if r.unchecked
             ]
-            warnings = [*unchecked, *report.warnings, *notify(workspace, report, schedule.channel)]
+            warnings = [*unchecked, *report.warnings, *notifier.ran(workspace, report)]
         except DejaqaError as error:
             warnings = [f"The scheduled check did not run: {error}"]
+            warnings += notifier.stopped(workspace, error)
         for warning in warnings:
             log.warning("%s", safe(warning))
         _sleep(stop, due)
