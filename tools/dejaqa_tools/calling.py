@@ -1,29 +1,36 @@
-"""Tools that call the service. Every response that they get is redacted and stored."""
+"""Tools that call the service. Every response that they get is redacted and stored.
+
+Each has a `before_` function, which gives the question that a person must first say yes to.
+"""
 
 from __future__ import annotations
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.values import brief
-from dejaqa.errors import DejaqaError, UsageError
+from dejaqa.errors import UsageError
 from dejaqa.findings import Report, Verdict
-from dejaqa.operations.adhoc import with_request
+from dejaqa.operations.adhoc import is_marked_unsafe, with_request
+from dejaqa.operations.needs import narrowed, writes_of
 from dejaqa.operations.reading import Subject
 from dejaqa.operations.targets import is_url
 from dejaqa.reports.text import render_report, render_result, summary
 from dejaqa.reports.wording import Line, plain_text
+from dejaqa.suite.chat import Chat
 from dejaqa.suite.edit import add_request
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import READS, Request
+from dejaqa.suite.request import READS, Request, Step
+from dejaqa.suite.selection import Item
 from dejaqa.wording import listing
 from dejaqa_tools.arguments import AnySuite, Environment
 from dejaqa_tools.desk import Desk, place
-from dejaqa_tools.evidence import Change, Evidence, Proposal
+from dejaqa_tools.evidence import Change, Evidence
 
+CALL = "call"
 Address = Annotated[str, Field(description="A path such as /users/42, or a whole URL.")]
 
 
@@ -32,6 +39,56 @@ def _evidence(lines: list[Line], report: Report, environment: str) -> Evidence:
     return Evidence.of(lines, exit_code=report.exit_code, environment=environment).with_results(
         report.results, report.run
     )
+
+
+def _describe(write: Step | Item) -> str:
+    if isinstance(write, Step):
+        return f"{write.name}: {write.method} {Redactor().url(write.address)}"
+    hooks = (
+        [name for name, hook in write.entry.hooks if hook] if isinstance(write.entry, Chat) else []
+    )
+    runs = f", and may run its hooks ({', '.join(hooks)})" if hooks else ""
+    return f"{write.name}: tells the bot invented facts{runs}"
+
+
+def _writes(desk: Desk, suite: Suite, environment: str, names: list[str]) -> list[Step | Item]:
+    """Those that a check of these names would send, and that need a yes."""
+    context = desk.caller(suite, environment).context
+    return [] if desk.allows_suite_writes else writes_of(context, suite, names)
+
+
+def _question(lead: str, writes: list[Step | Item]) -> str:
+    if not writes:
+        return plain_text([lead])
+    return plain_text(
+        [
+            f"{lead} That sends these steps of the suite, which may change data:",
+            *(f"  {_describe(write)}" for write in writes),
+            "With DEJAQA_ALLOW_SUITE_WRITES=true, such steps need no yes.",
+        ]
+    )
+
+
+def _chosen(
+    desk: Desk, requests: list[str] | None, suite: str | None, environment: str
+) -> tuple[Suite, list[str]]:
+    groups = desk.catalog().groups if requests else {}
+    subjects = [
+        desk.find(one, environment) for name in requests or [] for one in groups.get(name, [name])
+    ]
+    return desk.suite(subjects[0].suite if subjects else suite), [s.name or "" for s in subjects]
+
+
+def before_check(
+    desk: Desk, requests: list[str] | None, suite: str | None, environment: str | None
+) -> str | None:
+    """A check keeps the whole set-up, since its baselines were recorded after that."""
+    environment = desk.environment(environment)
+    chosen, names = _chosen(desk, requests, suite, environment)
+    if not (writes := _writes(desk, chosen, environment, names)):
+        return None
+    at = f", at {Redactor().url(url)}" if (url := desk.base_url(chosen, environment)) else ""
+    return _question(f"Check {listing(names, 8) or chosen.name}{place(environment)}{at}?", writes)
 
 
 def check_suite(
@@ -44,16 +101,12 @@ def check_suite(
 ) -> Evidence:
     """Run the suite's requests, memory probes and recall checks now, and store the run."""
     environment = desk.environment(environment)
-    groups = desk.catalog().groups if requests else {}
-    subjects = [
-        desk.find(one, environment) for name in requests or [] for one in groups.get(name, [name])
-    ]
-    chosen = desk.suite(subjects[0].suite if subjects else suite)
-    report = desk.caller(chosen, environment).check(chosen, [s.name or "" for s in subjects])
+    chosen, names = _chosen(desk, requests, suite, environment)
+    report = desk.caller(chosen, environment).check(chosen, names)
     # The verdict leads, so that it survives a cut.
     lines: list[Line] = [[f"Checked {chosen.name}{place(environment)}: ", *summary(report)], ""]
     evidence = _evidence(lines + render_report(report, desk.view)[:-1], report, environment)
-    evidence.covers_suite = not subjects
+    evidence.covers_suite = not names
     return evidence
 
 
@@ -74,6 +127,43 @@ def _resolve(
     return found
 
 
+def _url(desk: Desk, suite: Suite, address: str, environment: str) -> str:
+    is_whole = is_url(address)
+    return address if is_whole else f"{desk.base_url(suite, environment)}/{address.lstrip('/')}"
+
+
+def _is_write(desk: Desk, request: Request, url: str, environment: str) -> bool:
+    """By its method, or because a suite says that the endpoint is not safe."""
+    return (
+        request.is_write
+        or request.method not in READS
+        or any(
+            is_marked_unsafe(suite, desk.base_url(suite, environment), url)
+            for suite in filter(None, desk.suites().values())
+        )
+    )
+
+
+def before_call(
+    desk: Desk, address: str, method: str, json_body: str | None, environment: str | None
+) -> str | None:
+    environment = desk.environment(environment)
+    suite, request = _resolve(desk, method, address, json_body, environment)
+    url = _url(desk, suite, address, environment)
+    needed = narrowed(desk.caller(suite, environment).context, suite, request)
+    writes = [w for w in _writes(desk, needed, environment, [request.name]) if w is not request]
+    body = f" with the body {json_body}" if json_body else ""
+    if not json_body and request.body_keys:
+        body = f' with the body that the suite gives "{request.name}"'
+    lead = f"Send {request.method} {Redactor().url(url)}{body}?"
+    if _is_write(desk, request, url, environment):
+        return _question(f"{lead} It may change data in the service.", writes)
+    written = desk.suites().get(suite.name)
+    if not (desk.allows_any_read or (written and request in written.requests)):
+        return _question(f"{lead} It is not in the suite, and the response is shown here.", writes)
+    return _question(lead, writes) if writes else None
+
+
 def call_api(
     desk: Desk,
     address: Address,
@@ -82,52 +172,22 @@ def call_api(
     ] = "GET",
     json_body: Annotated[str | None, Field(description="JSON text to send.")] = None,
     environment: Environment = None,
-) -> Evidence | Proposal:
+) -> Evidence:
     """Call one endpoint, store its response, and compare it with its baseline or a sibling."""
     environment = desk.environment(environment)
-    if not is_write(desk, {"address": address, "method": method, "environment": environment}):
-        return apply_call(desk, address, method, json_body, environment)
-    suite, request = _resolve(desk, method, address, json_body, environment)
-    url = (
-        address if is_url(address) else f"{desk.base_url(suite, environment)}/{address.lstrip('/')}"
-    )
-    body = f" with the body {json_body}" if json_body else ""
-    if not json_body and request.body_keys:
-        body = f' with the body that the suite gives "{request.name}"'
-    question = (
-        f"Send {request.method} {Redactor().url(url)}{body}? It may change data in the service."
-    )
-    pin = {"address": address, "method": method, "json_body": json_body, "environment": environment}
-    return Proposal(text=plain_text([question]), pin=pin)
-
-
-def is_write(desk: Desk, arguments: dict[str, Any]) -> bool:
-    """By its method, or because the suite says that the endpoint is not safe."""
-    method = str(arguments.get("method", "GET")).strip().upper()
-    try:
-        environment = desk.environment(arguments.get("environment"))
-        return (
-            method not in READS
-            or _resolve(desk, method, str(arguments.get("address")), None, environment)[1].is_write
-        )
-    except DejaqaError:
-        return False
-
-
-def apply_call(
-    desk: Desk, address: str, method: str, json_body: str | None, environment: str
-) -> Evidence:
     suite, request = _resolve(desk, method, address, json_body, environment)
     workspace = desk.caller(suite, environment)
-    report = workspace.check(suite, [request.name], kind="call")
+    needed = narrowed(workspace.context, suite, request)
+    report = workspace.check(needed, [request.name], kind=CALL)
     lines = render_result(report.results[0], desk.view)
     if report.results[0].verdict is Verdict.NEW:
         hint = (
             "" if request.is_write else f' "Start watching {Redactor().url(address)}" records one.'
         )
         lines[-1] = f"  It has no baseline, so there is no verdict.{hint}"
-    if steps := [step.name for step in (*suite.setup, *suite.cleanup) if not step.skip]:
-        lines.append(f"  The suite's set-up and clean-up ran around it: {listing(steps, 8)}.")
+    pairs = zip(suite.setup, needed.setup, strict=True)
+    if left_out := [step.name for step, sent in pairs if sent.skip and not step.skip]:
+        lines.append(f"  A call leaves out set-up that a check would run: {listing(left_out, 8)}.")
     stored = workspace.history.results(Subject(suite.name, environment, request.name), 1)
     for response in workspace.history.responses(stored).values():
         lines.append(
@@ -137,22 +197,21 @@ def apply_call(
     return _evidence(lines, report, environment)
 
 
-def watch_endpoint(
-    desk: Desk, address: Address, environment: Environment = None
-) -> Evidence | Proposal:
+def before_watch(desk: Desk, address: str, environment: str | None) -> str | None:
+    """A baseline is recorded with the whole set-up, as later checks will run it."""
+    environment = desk.environment(environment)
+    suite, request = _resolve(desk, "GET", address, None, environment)
+    url = _url(desk, suite, address, environment)
+    writes = _writes(desk, suite, environment, [request.name])
+    lead = f"Record {Redactor().url(url)}{place(environment)} from several calls, and watch it?"
+    if _is_write(desk, request, url, environment):
+        return _question(f"{lead} It may change data in the service.", writes)
+    return _question(lead, writes) if writes or desk.is_remote else None
+
+
+def watch_endpoint(desk: Desk, address: Address, environment: Environment = None) -> Evidence:
     """Start watching a GET endpoint: record its baseline and add it to the suite."""
     environment = desk.environment(environment)
-    if not desk.is_remote:
-        return apply_watch(desk, address, environment)
-    _resolve(desk, "GET", address, None, environment)
-    question = f"Record {Redactor().url(address)}{place(environment)}, and add it to the suite?"
-    return Proposal(
-        text=plain_text([question]), pin={"address": address, "environment": environment}
-    )
-
-
-def apply_watch(desk: Desk, address: str, environment: str) -> Evidence:
-    """It never replaces a baseline."""
     suite, request = _resolve(desk, "GET", address, None, environment)
     if suite.path is None:
         raise UsageError(

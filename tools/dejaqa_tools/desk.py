@@ -51,6 +51,9 @@ class Desk:
     own_options: Options | None = None
     # Set where the user is not in the checkout, so a baseline that lives in git needs a patch.
     is_remote: bool = False
+    # What may be sent without a yes: the suite's own writes, and a read that is not in the suite.
+    allows_suite_writes: bool = False
+    allows_any_read: bool = True
 
     def for_turn(self, stop: threading.Event, author: str | None, about: RunInfo | None) -> Desk:
         """With `about`, things are seen from that run's place and branch, and as of then."""

@@ -15,6 +15,7 @@ from dejaqa.reports.text import render_result, summary
 from dejaqa.reports.wording import Line, run_label
 from dejaqa.wording import count, listing
 from dejaqa_tools.arguments import AnySuite, Environment
+from dejaqa_tools.calling import CALL
 from dejaqa_tools.desk import Desk, place
 from dejaqa_tools.evidence import Evidence
 
@@ -114,15 +115,15 @@ def _roll_call(desk: Desk, results: list[Result], suite_name: str | None) -> lis
 
 def _failing_elsewhere(desk: Desk, environment: str, suite: str | None) -> list[str]:
     others = {subject.environment or "" for subject in desk.subjects()} - {environment}
-    failing = {
-        name: _named([s.result for s in current(desk, name, suite)], Verdict.REGRESSED)
-        for name in sorted(others)
-    }
-    return [
-        f"In another environment, {name} has {count(len(found), 'regression')}."
-        for name, found in failing.items()
-        if found
-    ]
+    lines = []
+    for name in sorted(others):
+        results = [stored.result for stored in current(desk, name, suite)]
+        if failing := _named(results, Verdict.REGRESSED):
+            lines.append(f"In another environment, {name} has {count(len(failing), 'regression')}.")
+        elif unchecked := sum(result.error is not None for result in results):
+            amount = count(unchecked, "request")
+            lines.append(f"In another environment, {name} has {amount} not checked.")
+    return lines
 
 
 def later_news(desk: Desk, shown: list[StoredResult]) -> list[str]:
@@ -154,9 +155,10 @@ def _outdated(desk: Desk, latest: list[StoredResult]) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for name, suite in desk.suites().items():
         if own := [stored for stored in latest if stored.run.suite == name]:
-            for request, reason in outdated(
-                desk.workspace.context, desk.workspace.history, suite, own
-            ).items():
+            called = [s.result.name for s in own if s.run.kind == CALL and suite and suite.setup]
+            reasons = dict.fromkeys(called, "by a call, which may leave out the set-up")
+            reasons |= outdated(desk.workspace.context, desk.workspace.history, suite, own)
+            for request, reason in reasons.items():
                 by_reason.setdefault(reason, []).append(request)
     return [f"Last run {reason}: {listing(names, 20)}." for reason, names in by_reason.items()]
 

@@ -12,22 +12,27 @@ from langchain_core.messages import AIMessage, AnyMessage
 from langchain_core.tools import BaseTool, StructuredTool
 from pydantic import BaseModel, ValidationError, create_model
 
-from dejaqa.errors import DejaqaError
+from dejaqa.errors import DejaqaError, StaleError
 from dejaqa_tools import calling, changes, deciding, fields, recalling, searching, status, trends
 from dejaqa_tools.desk import Desk
 from dejaqa_tools.evidence import Evidence, Proposal
 
 PROPOSALS = "dejaqa_proposals"
 """The key, in a message's `response_metadata`, of the proposal for each of its tool calls."""
+_CHANGED = "Things changed in the meantime, so nothing was done. Ask again."
 
 
 @dataclass(frozen=True)
 class Tool:
-    """A tool with `apply` may return a Proposal, which is applied once a person has approved it."""
+    """A tool with `apply` may return a Proposal, which is applied once a person has approved it.
+
+    A tool that sends has `question`. Given the same arguments, it sends nothing, and says what
+    must be approved first, if anything.
+    """
 
     function: Callable[..., Evidence | Proposal]
     apply: Callable[..., Evidence] | None = None
-    asks_when: Callable[[Desk, dict[str, Any]], bool] = lambda *_: True
+    question: Callable[..., str | None] | None = None
 
     @property
     def name(self) -> str:
@@ -36,7 +41,12 @@ class Tool:
     @property
     def acts(self) -> bool:
         """Whether it calls the service or changes something, and does not just read the store."""
-        return self.apply is not None or self.function.__module__ == calling.__name__
+        return self.apply is not None or self.question is not None
+
+    @property
+    def code_if_not_run(self) -> int | None:
+        """A check that was declined, or could not even start, is not a pass."""
+        return 3 if self.function is calling.check_suite else None
 
     @cached_property
     def schema(self) -> type[BaseModel]:
@@ -49,10 +59,10 @@ class Tool:
 
     def propose(self, desk: Desk, arguments: dict[str, Any]) -> Proposal | None:
         """None where there is nothing to approve. The call itself then says why."""
-        if self.apply is None or not self.asks_when(desk, arguments):
-            return None
         try:
-            outcome = self.function(desk, **dict(self.schema.model_validate(arguments)))
+            if asked := self._asked(desk, arguments):
+                return Proposal(text=asked)
+            outcome = self.function(desk, **self._filled(arguments)) if self.apply else None
         except (DejaqaError, ValidationError):
             return None
         return outcome if isinstance(outcome, Proposal) else None
@@ -61,28 +71,33 @@ class Tool:
         self, desk: Desk, arguments: dict[str, Any], approved: Proposal | None = None
     ) -> Evidence:
         try:
+            # The suite is read anew for each call, so a yes holds only if the question is the same.
+            if self._asked(desk, arguments) not in (None, approved and approved.text):
+                raise StaleError(_CHANGED)
             outcome = (
                 self.apply(desk, **approved.pin)
                 if approved and self.apply
                 else self.function(desk, **arguments)
             )
+            if isinstance(outcome, Proposal):
+                raise StaleError(_CHANGED)
         except DejaqaError as error:
-            # A check that could not even start is not a pass.
-            was_check = self.function is calling.check_suite
-            return Evidence.of([str(error)], status="error", exit_code=3 if was_check else None)
-        if isinstance(outcome, Proposal):
-            return Evidence.of(
-                ["Things changed before anyone could be asked. Ask again."], status="error"
-            )
+            return Evidence.of([str(error)], status="error", exit_code=self.code_if_not_run)
         return outcome
+
+    def _filled(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return dict(self.schema.model_validate(arguments))
+
+    def _asked(self, desk: Desk, arguments: dict[str, Any]) -> str | None:
+        return self.question(desk, **self._filled(arguments)) if self.question else None
 
 
 TOOLS = {
     tool.name: tool
     for tool in (
-        Tool(calling.check_suite),
-        Tool(calling.call_api, calling.apply_call, calling.is_write),
-        Tool(calling.watch_endpoint, calling.apply_watch, lambda desk, _: desk.is_remote),
+        Tool(calling.check_suite, question=calling.before_check),
+        Tool(calling.call_api, question=calling.before_call),
+        Tool(calling.watch_endpoint, question=calling.before_watch),
         Tool(status.get_status),
         Tool(trends.find_breakages),
         Tool(status.show_run),

@@ -62,14 +62,15 @@ def _approvals() -> HumanInTheLoopMiddleware[Any, TurnContext, Any]:
     review = InterruptOnConfig(
         allowed_decisions=["approve", "reject"], description=describe, when=has_proposal
     )
-    return HumanInTheLoopMiddleware({name: review for name, tool in TOOLS.items() if tool.apply})
+    return HumanInTheLoopMiddleware({name: review for name, tool in TOOLS.items() if tool.acts})
 
 
 class Assistant:
     """Thread-safe. With `remember`, conversations are kept in the store and survive a restart.
 
     With `read_only`, it has only the tools that read the store. With `is_remote`, its users
-    are not in the checkout, so accepting a baseline that lives in git gives them a patch.
+    are not in the checkout, so accepting a baseline that lives in git gives them a patch, and
+    reading an address that is not in the suite needs a yes.
     """
 
     def __init__(
@@ -84,7 +85,13 @@ class Assistant:
         self.settings = settings or Settings.load()
         allowed = tuple(self.settings.allow_hosts.replace(",", " ").split())
         self.desk = Desk(
-            workspace, suite_file, allowed, self.settings.embedder(), is_remote=is_remote
+            workspace,
+            suite_file,
+            allowed,
+            self.settings.embedder(),
+            is_remote=is_remote,
+            allows_suite_writes=self.settings.allow_suite_writes,
+            allows_any_read=self.settings.allow_any_read or not is_remote,
         )
         self.desk.suites()
         self.conversations = Conversations(workspace.context.store if remember else None)

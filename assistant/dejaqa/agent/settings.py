@@ -36,6 +36,8 @@ class Settings(BaseSettings):
     max_steps: PositiveInt = 8
     context_characters: PositiveInt = 40_000
     allow_hosts: str = ""
+    allow_suite_writes: bool = False
+    allow_any_read: bool = False
 
     @classmethod
     def load(cls) -> Settings:

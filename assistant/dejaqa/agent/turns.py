@@ -12,7 +12,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCa
 
 from dejaqa_tools.desk import Desk
 from dejaqa_tools.evidence import Evidence
-from dejaqa_tools.toolbox import PROPOSALS
+from dejaqa_tools.toolbox import PROPOSALS, TOOLS
 
 M = TypeVar("M", bound=BaseMessage)
 DECLINED = "Nothing was changed: that needs a person's yes, and none was given."
@@ -62,7 +62,8 @@ def outcomes_of(turn: Sequence[BaseMessage]) -> list[tuple[ToolCall, Evidence]]:
                 outcomes.append((call, Evidence.model_validate(message.artifact)))
             elif message.status == "error" and DECLINED in message.text:
                 asked = proposals.get(call["id"], {}).get("text", "")
-                outcomes.append((call, Evidence(status="declined", text=f"{asked}\n{DECLINED}")))
+                text, code = f"{asked}\n{DECLINED}", TOOLS[call["name"]].code_if_not_run
+                outcomes.append((call, Evidence(status="declined", text=text, exit_code=code)))
     return outcomes
 
 

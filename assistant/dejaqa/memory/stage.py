@@ -7,14 +7,29 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from dejaqa.api.building import Builder
 from dejaqa.compare.values import Json
 from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Identity, Link
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.hooks import run_hook
-from dejaqa.suite.chat import USER
+from dejaqa.suite.chat import USER, Chat
 from dejaqa.suite.request import Step
 from dejaqa.wording import count
+
+
+def providers_of(chat: Chat, builder: Builder) -> list[Step]:
+    """Those of the suite's steps whose captures the entry uses, such as a token."""
+    needed = {*chat.slots, *(n for call in chat.calls for n in builder.slots_of(call))}
+    for auth in (chat.auth, *(account.auth for account in chat.accounts)):
+        needed.update(builder.profile(auth).slots)
+    needed -= {USER, *(name for call in chat.start for name in call.capture)}
+    steps: list[Step] = []
+    for step in reversed([*builder.suite.setup, *builder.suite.requests]):
+        if needed & step.capture.keys() and not step.skip:
+            steps.insert(0, step)
+            needed = (needed - step.capture.keys()) | builder.slots_of(step)
+    return steps
 
 
 class Stage:
@@ -42,24 +57,10 @@ class Stage:
         self._free = self._free or [Identity({**self._captured, USER: "dejaqa"})]
 
     async def _log_in(self) -> None:
-        """Runs those of the suite's steps whose captures the entry uses, such as a token."""
-        builder = self.around.builder
-        needed = {
-            *self.chat.slots,
-            *(n for call in self.chat.calls for n in builder.slots_of(call)),
-        }
-        for auth in (self.chat.auth, *(account.auth for account in self.chat.accounts)):
-            needed.update(builder.profile(auth).slots)
-        needed -= {USER, *(name for call in self.chat.start for name in call.capture)}
-        steps: list[Step] = []
-        for step in reversed([*builder.suite.setup, *builder.suite.requests]):
-            if needed & step.capture.keys() and not step.skip:
-                steps.insert(0, step)
-                needed = (needed - step.capture.keys()) | builder.slots_of(step)
         bare = self.chat.model_copy(update={"headers": {}, "auth": None, "capture": {}})
         link = Link(bare, self.around, Identity({}), "")
         try:
-            for step in steps:
+            for step in providers_of(self.chat, self.around.builder):
                 await link.capture(step, f'the request "{step.name}"')
                 self._captured |= {name: link.known[name] for name in step.capture}
         finally:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterable
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from dejaqa.api.building import Builder, url_problem
 from dejaqa.api.client import HostGuard
@@ -15,7 +16,7 @@ from dejaqa.history.responses import endpoint_of
 from dejaqa.operations.targets import is_url, url_suite
 from dejaqa.suite.chat import as_http
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import Request
+from dejaqa.suite.request import READS, Request
 from dejaqa.suite.templates import literal
 
 _INHERITED = ("compare", "timeout", "follow_redirects", "auth", "cookies", "redact", "variables")
@@ -93,6 +94,22 @@ def _same_endpoint(request: Request, method: str, path: str) -> bool:
     return endpoint_of(request.method, with_ids) == endpoint_of(method, path)
 
 
+def _route_of(address: str) -> str:
+    """As a lenient server reads it: whatever the case, escapes, dots and spare slashes."""
+    path = unquote(re.sub(r"\{\{[^{}]*\}\}", "1", re.split(r"[?#;]", address)[0]))
+    return endpoint_of("", posixpath.normpath("/" + path.lower().lstrip("/")))
+
+
+def is_marked_unsafe(suite: Suite, base_url: str | None, url: str) -> bool:
+    """Whether a step of the suite says that even a read of this endpoint changes data."""
+    addresses = (
+        step.address if is_url(step.address) else f"{base_url}/{step.address}"
+        for step in suite.steps
+        if step.safe is False and step.method in READS
+    )
+    return _route_of(url) in map(_route_of, addresses)
+
+
 def with_request(
     suite: Suite | None, base_url: str | None, method: str, address: str, json_text: str | None
 ) -> tuple[Suite, Request]:
@@ -121,9 +138,7 @@ def with_request(
         "url": None,
         "headers": (alike[0].headers if alike else {}) | draft.headers,
     }
-    is_unsafe = any(
-        r.safe is False and _same_endpoint(r, draft.method, path) for r in suite.requests
-    )
     rules = {name: getattr(alike[0], name) for name in _INHERITED} if alike else {}
-    request = draft.model_copy(update=rules | own | {"safe": False if is_unsafe else None})
+    safe = False if is_marked_unsafe(suite, base, base + path) else None
+    request = draft.model_copy(update=rules | own | {"safe": safe})
     return suite.model_copy(update={"requests": [*suite.requests, request]}), request

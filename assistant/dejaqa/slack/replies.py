@@ -87,7 +87,12 @@ class Replies:
 
     def rerun(self, thread: Thread, run_id: int, name: str, author: str) -> Message:
         caller = Caller(author, self._workspace.history.run(run_id))
-        return self._shown(thread, self._use(thread, caller, "check_suite", {"requests": [name]}))
+        arguments = {"requests": [name]}
+        if TOOLS["check_suite"].propose(self._assistant.desk_for(caller), arguments):
+            # Only a question can wait for an approver, whose yes goes by the thread's run.
+            self._workspace.chat.tie(thread.conversation, run_id)
+            return self.to_question(thread, f"check {name}", author)
+        return self._shown(thread, self._use(thread, caller, "check_suite", arguments))
 
     def explain(self, thread: Thread, run_id: int, name: str, author: str) -> Message:
         question = render("explain_request", request=name)
