@@ -4,6 +4,19 @@ READY := .venv/.installed
 DATASETTES := $(foreach version,0.64.8 1.0a19,.venv/datasette/$(version)/bin/datasette)
 PIP := -m pip install --quiet --disable-pip-version-check
 
+# It runs on any Python, and the range is that of pyproject.toml.
+define CHECK_PYTHON
+import re, sys
+bounds = re.search(r'requires-python = ">=3\.(\d+),<3\.(\d+)"', open("pyproject.toml").read())
+first, end = map(int, bounds.groups())
+if not (3, first) <= sys.version_info < (3, end):
+    sys.exit(
+        "dejaqa needs Python 3.%d to 3.%d, and this is %d.%d. Name another: make PYTHON=python3.%d"
+        % ((first, end - 1) + sys.version_info[:2] + (end - 1,))
+    )
+endef
+export CHECK_PYTHON
+
 .PHONY: demo test test-full lint install eval bench
 
 demo: $(READY)
@@ -25,7 +38,7 @@ lint: $(READY)
 install: $(READY)
 
 $(READY): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dejaqa needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c "$$CHECK_PYTHON"
 	@echo "Installing dejaqa into .venv, which takes a minute or two the first time." >&2
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/python $(PIP) -c constraints.txt -e '.[dev]'

@@ -10,9 +10,13 @@ def require(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
+        problem = (
+            f"{error.name or module}, which is not installed"
+            if isinstance(error, ModuleNotFoundError)
+            else f"{module}, which does not load ({cause_of(error)})"
+        )
         raise UsageError(
-            f"{purpose} needs {error.name or module}, which is not installed. "
-            f'In a clone of dejaqa, run: pip install ".[{extra}]"'
+            f'{purpose} needs {problem}. In a clone of dejaqa, run: pip install ".[{extra}]"'
         ) from None
 
 

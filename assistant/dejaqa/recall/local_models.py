@@ -33,9 +33,13 @@ def load_model(name: str, folder: Path) -> Model:
     except DejaqaError:
         raise
     except Exception as error:
+        remedy = (
+            "Check the files in its folder."
+            if local.is_dir()
+            else "Check its name and the network, or name a folder that holds it."
+        )
         raise ModelError(
-            f'the model "{name}" cannot be loaded ({cause_of(error)}). '
-            "Check its name and the network, or name a folder that holds it."
+            f'the model "{name}" cannot be loaded ({cause_of(error)}). {remedy}'
         ) from error
 
 
@@ -58,7 +62,13 @@ def _load(name: str, folder: Path, _files: Hashable) -> Model:
     weights = next((folder / file for file in _ONNX_FILES if (folder / file).is_file()), None)
     pooling = _pooling(folder)
     if weights and pooling and (folder / "tokenizer.json").is_file():
-        return _OnnxModel(folder, weights, pooling)
+        try:
+            return _OnnxModel(folder, weights, pooling)
+        except Exception as error:
+            raise ModelError(
+                f"the model's files in {folder} do not load ({cause_of(error)}). `pip check` says "
+                "whether onnxruntime and tokenizers fit dejaqa. If they do, get the files again."
+            ) from error
     library = require(
         "sentence_transformers", "sentence-transformers", f'"{name}" has no ONNX export, so it'
     )
