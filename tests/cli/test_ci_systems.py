@@ -141,6 +141,7 @@ BRANCHES = [
     (f"{JENKINS}GIT_BRANCH=origin/main", "main"),
     (f"{JENKINS}GIT_BRANCH=refs/remotes/origin/fix", "fix"),
     (f"{JENKINS}BRANCH_NAME=main TAG_NAME=main", "tag:main"),
+    (f"{JENKINS}BRANCH_NAME=main TAG_NAME=build-12", "main"),
     (f"{JENKINS}BRANCH_NAME=stable BRANCH_IS_PRIMARY=true", "stable"),
     (f"{JENKINS_PULL}fix", "fix"),
     (f"{JENKINS_PULL}main CHANGE_FORK=eve", "eve:main"),

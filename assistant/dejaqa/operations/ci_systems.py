@@ -43,6 +43,8 @@ class System:
     markers: str
     branch: str = ""
     tag: str = ""
+    # People use its name for an image's tag too. A real tag is also given as the branch.
+    is_tag_ambiguous: bool = False
     pull_request: str = ""
     fork: str = ""
     # A pull request's repository and the one that it goes to, which differ for a fork.
@@ -155,6 +157,7 @@ SYSTEMS = {
         "JENKINS_URL JENKINS_HOME JENKINS_SERVER_COOKIE",
         branch="CHANGE_BRANCH ghprbSourceBranch BRANCH_NAME GIT_BRANCH",
         tag="TAG_NAME",
+        is_tag_ambiguous=True,
         pull_request="CHANGE_ID ghprbPullId",
         fork="CHANGE_FORK",
         repositories=(("ghprbAuthorRepoGitUrl", "ghprbGhRepository"),),
@@ -206,9 +209,10 @@ def _from_variables(system: System) -> Job:
         url = system.url.format_map(os.environ)
     except KeyError:
         url = ""
+    branch, tag = _first(system.branch), _first(system.tag)
     return Job(
-        branch=_first(system.branch),
-        tag=_first(system.tag),
+        branch=branch,
+        tag=None if system.is_tag_ambiguous and branch not in (None, tag) else tag,
         pull_request=number,
         fork=fork,
         default_branch=_first(system.default_branch),
