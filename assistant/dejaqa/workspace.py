@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from dejaqa.compare.response import Response
 from dejaqa.errors import CallError
-from dejaqa.findings import Report, Severity
+from dejaqa.findings import Finding, Report, Severity
 from dejaqa.history.location import Location
 from dejaqa.history.records import StoredResult, Version
 from dejaqa.history.store import Store
@@ -19,7 +19,9 @@ from dejaqa.operations.calling import Caller
 from dejaqa.operations.chat import ChatLog
 from dejaqa.operations.context import Context, Options
 from dejaqa.operations.decisions import Acceptance, Decision
+from dejaqa.operations.exporting import Exported
 from dejaqa.operations.given import Checked, Fetched, Recording
+from dejaqa.operations.identity import identified
 from dejaqa.operations.provenance import Provenance
 from dejaqa.operations.reading import History
 from dejaqa.operations.recording import Sampling
@@ -29,10 +31,6 @@ from dejaqa.suite.model import Suite
 
 Target = Suite | Path | str
 """A loaded suite, the path of a suite file, or a bare URL."""
-
-
-def _suite(target: Target) -> Suite:
-    return target if isinstance(target, Suite) else open_target(target)
 
 
 class Workspace:
@@ -82,6 +80,11 @@ class Workspace:
     def upkeep(self) -> Upkeep:
         return Upkeep(self.context)
 
+    def suite(self, target: Target) -> Suite:
+        """Loaded, and under the name that this store has for it."""
+        loaded = target if isinstance(target, Suite) else open_target(target)
+        return identified(self.context, loaded)
+
     def record(
         self,
         target: Target,
@@ -92,7 +95,7 @@ class Workspace:
         tags: Sequence[str] = (),
     ) -> Report:
         return recording.record(
-            self.context, _suite(target), list(only), sampling or Sampling(), more, reason, tags
+            self.context, self.suite(target), list(only), sampling or Sampling(), more, reason, tags
         )
 
     def check(
@@ -108,9 +111,14 @@ class Workspace:
 
         A tag that starts with `!` leaves out what has it.
         """
-        return checking.check(
-            self.context, _suite(target), list(only), fail_on, record_new, kind, tags
+        since = self.context.options.clock()
+        report = checking.check(
+            self.context, self.suite(target), list(only), fail_on, record_new, kind, tags
         )
+        report.warnings += (
+            exporting.disagreements(self.context, report, since) if report.run else []
+        )
+        return report
 
     def check_response(
         self,
@@ -143,19 +151,15 @@ class Workspace:
             self.context, suite, name, retriever, queries, settings, record
         )
 
-    def export(self, folder: Path, target: Target | None = None) -> list[Path]:
+    def export(self, folder: Path, target: Target | None = None) -> Exported:
         """The baselines of one suite, or of every suite in the store."""
-        named = _suite(target) if target else None
+        named = self.suite(target) if target else None
         suites = {named.name: named} if named else self.history.suites()
-        return [
-            file
-            for name, suite in suites.items()
-            for file in exporting.export(self.context, name, suite, folder)
-        ]
+        return exporting.export(self.context, dict(suites), folder)
 
     def fetch(self, target: Target) -> Response:
         """The redacted response to a target's last request. It is not stored."""
-        suite = _suite(target)
+        suite = self.suite(target)
         request = suite.requests[-1]
         outcome = Caller(suite, self.context).one_pass([request])[request.name]
         if outcome.response is None:
@@ -163,21 +167,25 @@ class Workspace:
         return outcome.response
 
     def accept(self, target: Target, acceptance: Acceptance | None = None) -> Decision:
-        return accepting.accept(self.context, _suite(target), acceptance or Acceptance())
+        return accepting.accept(self.context, self.suite(target), acceptance or Acceptance())
 
     def pending(self, target: Target, run_id: int | None = None) -> list[StoredResult]:
         """What there is to accept."""
-        return accepting.pending(self.context, _suite(target), run_id)
+        return accepting.pending(self.context, self.suite(target), run_id)
+
+    def changes_at(self, target: Target, stored: StoredResult, path: str) -> list[Finding]:
+        """What accepting only that JSONPath of a result would take."""
+        return accepting.changes_at(self.context, self.suite(target), stored, path)
 
     def undoable(self, target: Target, names: Sequence[str] = ()) -> list[Version]:
         """The versions that `undo` would end."""
         with self.context.store.database.read() as connection:
-            return versions.undoable(connection, self.context, _suite(target), list(names))
+            return versions.undoable(connection, self.context, self.suite(target), list(names))
 
     def undo(
         self, target: Target, names: Sequence[str] = (), only_ids: Sequence[int] = ()
     ) -> Decision:
-        return versions.undo(self.context, _suite(target), list(names), tuple(only_ids))
+        return versions.undo(self.context, self.suite(target), list(names), tuple(only_ids))
 
     def promote(
         self,
@@ -187,13 +195,15 @@ class Workspace:
         force: bool = False,
         reason: str | None = None,
     ) -> Decision:
-        return versions.promote(self.context, _suite(target), list(names), branch, force, reason)
+        return versions.promote(
+            self.context, self.suite(target), list(names), branch, force, reason
+        )
 
     def name_variant(self, target: Target, request: str, variant: str, name: str) -> Decision:
         """`variant` is its present name, or its number from 1."""
-        return variants.rename(self.context, _suite(target), request, variant, name)
+        return variants.rename(self.context, self.suite(target), request, variant, name)
 
     def retire_variant(
         self, target: Target, request: str, variant: str, reason: str | None = None
     ) -> Decision:
-        return variants.retire(self.context, _suite(target), request, variant, reason)
+        return variants.retire(self.context, self.suite(target), request, variant, reason)

@@ -43,7 +43,7 @@ def test_a_run_that_lacks_a_shard_is_no_pass(split):
     assert "This run is incomplete" in split.run("report").out
 
 
-def test_pipelines_and_reruns_do_not_mix(split, monkeypatch):
+def test_pipelines_do_not_mix(split, monkeypatch):
     def run_of(pipeline, shard):
         monkeypatch.setenv("CI_PIPELINE_ID", pipeline)
         return split.check("--shard", shard).json["run"]["id"]
@@ -52,7 +52,45 @@ def test_pipelines_and_reruns_do_not_mix(split, monkeypatch):
         run_of(*job)
         for job in (("a", "1/2"), ("b", "1/2"), ("a", "2/2"), ("b", "2/2"), ("b", "2/2"))
     ]
-    assert runs == [2, 3, 2, 3, 4]
+    assert runs == [2, 3, 2, 3, 3]
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {},
+        {"GITHUB_ACTIONS": "true", "GITHUB_RUN_ID": "7"},
+        {"GITLAB_CI": "true", "CI_PIPELINE_ID": "7"},
+        {"CIRCLECI": "true", "CIRCLE_WORKFLOW_WORKSPACE_ID": "7"},
+    ],
+)
+def test_a_shard_that_is_run_again_replaces_its_results(split, service, monkeypatch, variables):
+    def run(shard, invoices):
+        attempt = str(len(service.calls))
+        each = dict.fromkeys(("GITHUB_RUN_ATTEMPT", "CI_JOB_ID", "CIRCLE_WORKFLOW_ID"), attempt)
+        for name, value in (variables and variables | each).items():
+            monkeypatch.setenv(name, value)
+        service["/v1/invoices"] = invoices
+        split.check("--shard", shard)
+        return split.run("report", "--exit-code").code
+
+    assert [run("1/2", {}), run("2/2", {}), run("2/2", {})] == [1, 1, 1]
+    split.check("--only", "orders")
+    assert run("1/2", {"a": 1}) == 0
+    assert list(last_run(split).verdicts.values()) == ["pass"] * 9
+    runs = split.run("history", "--format", "json").json["runs"]
+    assert [listed["results"] for listed in runs if listed["id"] == 2] == [{"pass": 9}]
+    assert "Not safe" not in split.ask("is it safe to release?").out
+    assert run("1/2", {"a": 2}) == 1
+    assert "1 -> 2" in split.accept("--all", "--run", "2").out
+
+
+def test_a_pipeline_reports_its_own_shards(split, service, monkeypatch):
+    for pipeline, service["/v1/invoices"] in (("a", {}), ("b", {"a": 1})):
+        monkeypatch.setenv("DEJAQA_PIPELINE", pipeline)
+        split.check("--shard", "1/1")
+    monkeypatch.setenv("DEJAQA_PIPELINE", "a")
+    assert split.run("report", "--exit-code").code == 1
 
 
 def test_an_empty_or_impossible_shard_says_so(split):

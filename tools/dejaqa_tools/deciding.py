@@ -40,10 +40,18 @@ def _at(findings: list[Finding], field: str | None) -> list[Finding]:
     return [finding for finding in findings if not field or names_field(finding.path or "", field)]
 
 
+def _taken(desk: Desk, stored: StoredResult, field: str | None) -> list[Finding]:
+    """A JSONPath means what it does to `accept --path`."""
+    if not (field and field.startswith("$") and stored.result.findings):
+        return _at(stored.result.findings, field)
+    workspace = desk.workspace.using(environment=stored.run.environment)
+    return workspace.changes_at(desk.suite(stored.run.suite), stored, field)
+
+
 def _to_accept(
     desk: Desk, requests: list[str] | None, field: str | None, environment: str
 ) -> list[StoredResult]:
-    differing = [s for s in current(desk, environment) if _at(s.result.findings, field)]
+    differing = [s for s in current(desk, environment) if _taken(desk, s, field)]
     if requests and requests != ["*"]:
         named = {desk.find(name, environment) for name in requests}
         found = [s for s in differing if Subject(s.run.suite, environment, s.result.name) in named]
@@ -81,7 +89,7 @@ def accept_change(
     lines: list[Line] = []
     chosen = []
     for stored in _to_accept(desk, requests, field, environment):
-        name, findings = stored.result.name, _at(stored.result.findings, field)
+        name, findings = stored.result.name, _taken(desk, stored, field)
         desk.suite(stored.run.suite)
         lines.append(
             f"Make this the baseline of {name}{place(environment)}, "
@@ -89,6 +97,7 @@ def accept_change(
         )
         lines += render_findings(findings, View(desk.now, verbose=True))
         paths = list(dict.fromkeys(f.path for f in findings if f.path)) if field else []
+        paths = [field] if field and field.startswith("$") else paths
         chosen.append([stored.run.suite, name, stored.run.id, paths])
     lines.append(f"Reason: {reason}" if reason else "No reason was given.")
     return Proposal(

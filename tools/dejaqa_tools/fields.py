@@ -41,6 +41,7 @@ _WHY = {
 
 def names_field(path: str, field: str) -> bool:
     """Whether a path is the field, given as a path, a name or the end of a path."""
+    field = field.removeprefix("$..")
     bare = path.replace("[*]", "").lower()
     return path == field or bare.endswith((f".{field.lower()}", field_path("", field.lower())))
 

@@ -22,13 +22,21 @@ def export(
     """Write one file per request, for `check --baselines DIR`."""
     from dejaqa.cli.output import show
     from dejaqa.cli.setup import Where
-    from dejaqa.wording import count
+    from dejaqa.wording import count, listing
 
     with Where(store, env, branch).open(must_exist=True) as workspace:
-        written = workspace.export(folder, suite)
-    if not written:
+        done = workspace.export(folder, suite)
+    if not (done.written or done.kept or done.removed):
         raise UsageError(
             "there is no baseline to export for that environment and branch. "
             "Run `dejaqa record` first."
         )
-    show([f"Wrote {count(len(written), 'baseline')} to {folder}."])
+    lines = [f"Wrote {count(len(done.written), 'baseline')} to {folder}."]
+    if done.removed:
+        lines.append(f"Removed what was undone: {listing(list(map(str, done.removed)), 5)}.")
+    if done.kept:
+        lines.append(
+            f"Kept what is newer than the store's: {listing(list(map(str, done.kept)), 5)}. "
+            "To write the store's anyway, delete the file first."
+        )
+    show(lines)

@@ -15,7 +15,7 @@ from dejaqa.errors import UsageError, did_you_mean
 
 if TYPE_CHECKING:
     from dejaqa.compare.response import Response
-    from dejaqa.operations.reading import History, Subject
+    from dejaqa.operations.reading import Subject
     from dejaqa.workspace import Workspace
 
 About = Annotated[
@@ -28,15 +28,15 @@ About = Annotated[
 ]
 
 
-def _subject(history: History, words: list[str], env: str | None) -> Subject:
+def _subject(workspace: Workspace, words: list[str], env: str | None) -> Subject:
     from dejaqa.operations.reading import Subject
-    from dejaqa.operations.targets import is_url, open_target
+    from dejaqa.operations.targets import is_url
 
-    known = history.subjects()
+    known = workspace.history.subjects()
     suite = name = None
     for word in words:
         if is_url(word) or (suite is None and Path(word).is_file()):
-            target = open_target(word)
+            target = workspace.suite(word)
             suite, name = target.name, target.requests[0].name if is_url(word) else name
         elif suite is None and any(subject.suite == word for subject in known):
             suite = word
@@ -78,7 +78,7 @@ def history(
     now = datetime.now(UTC)
     with Where(store, env, branch).open(must_exist=True) as workspace:
         stored = workspace.history
-        subject = _subject(stored, about or [], env)
+        subject = _subject(workspace, about or [], env)
         if approvals:
             given = workspace.chat.approvals(limit)
             emit(
@@ -146,7 +146,7 @@ def report(
     from dejaqa.reports.text import View
 
     with Where(store, env, branch).open(must_exist=True) as workspace:
-        subject = _subject(workspace.history, about or [], env)
+        subject = _subject(workspace, about or [], env)
         stored = workspace.history.report(subject, run, branch)
         stored.results = [r for r in stored.results if subject.name in (None, r.name)]
         Destinations(formats, outputs).emit(
@@ -166,7 +166,7 @@ def _probe(workspace: Workspace, like: str, env: str | None) -> Response:
     history = workspace.history
     if like == "-" or not any(subject.name == like for subject in history.subjects()):
         return read_saved(Path(like))
-    responses = history.responses(history.results(_subject(history, [like], env), limit=20))
+    responses = history.responses(history.results(_subject(workspace, [like], env), limit=20))
     if not responses:
         raise UsageError(f'"{like}" has no stored response. Check it first.')
     return responses[max(responses)]

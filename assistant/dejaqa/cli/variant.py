@@ -31,7 +31,9 @@ def list_variants(
     suite = load_target(target)
     requests = suite.select(names or [])
     with Where(store, env, branch).open(must_exist=True) as workspace:
-        baselines = workspace.history.baselines(suite.name, [r.name for r in requests])
+        baselines = workspace.history.baselines(
+            workspace.suite(suite).name, [r.name for r in requests]
+        )
     documents = variant_documents(requests, baselines)
     emit(form, output, render_variants(documents), {"variants": documents})
 

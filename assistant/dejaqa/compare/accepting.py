@@ -5,13 +5,14 @@ from __future__ import annotations
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.differences import Difference, group
 from dejaqa.compare.judge import Comparison, judge
 from dejaqa.compare.profile import ANY_VALUE, Facts
 from dejaqa.compare.response import Response
-from dejaqa.compare.rules import Marks, Rules, select
+from dejaqa.compare.rules import Marks, Rules, child_at, select
 from dejaqa.compare.sightings import Sighting
 from dejaqa.compare.values import ABSENT, Json, is_within, plain
 from dejaqa.errors import UsageError, did_you_mean
@@ -78,17 +79,51 @@ def condense(variant: Variant, rules: Rules) -> Variant:
     return Variant(whole.samples, replace(whole.carried, paths=paths))
 
 
+def changes_at(
+    variants: Sequence[Variant],
+    response: Response,
+    rules: Rules,
+    sightings: Sequence[Sighting],
+    paths: Sequence[str],
+) -> dict[str, list[Finding]]:
+    """What accepting each path would take."""
+    scratch = replace(response)
+    outcome = judge(variants, scratch, rules, sightings)
+    if not outcome.differences:
+        return {}
+    return {path: group(_at(outcome, scratch.body.value, path), outcome.sizes) for path in paths}
+
+
+def _at(outcome: Comparison, body: Json, path: str) -> list[Difference]:
+    """The differences at or under a finding's own path, or any JSONPath."""
+    # A path must find a field that was removed, so those are put back while it looks.
+    lost = [d for d in outcome.differences if d.place.value is ABSENT]
+    parents: list[Any] = [d.place.parent for d in lost]
+    for parent, d in zip(parents, lost, strict=True):
+        parent[d.place.key] = None if d.before is ABSENT else d.before
+    matches = list(select(path, [body], plain(body)))
+    inside: set[int] = set()
+    below = [child_at(parent, key) for parent, key in matches]
+    while below:
+        if isinstance(value := below.pop(), dict | list) and id(value) not in inside:
+            inside.add(id(value))
+            below += value.values() if isinstance(value, dict) else value
+    for parent, d in zip(parents, lost, strict=True):
+        parent.pop(d.place.key, None)
+    places = {(id(parent), key) for parent, key in matches}
+    return [
+        d
+        for d in outcome.differences
+        if is_within(d.path, path)
+        or id(d.place.parent) in inside
+        or (id(d.place.parent), d.place.key) in places
+    ]
+
+
 def _chosen(outcome: Comparison, body: Json, paths: Sequence[str]) -> list[Difference]:
-    """The differences at or under the paths, by a finding's own path or by any JSONPath."""
-    holder, document = [body], plain(body)
     chosen: dict[int, Difference] = {}
     for path in paths:
-        places = {(id(parent), key) for parent, key in select(path, holder, document)}
-        found = {
-            id(d): d
-            for d in outcome.differences
-            if is_within(d.path, path) or (id(d.place.parent), d.place.key) in places
-        }
+        found = {id(d): d for d in _at(outcome, body, path)}
         if not found:
             changed = sorted({d.path for d in outcome.differences})
             remedy = did_you_mean(path, changed) or (

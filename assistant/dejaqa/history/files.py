@@ -45,8 +45,12 @@ class _File(BaseModel):
     watched: list[Sighting] = []
 
 
+def folder_of(suite: str) -> str:
+    return _slug(suite)
+
+
 def file_of(suite: str, environment: str, name: str) -> PurePosixPath:
-    return PurePosixPath(_slug(suite), _slug(environment), f"{_slug(name)}.json")
+    return PurePosixPath(folder_of(suite), _slug(environment), f"{_slug(name)}.json")
 
 
 def _slug(name: str) -> str:
@@ -159,6 +163,15 @@ def read(text: str, name: str, source: str) -> NewVersion:
         source,
         sightings=[replace(s, is_exported=True) for s in file.watched],
     )
+
+
+def is_foreign(text: str) -> bool:
+    """Whole JSON that this version did not write, as opposed to a damaged file."""
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return not (isinstance(document, dict) and document.get("format") == FORMAT)
 
 
 def _variant(checked: _Variant, raw: dict[str, Json]) -> Variant:

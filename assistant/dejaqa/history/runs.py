@@ -234,9 +234,9 @@ def list_runs(
     tallies: dict[int, dict[str, int]] = {run.id: {} for run in listed}
     for batch in in_batches(list(tallies)):
         columns = results.c.run_id, results.c.verdict, results.c.recorded
-        counts = (
-            select(*columns, func.count()).where(results.c.run_id.in_(batch)).group_by(*columns)
-        )
+        newest = select(func.max(results.c.id)).where(results.c.run_id.in_(batch))
+        newest = newest.group_by(results.c.run_id, results.c.request_id).correlate(None)
+        counts = select(*columns, func.count()).where(results.c.id.in_(newest)).group_by(*columns)
         for run_id, verdict, recorded, count in connection.execute(counts):
             tallies[run_id]["recorded" if recorded else verdict] = count
     return [(run, tallies[run.id]) for run in listed]
@@ -287,6 +287,9 @@ def list_results(
     rows = connection.execute(
         query.where(*conditions).order_by(results.c.id.desc()).limit(limit)
     ).all()
+    # A shard that was run again has replaced its results.
+    newest = {(row.run_id, row.request_id): row.id for row in reversed(rows)}
+    rows = [row for row in rows if newest[row.run_id, row.request_id] == row.id]
     found = _load_findings(connection, [row.id for row in rows])
     held_in = load_runs(connection, (row.run_id for row in rows))
     return [

@@ -20,6 +20,7 @@ from dejaqa.importers.updating import Changes, update
 from dejaqa.importers.writing import suite_text
 from dejaqa.suite.load import load_suite, parse_suite
 from dejaqa.suite.model import Suite
+from dejaqa.suite.project import name_in_project
 from dejaqa.suite.templates import ENV, names_in
 from dejaqa.suite.text import decode_file, read_text
 from dejaqa.suite.yaml_tree import as_json, read_tree
@@ -56,6 +57,9 @@ def import_file(job: Job, content: bytes) -> Imported:
     draft = Draft(job.source, output)
     converted = convert(decode_file(content, job.source), job.environments, draft, present)
     if present is None:
+        if name_in_project(output) != output.stem:
+            # Left unnamed, it goes by its path, and shares no baselines with another folder's.
+            del converted.settings["name"]
         _write(job, suite_text(converted))
     else:
         changes = update(output, converted)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from dejaqa.api.personal import Pseudonyms
 from dejaqa.compare.rules import Rules
 from dejaqa.errors import StaleError, UsageError
-from dejaqa.findings import Category, Verdict
+from dejaqa.findings import Category, Finding, Verdict
 from dejaqa.history import schema
 from dejaqa.history.baselines import (
     current_baselines,
@@ -26,16 +26,21 @@ from dejaqa.history.runs import latest_results, list_results, load_runs
 from dejaqa.operations.calling import pseudonyms_for
 from dejaqa.operations.context import Context
 from dejaqa.operations.decisions import Acceptance, Decision
-from dejaqa.operations.exporting import patch_for
+from dejaqa.operations.exporting import UNDONE, patch_for
 from dejaqa.operations.recalling import NO_BASELINE
 from dejaqa.operations.recording import refusal, unacceptable
 from dejaqa.operations.saving import snapshot_version
-from dejaqa.operations.taking import is_news, next_version, summary_of
+from dejaqa.operations.taking import changes_by_path, is_news, next_version, summary_of
 from dejaqa.operations.variants import require_variant_name
 from dejaqa.suite.fields import require_path
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 from dejaqa.suite.selection import Item
+
+_UNEXPORTED = (
+    "it is accepted already, but its baseline lives in git. "
+    "Run `dejaqa baseline export` and commit the change"
+)
 
 
 def _candidates(
@@ -77,6 +82,60 @@ def _judged_by(
     return found
 
 
+def _files_behind(
+    connection: Connection,
+    context: Context,
+    results: Collection[StoredResult],
+    baselines: dict[str, Baseline],
+) -> dict[str, Baseline]:
+    """The files that judged a result while the store was ahead of them.
+
+    Nothing has changed since such a run, so its results count as judged by the store's version.
+    """
+    odd = {
+        stored.baseline_id: stored
+        for stored in results
+        if (own := baselines.get(stored.result.name)) and stored.baseline_id
+        if own.version.id != stored.baseline_id and own.version.created_at <= stored.run.started_at
+    }
+    found = {}
+    for batch in in_batches(list(odd)):
+        versions = list_versions(connection, schema.baselines.c.id.in_(batch))
+        versions = [v for v in versions if v.action == IMPORT and v.ended_as != UNDONE]
+        for file in load_baselines(connection, versions, context.line):
+            odd[file.version.id].baseline_id = baselines[file.version.name].version.id
+            found[file.version.name] = file
+    return found
+
+
+def changes_at(context: Context, suite: Suite, stored: StoredResult, path: str) -> list[Finding]:
+    item = next((item for item in suite.items() if item.name == stored.result.name), None)
+    with context.store.database.read() as connection:
+        baseline = _judged_by(connection, context, suite.name, [stored]).get(stored.result.name)
+        responses = load_responses(connection, filter(None, [stored.response_id]))
+    pseudonyms, paths = pseudonyms_for(suite, context), (require_path(path),)
+    found = item and _changes(suite, item, stored, responses, baseline, paths, pseudonyms)
+    return (found or {}).get(path, [])
+
+
+def _changes(
+    suite: Suite,
+    item: Item,
+    stored: StoredResult,
+    responses: dict[int, StoredResponse],
+    baseline: Baseline | None,
+    paths: tuple[str, ...],
+    pseudonyms: Pseudonyms,
+) -> dict[str, list[Finding]]:
+    if not (baseline and stored.response_id and isinstance(item.entry, Request)):
+        return {}
+    response = responses[stored.response_id]
+    found = changes_by_path(suite, item.entry, stored.result, response, baseline, paths, pseudonyms)
+    # A path that reaches a known bug alone is not meant to make that the baseline.
+    known = {finding.path for finding in stored.result.findings if finding.known}
+    return {path: at for path, at in found.items() if {f.path for f in at} - known}
+
+
 def pending(context: Context, suite: Suite, run_id: int | None) -> list[StoredResult]:
     """The results that differ from a baseline that still stands, or that have none."""
     with context.store.database.read() as connection:
@@ -90,6 +149,7 @@ def pending(context: Context, suite: Suite, run_id: int | None) -> list[StoredRe
             if any(map(is_news, stored.result.findings)) or stored.result.verdict is Verdict.NEW
         ]
         baselines = _judged_by(connection, context, suite.name, open_)
+        _files_behind(connection, context, open_, baselines)
     standing = {name: baseline.version.id for name, baseline in baselines.items()}
     return [stored for stored in open_ if stored.baseline_id == standing.get(stored.result.name)]
 
@@ -102,6 +162,7 @@ def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
         require_path(path)
     items, address = suite.choose(list(wanted.names)), context.address(suite.name)
     decision, versions = Decision("accepted"), []
+    unmatched = set(() if wanted.names else wanted.paths)
     with context.store.database.write() as connection:
         results = _candidates(connection, context, suite.name, wanted.run_id)
         if not results:
@@ -111,36 +172,42 @@ def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
             )
         chosen = [results[item.name] for item in items if item.name in results]
         baselines = _judged_by(connection, context, suite.name, chosen)
+        behind = _files_behind(connection, context, chosen, baselines)
         responses = load_responses(
             connection, (r.response_id for r in results.values() if r.response_id)
         )
         pseudonyms = pseudonyms_for(suite, context)
         for item in items:
             name, stored = item.name, results.get(item.name)
-            if not wanted.names and not _is_pending(stored, baselines.get(name), responses, wanted):
+            old, own = baselines.get(name), wanted
+            if not wanted.names and not _is_pending(stored, old, responses):
                 continue
+            if wanted.paths and not wanted.names and stored:
+                found = _changes(suite, item, stored, responses, old, wanted.paths, pseudonyms)
+                if not found:
+                    continue
+                own = replace(wanted, paths=tuple(found))
+                unmatched -= found.keys()
             try:
-                version = _decide(
-                    suite, item, stored, responses, baselines.get(name), wanted, pseudonyms
-                )
+                version = _decide(suite, item, stored, responses, old, own, pseudonyms)
             except UsageError as error:
                 if wanted.names:
                     raise type(error)(f'cannot accept "{name}": {error}') from None
                 decision.refused[name] = str(error)
                 continue
             if isinstance(version, str):
-                decision.unchanged[name] = version
+                decision.unchanged[name] = _UNEXPORTED if name in behind else version
                 continue
-            old = baselines.get(name)
             if old and old.version.environment != address.environment:
                 version.replaces_id = None
-            elif old and old.version.action == IMPORT:
+            elif (file := behind.get(name, old)) and file.version.action == IMPORT:
                 rules = suite.rules_for(item.entry) if isinstance(item.entry, Request) else Rules()
-                decision.patches[name] = patch_for(old, version, rules)
+                decision.patches[name] = patch_for(file, version, rules)
             if not (wanted.patch_only and name in decision.patches):
                 versions.append(version)
         author, now = context.provenance.author, context.options.clock()
         decision.versions = save_versions(connection, address, versions, author, wanted.reason, now)
+    decision.unchanged |= dict.fromkeys(sorted(unmatched), "nothing changed there")
     return decision
 
 
@@ -148,15 +215,12 @@ def _is_pending(
     stored: StoredResult | None,
     baseline: Baseline | None,
     responses: dict[int, StoredResponse],
-    wanted: Acceptance,
 ) -> bool:
     if stored is None or stored.result.recorded or stored.result.verdict is Verdict.SKIPPED:
         return False
     if stored.result.category is Category.PROBE:
         return False
     findings = list(filter(is_news, stored.result.findings))
-    if wanted.paths:
-        return any((f.path or "").startswith(wanted.paths) for f in findings)
     if baseline is None or stored.response_id is None or stored.result.verdict is Verdict.NEW:
         return True
     return bool(findings) or responses[stored.response_id].definition != baseline.definition

@@ -1,24 +1,54 @@
-"""Baselines that live in git: writing them out, checking against them, and patching them."""
+"""Baselines that live in git: writing them out, checking against them, and patching them.
+
+A file and the store may each be ahead of the other, and the one behind never replaces the other.
+"""
 
 from __future__ import annotations
 
 import difflib
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from dejaqa.compare.accepting import condense
+from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.rules import Rules
 from dejaqa.errors import UsageError
-from dejaqa.history import files
-from dejaqa.history.baselines import current_baselines, current_versions, save_versions
-from dejaqa.history.records import Baseline, NewVersion
+from dejaqa.findings import Report
+from dejaqa.history import files, schema
+from dejaqa.history.baselines import (
+    current_baselines,
+    current_versions,
+    end_versions,
+    list_versions,
+    load_baselines,
+    save_versions,
+)
+from dejaqa.history.records import Address, Baseline, NewVersion
 from dejaqa.operations.context import Context
+from dejaqa.operations.identity import name_in_folder
 from dejaqa.operations.privacy import still_in_clear
 from dejaqa.operations.provenance import path_in_repository
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_text
-from dejaqa.writing import write_all
+from dejaqa.wording import listing
+from dejaqa.writing import naming_failure, write_all
+
+# How the version of a file ends at once, where the store is ahead of that file.
+_OUTDATED = "outdated"
+UNDONE = "undone"
+
+
+@dataclass
+class Exported:
+    written: list[Path] = field(default_factory=list)
+    # Files that are ahead of the store, as after a `git pull`.
+    kept: list[Path] = field(default_factory=list)
+    # Files whose every version has been undone.
+    removed: list[Path] = field(default_factory=list)
 
 
 def _text(version: NewVersion, rules: Rules) -> str:
@@ -38,56 +68,172 @@ def _draft(baseline: Baseline) -> NewVersion:
     )
 
 
-def export(context: Context, suite_name: str, suite: Suite | None, folder: Path) -> list[Path]:
+def export(context: Context, suites: dict[str, Suite | None], folder: Path) -> Exported:
     """One file per request, for this environment and as this branch sees it."""
-    address = context.address(suite_name)
+    done, texts = Exported(), dict[Path, bytes]()
+    for name, suite in suites.items():
+        texts |= _texts(context, name, suite, folder, done)
+    write_all(texts)
+    for file in done.removed:
+        with naming_failure(file):
+            file.unlink()
+    return replace(done, written=list(texts))
+
+
+def _texts(
+    context: Context, suite_name: str, suite: Suite | None, folder: Path, done: Exported
+) -> dict[Path, bytes]:
+    address, texts = context.address(suite_name), {}
+    home = name_in_folder(context, suite, folder) if suite else suite_name
     rules = {request.name: suite.rules_for(request) for request in suite.requests} if suite else {}
     with context.store.database.read() as connection:
-        names = (
-            {item.name for item in suite.items()}
-            if suite
-            else current_versions(connection, address)
-        )
-        baselines = current_baselines(connection, address, names)
-    for name, baseline in baselines.items():
-        if late := still_in_clear(rules.get(name, Rules()), baseline.definition):
+        names = [i.name for i in suite.items()] if suite else current_versions(connection, address)
+        baselines = current_baselines(connection, address, set(names))
+        for name in names:
+            file = folder / files.file_of(home, address.environment, name)
+            old, baseline = _read_if_whole(file, name), baselines.get(name)
+            if old and not (baseline and _essence(old) == _essence(baseline)):
+                known = _versions_like(connection, address, old)
+                if not baseline:
+                    ends = {b.version.ended_as for b in known} - {_OUTDATED}
+                    done.removed += [file] if ends == {UNDONE} else []
+                elif _is_ahead(old, file, known, baseline):
+                    done.kept.append(file)
+                    continue
+            if baseline:
+                if late := still_in_clear(rules.get(name, Rules()), baseline.definition):
+                    raise UsageError(
+                        f'the baseline of "{name}" is older than `redact: {late[0]}`, and holds '
+                        "that data in the clear. Record it again, and then export."
+                    )
+                texts[file] = _text(_draft(baseline), rules.get(name, Rules())).encode()
+    return texts
+
+
+def _read_if_whole(file: Path, name: str) -> NewVersion | None:
+    """A damaged baseline, such as one with a merge conflict, is there to be replaced."""
+    if not file.is_file():
+        return None
+    text = read_text(file)
+    try:
+        return files.read(text, name, str(file))
+    except UsageError:
+        if files.is_foreign(text):
             raise UsageError(
-                f'the baseline of "{name}" is older than `redact: {late[0]}`, and holds that data '
-                "in the clear. Record it again, and then export."
-            )
-    texts = {
-        folder / files.file_of(suite_name, address.environment, name): _text(
-            _draft(baseline), rules.get(name, Rules())
-        ).encode()
-        for name, baseline in baselines.items()
-    }
-    write_all(texts)
-    return list(texts)
+                f"{file} exists, and is no baseline that this dejaqa wrote. "
+                "Name another folder, or delete it first."
+            ) from None
+        return None
+
+
+def _essence(version: NewVersion | Baseline) -> str:
+    """The responses alone, since what is learned from them varies with the suite's rules."""
+    variants = [Variant([v.latest], Carried(name=v.carried.name)) for v in version.variants]
+    return files.render(NewVersion("", "", variants, dict(sorted(version.definition.items())), ""))
+
+
+def _versions_like(connection: Connection, address: Address, read: NewVersion) -> list[Baseline]:
+    """The store's versions, on any branch, that hold what the file does. The oldest is first."""
+    wanted = {"suite": address.suite, "environment": address.environment, "name": read.name}
+    versions = list_versions(connection, *(schema.requests.c[k] == v for k, v in wanted.items()))
+    essence, loaded = _essence(read), load_baselines(connection, versions, address.line)
+    return sorted((b for b in loaded if _essence(b) == essence), key=lambda b: b.version.id)
+
+
+def _is_ahead(read: NewVersion, file: Path, known: list[Baseline], stored: Baseline) -> bool:
+    """A checkout gives an old file a new date, so the dates of the responses count too."""
+
+    def captured(variants: list[Variant]) -> datetime:
+        return max(variant.latest.captured_at for variant in variants).replace(microsecond=0)
+
+    is_decided = stored.version.action != files.IMPORT
+    if is_decided and captured(read.variants) < captured(stored.variants):
+        return False
+    if held := [b.version for b in known if b.version.ended_as != _OUTDATED]:
+        standing = (version.id for version in held if version.ended_as != UNDONE)
+        return next(standing, 0) > stored.version.id
+    return file.stat().st_mtime > stored.version.created_at.timestamp()
 
 
 def baselines_from(
     context: Context, suite: Suite, names: Collection[str], folder: Path
 ) -> dict[str, Baseline]:
-    """The files are the truth. The store takes a version for each that it does not have yet."""
+    """The files are what is judged by. The store follows each, unless it is ahead of that file."""
     if not folder.is_dir():
         raise UsageError(f"{folder} is no folder. Make it with `dejaqa baseline export {folder}`.")
-    address, home = context.address(suite.name), path_in_repository(folder)
-    wanted = {}
-    for name in names:
-        file = files.file_of(suite.name, address.environment, name)
-        if (folder / file).exists():
-            wanted[name] = files.read(read_text(folder / file), name, str(home / file))
+    address, top = context.address(suite.name), path_in_repository(folder)
+    home, author = name_in_folder(context, suite, folder), context.provenance.author
+    places = {name: files.file_of(home, address.environment, name) for name in names}
+    wanted = {
+        name: files.read(read_text(folder / file), name, str(top / file))
+        for name, file in places.items()
+        if (folder / file).exists()
+    }
     with context.store.database.write() as connection:
-        current = current_baselines(connection, address, wanted)
-        changed = [
-            replace(version, replaces_id=current[name].version.id if name in current else None)
-            for name, version in wanted.items()
-            if name not in current or not _is_same(current[name], version)
-        ]
-        save_versions(
-            connection, address, changed, context.provenance.author, None, context.options.clock()
+        current, now = current_baselines(connection, address, wanted), context.options.clock()
+        behind, followed = {}, dict[str | None, list[NewVersion]]()
+        for name, read in wanted.items():
+            stored, reason = current.get(name), None
+            if stored and _is_same(stored, read):
+                continue
+            if stored and _essence(stored) != _essence(read):
+                known = _versions_like(connection, address, read)
+                is_undone = any(b.version.ended_as == UNDONE for b in known)
+                if stored.version.action != files.IMPORT or is_undone:
+                    if not _is_ahead(read, folder / places[name], known, stored):
+                        behind[name] = _kept_aside(connection, context, address, read, known)
+                        continue
+                    reason = "the file is newer than what was accepted or recorded here"
+            version = replace(read, replaces_id=stored.version.id if stored else None)
+            followed.setdefault(reason, []).append(version)
+        for reason, versions in followed.items():
+            save_versions(connection, address, versions, author, reason, now)
+        return current_baselines(connection, address, wanted) | behind
+
+
+def _kept_aside(
+    connection: Connection,
+    context: Context,
+    address: Address,
+    read: NewVersion,
+    known: list[Baseline],
+) -> Baseline:
+    """The file as a version that a result can name, while the store's own stays in force."""
+    for baseline in known:
+        if baseline.version.ended_as != UNDONE and _is_same(baseline, read):
+            return baseline
+    author, now = context.provenance.author, context.options.clock()
+    (version,) = save_versions(connection, address, [read], author, None, now)
+    end_versions(connection, schema.baselines.c.id == version.id, _OUTDATED, author, now)
+    return load_baselines(connection, [version], address.line)[0]
+
+
+def disagreements(context: Context, report: Report, since: datetime) -> list[str]:
+    """Warnings on where the store differs from the files that a check begun then was judged by."""
+    if not (folder := context.options.baselines):
+        return []
+    with context.store.database.read() as connection:
+        current = current_versions(connection, context.address(report.suite))
+    ahead, replaced = [], []
+    for result in (result for result in report.results if result.name in current):
+        version = current[result.name]
+        if version.action != files.IMPORT or result.baseline_version not in (None, version.number):
+            ahead.append(result.name)
+        elif version.reason and version.created_at >= since:
+            replaced.append(result.name)
+    warnings = []
+    if ahead:
+        warnings.append(
+            f"what was accepted or recorded for {listing(ahead, 5)} is kept, but is not in "
+            f"{folder}, and this check went by those files, as CI will. "
+            f"Run `dejaqa baseline export {folder}`, and commit the change."
         )
-        return current_baselines(connection, address, wanted)
+    if replaced:
+        warnings.append(
+            f"{folder} has a newer baseline of {listing(replaced, 5)} than the one that was "
+            "accepted or recorded here, and that has taken its place. `dejaqa undo` takes it back."
+        )
+    return warnings
 
 
 def _is_same(stored: Baseline, read: NewVersion) -> bool:

@@ -24,12 +24,15 @@ from dejaqa.history.fields import FieldLife, field_lives, field_names
 from dejaqa.history.records import Baseline, StoredResponse, StoredResult, Version
 from dejaqa.history.responses import load_responses
 from dejaqa.history.runs import in_past_of, latest_results, list_results, list_runs, load_runs
-from dejaqa.history.shards import missing_shards
+from dejaqa.history.shards import last_run, missing_shards
 from dejaqa.history.similar import Match, find_similar
 from dejaqa.operations.context import Context
+from dejaqa.operations.identity import identified
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.wording import listing
+
+_OVERLAPPING_RUNS = 50
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,10 @@ class Subject:
         ]
 
 
-def _suite_of(run: RunInfo) -> Suite | None:
+def _suite_of(context: Context, run: RunInfo) -> Suite | None:
     """None where its file has gone, is broken, or now holds another suite."""
     try:
-        suite = load_suite(Path(run.suite_file)) if run.suite_file else None
+        suite = identified(context, load_suite(Path(run.suite_file))) if run.suite_file else None
     except UsageError:
         return None
     return suite if suite and suite.name == run.suite else None
@@ -75,10 +78,8 @@ class History:
         """Each suite that has run, the most recent first, from the file that it last ran from."""
         newest = select(func.max(schema.runs.c.id)).group_by(schema.runs.c.suite).correlate(None)
         with self._read() as connection:
-            return {
-                run.suite: _suite_of(run)
-                for run, _ in list_runs(connection, schema.runs.c.id.in_(newest))
-            }
+            last = list_runs(connection, schema.runs.c.id.in_(newest))
+        return {run.suite: _suite_of(self._context, run) for run, _ in last}
 
     def runs(
         self, subject: Subject, limit: int, branch: str | None = None
@@ -105,10 +106,11 @@ class History:
     ) -> Report:
         """A stored run: the given one, or the last."""
         if run_id is None:
-            last = self.runs(subject, 1, branch)
-            if not last:
+            recent = [run for run, _ in self.runs(subject, _OVERLAPPING_RUNS, branch)]
+            if not recent:
                 raise UsageError("the store has no such run. `dejaqa history` lists the runs.")
-            run_id = last[0][0].id
+            with self._read() as connection:
+                run_id = last_run(connection, recent, self._context.provenance.pipeline).id
         run = self.run(run_id)
         with self._read() as connection:
             stored = list_results(connection, schema.results.c.run_id == run.id)
@@ -118,7 +120,7 @@ class History:
             report.is_incomplete = True
             report.warnings.append(
                 f"this run lacks shard {listing(list(map(str, missing)), 8)}. "
-                "A shard that is run again starts a new run."
+                "Run that in the same pipeline."
             )
         return report
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from dejaqa.api.personal import Pseudonyms
 from dejaqa.compare.accepting import accept as accept_response
+from dejaqa.compare.accepting import changes_at
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
+from dejaqa.compare.rules import Rules
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding, Kind, Result
 from dejaqa.history.records import Baseline, NewVersion, StoredResponse
@@ -47,12 +50,7 @@ def next_version(
     )
     if baseline is None:
         return version
-    rules = suite.rules_for(request)
-    if privacy.differs(baseline.definition, response.definition):
-        variants, rules, _ = privacy.comparable(
-            baseline.variants, baseline.definition, rules, pseudonyms
-        )
-        baseline = replace(baseline, variants=variants)
+    baseline, rules = _comparable(suite, request, response, baseline, pseudonyms)
     part, paths = due_part(baseline, request, result.variant), wanted.paths or _beside_known(result)
     # A response with some changes undone is no longer the stored one, and must lose its id.
     taken = Response(**own_fields(response)) if paths else response
@@ -69,6 +67,38 @@ def next_version(
     lead = f'as the variant "{name}": ' if is_beside and name else "as a variant: " * is_beside
     version.summary = lead + summary_of(accepted.findings)
     return version
+
+
+def _comparable(
+    suite: Suite,
+    request: Request,
+    response: StoredResponse,
+    baseline: Baseline,
+    pseudonyms: Pseudonyms,
+) -> tuple[Baseline, Rules]:
+    rules = suite.rules_for(request)
+    if privacy.differs(baseline.definition, response.definition):
+        variants, rules, _ = privacy.comparable(
+            baseline.variants, baseline.definition, rules, pseudonyms
+        )
+        baseline = replace(baseline, variants=variants)
+    return baseline, rules
+
+
+def changes_by_path(
+    suite: Suite,
+    request: Request,
+    result: Result,
+    response: StoredResponse,
+    baseline: Baseline,
+    paths: Sequence[str],
+    pseudonyms: Pseudonyms,
+) -> dict[str, list[Finding]]:
+    """Only the paths at which something has changed."""
+    baseline, rules = _comparable(suite, request, response, baseline, pseudonyms)
+    part, sent = due_part(baseline, request, result.variant), Response(**own_fields(response))
+    found = changes_at(part.variants, sent, rules, part.sightings, paths) if part.variants else {}
+    return {path: findings for path, findings in found.items() if findings}
 
 
 def _beside_known(result: Result) -> tuple[str, ...]:

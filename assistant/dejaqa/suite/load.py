@@ -45,7 +45,7 @@ def _parse(text: str, path: Path) -> tuple[Suite, bool]:
     except ValidationError as error:
         raise explain(error, tree, path) from None
     reads_files = any(isinstance(request.each, str) for request in suite.requests)
-    suite.locate(path, _place_entries(suite, tree, path))
+    suite.locate(path, _place_entries(suite, tree, path), bool(tree.get("name")))
     _check_slots(suite, tree, path)
     _check_references(suite, tree, path)
     return suite, reads_files

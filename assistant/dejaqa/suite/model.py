@@ -77,11 +77,17 @@ class Suite(Shared):
     recall: list[Recall] = []
 
     _path: Path | None = PrivateAttr(None)
+    _is_named: bool = PrivateAttr(True)
     _lines: dict[str, int] = PrivateAttr(default_factory=dict)
 
     @property
     def path(self) -> Path | None:
         return self._path
+
+    @property
+    def is_named(self) -> bool:
+        """False where the file states no name, and so its path gives one."""
+        return self._is_named
 
     @property
     def folder(self) -> Path:
@@ -93,8 +99,8 @@ class Suite(Shared):
         """Every call of one pass, in order."""
         return [*self.setup, *self.requests, *self.cleanup]
 
-    def locate(self, path: Path, lines: dict[str, int]) -> None:
-        self._path, self._lines = path, lines
+    def locate(self, path: Path, lines: dict[str, int], is_named: bool) -> None:
+        self._path, self._lines, self._is_named = path, lines, is_named
 
     def source_of(self, entry: Step | Check | Item) -> str | None:
         line = self._lines.get(entry.name)

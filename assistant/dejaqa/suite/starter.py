@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from dejaqa.errors import UsageError
+from dejaqa.suite.project import name_in_project
 from dejaqa.suite.schema import SCHEMA_FILE, TITLE, suite_schema
 from dejaqa.suite.text import read_text
 from dejaqa.writing import write_all
@@ -38,7 +39,7 @@ def schema_text() -> str:
 def write_starter(file: Path, url: str) -> None:
     parts = urlsplit(url)
     values = {
-        "name": file.stem,
+        "name": name_in_project(file),
         "base_url": f"{parts.scheme}://{parts.netloc}",
         "request": parts.path.strip("/").replace("/", "-") or "home",
         "path": (parts._replace(scheme="", netloc="", fragment="").geturl() or "/").replace(

@@ -39,7 +39,7 @@ _ADDRESS = re.compile(
     r"(?<![\w/])(https?://[^\s`\"']+|/[\w{~%-][^\s`\"']*)",
     re.IGNORECASE,
 )
-_JSON_PATH = re.compile(r"\$(?:\.[\w*]+|\[[^\]]*\])+")
+_JSON_PATH = re.compile(r"\$(?:\.\.?[\w*]+|(?:\.\.)?\[[^\]]*\])+")
 _TOKEN = re.compile(r"<\w+>|\w+(?:[.-]\w+)*")
 USUAL_ENVIRONMENTS = {
     "staging",
