@@ -16,6 +16,9 @@ from dejaqa.errors import CallError, UsageError
 from dejaqa.suite.request import GraphQL, Step
 from dejaqa.suite.text import read_bytes
 
+# A larger file is an upload, and would be searched for secrets again at every call.
+_LARGEST_SEARCHED = 100_000
+
 
 @dataclass(frozen=True)
 class Payload:
@@ -61,7 +64,10 @@ def make_payload(step: Step, variables: Variables, known: Known, folder: Path) -
         return _multipart(step, variables, known, folder)
     if step.body_file:
         name = variables.text(step.body_file, known)
-        return Payload(_file(folder / name), mimetypes.guess_type(name)[0] or "")
+        content = _file(folder / name)
+        is_searched = len(content) <= _LARGEST_SEARCHED and 0 not in content
+        fields = _fields_of(content.decode(errors="replace")) if is_searched else None
+        return Payload(content, mimetypes.guess_type(name)[0] or "", fields)
     text = variables.text(step.body or "", known)
     return Payload(utf8(text), fields=_fields_of(text))
 
@@ -75,7 +81,7 @@ def _fields_of(text: str) -> Json:
         body = read_body(text, "application/xml" if text.startswith("<") else "")
     except CallError:
         return None
-    return body.value if body.kind == "json" else _named(parse_qsl(text))
+    return body.value if body.kind == "json" else [_named(parse_qsl(text)), text]
 
 
 def _file(path: Path) -> bytes:

@@ -22,6 +22,13 @@ def definition(builder: Builder, request: Request, redactor: Redactor) -> dict[s
             return redactor.value(template)
         return redactor.value(fill_json(template, variable), is_secret)
 
+    def written_out(template: Json) -> str:
+        """Some secrets show only by what is around them. A slot in such a place stays."""
+        value = kept(template)
+        found = redactor.detector.in_value(value)
+        literal = (secret for secret in found if not any(names_in(secret.text)))
+        return dump(redactor.without(value, literal))
+
     def variable(name: str) -> Json:
         is_public = name in written and not is_secret_name(name)
         return written[name] if is_public else f"{{{{{name}}}}}"
@@ -38,14 +45,14 @@ def definition(builder: Builder, request: Request, redactor: Redactor) -> dict[s
         "body": request.body,
         "body_file": request.body_file,
     }
-    found = {name: dump(kept(part)) for name, part in parts.items() if part}
+    found = {name: written_out(part) for name, part in parts.items() if part}
     if cookies := suite.cookies | request.cookies:
         found["cookies"] = dump(kept({**cookies}, is_secret=True))
     if request.graphql and request.method == "GET":
-        found["graphql"] = dump(kept(graphql_template(request.graphql)))
+        found["graphql"] = written_out(graphql_template(request.graphql))
     elif request.has_json or request.graphql:
-        found["json"] = dump(
-            kept(graphql_template(request.graphql) if request.graphql else request.json_body)
+        found["json"] = written_out(
+            graphql_template(request.graphql) if request.graphql else request.json_body
         )
     if scheme := _scheme(builder.profile(request.auth)):
         found["auth"] = scheme

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 
-from dejaqa.api.redaction import HIDDEN
+from dejaqa.api.redaction import HIDDEN, Redactor
 from dejaqa.api.sources import read_source
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.response import Response
+from dejaqa.compare.secret_detector import Detector
+from dejaqa.compare.secret_names import Names
 from dejaqa.compare.values import Json, Number, brief, dump, quote
 from dejaqa.findings import Finding, Kind
 from dejaqa.suite.request import Step
@@ -37,6 +40,14 @@ def graphql_errors(step: Step, response: Response) -> list[Finding]:
     return [Finding(Kind.GRAPHQL_ERRORS, "$.errors", None, dump(errors), message, len(errors))]
 
 
+def expected_secrets(source: str, value: Json, not_secret: Iterable[str] = ()) -> list[str]:
+    """What is secret in an expected value by the place where it is expected."""
+    for name in reversed(re.findall(r"[^\W\d][\w-]*", source)):
+        value = {name: value}
+    found = Detector(Names(not_secret)).in_value(value)
+    return [secret.text for secret in found if secret.is_named]
+
+
 def unmet_values(
     expected: Mapping[str, tuple[Json, Json]], live: Response, stored: Response
 ) -> list[Finding]:
@@ -55,16 +66,19 @@ def unmet_values(
             continue
         redacted = read_source(stored, source)
         is_open = list(map(dump, redacted)) == list(map(dump, found))
-        before = dump(shown) if is_open else quote(HIDDEN)
+        # Only a text that stayed readable there shows that the suite calls the place no secret.
+        is_public = any(isinstance(actual, str) and actual for actual in found)
+        is_shown = is_open and (is_public or not any(expected_secrets(source, value)))
+        before, place = dump(shown) if is_shown else quote(HIDDEN), Redactor().text(source)
         after = (dump(found[wrong[0]]) if is_open else quote(HIDDEN)) if wrong else None
         message = f"expected {brief(before)}, got {brief(after or 'nothing')}"
         findings.append(
             Finding(
                 Kind.EXPECTATION,
-                source if is_path else None,
+                place if is_path else None,
                 before,
                 after,
-                message if is_path else f"{source}: {message}",
+                message if is_path else f"{place}: {message}",
                 len(wrong) or 1,
             )
         )

@@ -7,8 +7,10 @@ import re
 from collections.abc import Iterator
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from dejaqa.api.redaction import Redactor, is_distinctive
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secret_detector import Detector, Secret
+from dejaqa.compare.secret_formats import SecretKind
+from dejaqa.compare.secret_names import Names, is_secret_name
+from dejaqa.compare.secret_values import is_distinctive
 from dejaqa.compare.values import Json
 
 
@@ -24,7 +26,9 @@ def sent_secrets(
         username, password = unquote(parts.username or ""), unquote(parts.password or "")
         yield from (password or username, basic_credential(username, password))
     named: list[Json] = [{name: value} for name, value in parse_qsl(parts.query)]
-    yield from Redactor(not_secret=not_secret).named_secrets([*named, fields, {**cookies}])
+    texts: list[Json] = [url, *headers.values()]
+    for secret in Detector(Names(not_secret)).in_value([*named, fields, {**cookies}, texts]):
+        yield from _revealed(secret)
     yield from (
         unquote(v) for name, v in cookies.items() if is_distinctive(v) and name not in not_secret
     )
@@ -37,6 +41,17 @@ def sent_secrets(
                 yield rest or value
             if scheme.lower() == "basic":
                 yield from _basic_password(rest)
+
+
+def _revealed(secret: Secret) -> Iterator[str]:
+    """As the service reads it, which is also how it may echo it."""
+    for span in (span for span in secret.spans if not span.is_number):
+        text = secret.text[span.start : span.end]
+        if secret.is_named:
+            yield text
+        # A cookie may be plain data.
+        elif span.kind is not SecretKind.COOKIE or is_distinctive(text):
+            yield from (text, unquote(text), re.sub(r"\\(.)", r"\1", text))
 
 
 def _basic_password(encoded: str) -> list[str]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from dejaqa.api.redaction import Redactor, is_distinctive
-from dejaqa.compare.formats import REDACTED
 from dejaqa.compare.names import words
+from dejaqa.compare.secret_formats import SecretKind
 from dejaqa.compare.secret_names import is_secret_name
 from dejaqa.compare.values import Number, dump, make_object, pairs_of
 from dejaqa.importers.chaining import reached
@@ -30,9 +30,6 @@ _LAST_WORDS = {"pass", "pw", "pin", "sid", "session", "sig", "signature", "asser
 _IF_RANDOM = {"key", "code", "appid", "hmac", "ticket", "verifier", "auth"}
 _SCHEME = re.compile(r"(?i:bearer|basic|token|jwt|api-?key|bot|key|oauth|digest)\s+")
 _LONG_RUN = re.compile(r"(?=[\w+/=-]*\d)[\w+/=-]{16,}")
-_WEBHOOK = re.compile(
-    r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{20,})|/bot(\d+:[\w-]+)"
-)
 _OF_A_PART = ("content_type", "file", "filename")
 _PROFILE_SECRETS = ("bearer", "password", "value", "client_secret", "client_key_password")
 
@@ -167,23 +164,17 @@ class Vault:
         return make_object([(key, hidden(key, child)) for key, child in pairs_of(fields)])
 
     def _text(self, template: str) -> str:
-        """The redactor finds secrets within a text. What it hides is recovered from its gaps."""
-        template = _WEBHOOK.sub(
-            lambda m: m[0].replace(m[1] or m[2], self._keep("webhook", m[1] or m[2])), template
-        )
         for found in re.finditer(r"([\w-]+)[\"']?\s*[:=>]\s*[\"']?(\{\{[^{}]+\}\})", template):
             if is_credential(found[1], ""):
                 self._draft.private.update(slots_in(found[2]))
-        kept = REDACTED.split(self._redactor.text(template))
-        gaps = len(kept) > 1 and re.fullmatch("(.*?)".join(map(re.escape, kept)), template, re.S)
-        if len(kept) > 1 and not gaps:
-            return self._keep("text", template)
-        result = kept[0]
-        for secret, after in zip(gaps.groups() if gaps else (), kept[1:], strict=True):
+        result, done = "", 0
+        for start, end, kind, _ in self._redactor.detector.in_text(template):
+            secret, result = template[start:end], result + template[done:start]
             label = re.findall(r"[A-Za-z][\w-]*", result[-40:])[-1:]
-            name = label[0] if label and is_credential(label[0], secret) else "secret"
-            result += self._secret(name, secret) + after
-        return result
+            usual = "webhook" if kind is SecretKind.WEBHOOK else "secret"
+            name = label[0] if label and is_credential(label[0], secret) else usual
+            result, done = result + self._secret(name, secret), end
+        return result + template[done:]
 
     def _clear_variables(self) -> None:
         """All environments read one name, which .env.NAME can set for each."""
