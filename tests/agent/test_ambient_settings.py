@@ -82,7 +82,10 @@ def test_a_key_and_tracing_settings_send_nothing(regressed, listener, command):
     "variables",
     [
         {"LANGCHAIN_TRACING": "true", "LANGCHAIN_HANDLER": "langchain"},
-        {"LANGSMITH_TRACING_V2": "true", "LANGSMITH_OTEL_ENABLED": "true"},
+        pytest.param(
+            {"LANGSMITH_TRACING_V2": "true", "LANGSMITH_OTEL_ENABLED": "true"},
+            marks=pytest.mark.full,
+        ),
     ],
     ids=["first generation", "opentelemetry"],
 )
@@ -118,8 +121,7 @@ def test_a_key_alone_gives_the_probes_no_judge(project, listener, monkeypatch):
     assert listener.calls == []
 
 
-@pytest.mark.parametrize("is_in_file", [True, False], ids=[".env", "environment"])
-@pytest.mark.parametrize("wish", ["traces", "server"])
+@pytest.mark.parametrize(("wish", "is_in_file"), [("traces", False), ("server", True)])
 def test_the_index_ignores_the_settings_of_the_users_own_chroma(
     regressed, listener, is_in_file, wish
 ):

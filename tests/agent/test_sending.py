@@ -118,6 +118,8 @@ def test_a_call_without_the_set_up_does_not_make_a_release_safe(assistant, proje
         ("method: POST, path: /users/sign_in", True),
         ("method: POST, path: /session, form: {user: a, password: b}", True),
         ("method: POST, path: /oauth/token, capture: {key: $.token}", True),
+        ("method: POST, path: /api-token-auth/, json: {username: a, password: b}", True),
+        ("method: POST, path: /revoke-token, json: {token: b}", False),
         ("method: POST, path: /enter, json: {password: b}, safe: true", True),
         ("method: POST, path: /sessions, json: {title: Keynote}", False),
         ("method: POST, path: /users, json: {password: b}", False),

@@ -64,7 +64,8 @@ def _question(lead: str, writes: list[Step | Item]) -> str:
         [
             f"{lead} That sends these steps of the suite, which may change data:",
             *(f"  {_describe(write)}" for write in writes),
-            "With DEJAQA_ALLOW_SUITE_WRITES=true, such steps need no yes.",
+            "A POST marked `safe: true` needs no yes. "
+            "With DEJAQA_ALLOW_SUITE_WRITES=true, none of these do.",
         ]
     )
 

@@ -14,7 +14,9 @@ from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
 from dejaqa.suite.selection import Item, requests_in
 
-_GIVES_A_SESSION = re.compile(r"(^|/)(auth|jwt|sessions?|(access[-_])?token)/?$", re.IGNORECASE)
+_GIVES_A_SESSION = re.compile(
+    r"(^|/)((api-)?token-auth|auth|jwt|sessions?|(access[-_])?token)/?$", re.IGNORECASE
+)
 
 
 def _logs_in(step: Step, builder: Builder) -> bool:
