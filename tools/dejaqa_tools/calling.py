@@ -251,7 +251,8 @@ def watch_endpoint(desk: Desk, address: Address, environment: Environment = None
                 "headers": request.headers,
                 "compare": request.compare,
             }
-            add_request(suite.path, {key: value for key, value in fields.items() if value})
+            stated = {key: value for key, value in fields.items() if value}
+            add_request(suite.path, stated | ({"safe": False} if request.is_write else {}))
             lines.append(f'  Added to {suite.path.name} as "{request.name}".')
         lines.insert(
             0, f"Now watching {request.address}{place(environment)}. Every check includes it."
