@@ -61,6 +61,13 @@ def test_an_old_store_does_not_overwrite_a_teammates_file(exported):
     assert (ran.code, "has taken its place" in ran.err, check(exported).err) == (0, True, "")
 
 
+def test_a_field_that_a_teammate_exported_stays_watched(exported):
+    check(exported, "--store", "theirs", item={"price": 100, "fee": 1, "tax": 1})
+    export(exported, "--store", "theirs")
+    export(exported)
+    assert check(exported, item={"price": 100, "fee": 1}).failing() == [("removed", "$.tax")]
+
+
 def test_the_default_branch_does_not_overwrite_a_merged_file(exported):
     exported.check("--branch", "topic", item={"price": 150, "fee": 1})
     exported.accept("--all", "--branch", "topic")

@@ -92,7 +92,11 @@ def _texts(
         for name in names:
             file = folder / files.file_of(home, address.environment, name)
             old, baseline = _read_if_whole(file, name), baselines.get(name)
-            if old and not (baseline and _essence(old) == _essence(baseline)):
+            if old and baseline and _essence(old) == _essence(baseline):
+                # Someone else may have exported a field that this store has not seen.
+                seen = {(s.variant, s.path) for s in baseline.sightings}
+                baseline.sightings += [s for s in old.sightings if (s.variant, s.path) not in seen]
+            elif old:
                 known = _versions_like(connection, address, old)
                 if not baseline:
                     ends = {b.version.ended_as for b in known} - {_OUTDATED}
