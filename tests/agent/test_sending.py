@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from dejaqa.agent.assistant import Assistant
-from dejaqa.suite.load import load_suite
 from dejaqa.workspace import Workspace
 from support.model import call
 from support.service import Reply
@@ -106,10 +105,9 @@ def test_a_read_that_the_suite_calls_unsafe_waits_however_it_is_spelled(
     assert service.calls == []
 
 
-def test_an_unsafe_read_stays_unsafe_once_it_is_watched(assistant):
-    assistant.ask("start watching /wipe?all=1")
-    assistant.decide(True)
-    assert load_suite(Path("shop.yaml")).requests[-1].is_write
+def test_an_unsafe_read_is_not_watched(assistant, service):
+    assert "`safe: false`" in assistant.ask("start watching /wipe?all=1").text
+    assert service.calls == []
 
 
 def test_a_call_without_the_set_up_does_not_make_a_release_safe(assistant, project):

@@ -203,10 +203,13 @@ def before_watch(desk: Desk, address: str, environment: str | None) -> str | Non
     environment = desk.environment(environment)
     suite, request = _resolve(desk, "GET", address, None, environment)
     url = _url(desk, suite, address, environment)
+    if _is_write(desk, request, url, environment):
+        raise UsageError(
+            "The suite marks that endpoint `safe: false`, and a recording calls it several times. "
+            "Add it to the suite yourself, and run `dejaqa record`."
+        )
     writes = _writes(desk, suite, environment, [request.name])
     lead = f"Record {Redactor().url(url)}{place(environment)} from several calls, and watch it?"
-    if _is_write(desk, request, url, environment):
-        return _question(f"{lead} It may change data in the service.", writes)
     return _question(lead, writes) if writes or desk.is_remote else None
 
 
@@ -251,8 +254,7 @@ def watch_endpoint(desk: Desk, address: Address, environment: Environment = None
                 "headers": request.headers,
                 "compare": request.compare,
             }
-            stated = {key: value for key, value in fields.items() if value}
-            add_request(suite.path, stated | ({"safe": False} if request.is_write else {}))
+            add_request(suite.path, {key: value for key, value in fields.items() if value})
             lines.append(f'  Added to {suite.path.name} as "{request.name}".')
         lines.insert(
             0, f"Now watching {request.address}{place(environment)}. Every check includes it."
