@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from dejaqa.compare.formats import REDACTED
 from dejaqa.compare.response import Response
-from dejaqa.compare.secret_formats import SecretKind, Span, is_jumbled
-from dejaqa.compare.secret_names import HINT, Names, is_header, is_hinted, is_notable
+from dejaqa.compare.secret_formats import SecretKind, Span, is_jumbled, is_opaque
+from dejaqa.compare.secret_names import HINT, Names, is_header, is_hinted, is_notable, is_telling
 from dejaqa.compare.secret_records import in_siblings
 from dejaqa.compare.secret_text import signs, spans_in
 from dejaqa.compare.secret_values import KnownSecrets, is_distinctive
@@ -104,8 +104,8 @@ class Detector:
         keys = {name: self.in_text(name, is_name=True) for name in self._suspects(names)}
         keys = {name: spans for name, spans in keys.items() if _is_secret_key(name, spans)}
         found = {text: spans for text, spans in (searched | whole).items() if spans}
-        is_telling = "kty" in names or any(map(is_notable, names)) or any(map(is_notable, searched))
-        if not (is_secret or found or keys or is_telling):
+        is_named = any(map(is_telling, names)) or any(map(is_notable, searched))
+        if not (is_secret or found or keys or is_named):
             return []
         walk = _Walk(self, found, keys)
         walk.visit(value, is_secret)
@@ -278,6 +278,8 @@ class _Walk:
             return is_pair and self._names.is_secret(name) and " " not in name
         if not isinstance(member, str) or not self._names.holds(name, member):
             return False
+        if member.lower() in ("asc", "desc") or (name == "token" and not is_pair):
+            return is_opaque(member)
         if not name.lstrip("-").replace("-", "_").replace(".", "_").isidentifier():
             return False
         is_option = name.startswith("--") and not member.startswith("-")

@@ -44,7 +44,7 @@ _VENDOR_KEYS = {
     "Alibaba Cloud": r"LTAI[A-Za-z\d]{20}\b",
     "Artifactory": r"AKCp[A-Za-z\d]{60,}",
     "Atlassian": r"ATATT3[\w=-]{40,}",
-    "AWS": r"A[KS]IA[A-Z0-9]{16}\b",
+    "AWS": r"AKIA[A-Z0-9]{16}\b",
     "Brevo": r"xkeysib-[\w-]{64,}",
     "Databricks": r"dapi[a-f\d]{32}(?:-\d)?",
     "DigitalOcean": r"do[opr]_v1_[a-f\d]{64}",
@@ -162,6 +162,7 @@ _FORMATS = [
         ("ig=", "IG=", "ure=", "URE="),
         r"""(?i)[?&](?:[\w-]*signature|sig)=([^\s&"'<>#]+)""",
     ),
+    _Format(SecretKind.IN_URL, ("@tcp(",), r"\w:([^\s:]{1,200})@tcp\("),
     _Format(SecretKind.IN_URL, ("@",), r"://((?=[A-Za-z_-]*\d)[\w-]{20,200}):?@"),
     _Format(
         SecretKind.CREDENTIAL,
@@ -184,8 +185,9 @@ _MARKED = [(mark, f.kind, re.compile(f.pattern)) for f in _FORMATS for mark in f
 _VENDOR_KEY = re.compile(rf"\b(?=[\w.~/:+%-]{{14}})(?:{'|'.join(_VENDOR_KEYS.values())})")
 _ANY_MARK = re.compile("|".join(re.escape(mark) for mark, _, _ in _MARKED))
 
-_SOLID = re.compile(r"(?!0x|\d{4}-\d\d-\d\d|/|\w+://)[\w.~+/=%:!*$|-]{16,}", re.ASCII)
-_WORDS = re.compile(r"[A-Z]?[a-z]{3,}")
+_SOLID = re.compile(r"(?!0x|\d{4}-\d\d-\d\d|/|\w+://)[\w.~+/=%:!*$|-]{12,}", re.ASCII)
+_RUN = re.compile(r"(?!\d{7})[A-Za-z\d]{7}")
+_WORDS = re.compile(r"[A-Z]?[a-z]{3,}|^[A-Z]{5,}\d+")
 _UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}|(?:\d+[A-Za-z]+){3}")
 _CODE = re.compile(r"[A-Z\d_.-]{1,15}|[A-Za-z_. /-]+|[\d.,:TZ+-]+|0x\w+|[a-z]+(?:[_-][a-z]+)+\d?")
 
@@ -197,9 +199,12 @@ def is_jumbled(text: str) -> bool:
 
 def is_opaque(text: str) -> bool:
     """Whether a text is long and random, and not words run together or a code like SHOP-41."""
-    if not _SOLID.fullmatch(text):
-        return False
     sample = text[:100]
+    if not (_SOLID.fullmatch(text) and _RUN.search(sample)):
+        return False
+    # A short text in one case is an id.
+    if len(text) < 16 and sample in (sample.lower(), sample.upper()):
+        return False
     if sample == sample.upper():
         return bool(re.search(r"(?=[A-Z\d]*[A-Z]\d+[A-Z])[A-Z\d]{16}|\w{8}-\w{4}-.{22}", sample))
     in_words = sum(map(len, _WORDS.findall(sample)))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from dejaqa.compare.names import words
+from dejaqa.compare.names import UUID, words
 from dejaqa.compare.secret_formats import is_jumbled, is_opaque
 
 # Every name that the rules below can take for a secret's holds one of these, in lower case.
@@ -52,7 +52,12 @@ _IF_OPAQUE = re.compile(
 )
 # ... and some count only in a URL or a form.
 _IF_OPAQUE_PARAMETER = re.compile(r"^(?:code|key|sid|sig|ticket|assertion|nonce)$|session$")
-_PLAIN_CODE = re.compile(r".{0,5}|[A-Z\d_.-]{1,15}|[a-z]+(?:_[a-z]+)*|(?:[A-Z][a-z]+)+|.* .*")
+_OF_STORAGE = {"primary key", "secondary key"}
+_PLAIN_CODE = re.compile(
+    r"[a-z\d-]{0,7}|[A-Za-z-]{0,7}|[A-Z\d_.-]{1,15}|[A-Z_]+|[a-z]+(?:_[a-z]+)*|(?:[A-Z][a-z]+)+"
+    r"|.*[\s(;].*",
+    re.DOTALL,
+)
 _OAUTH = {"state", "session_state", "grant_type", "redirect_uri", "client_id", "code_verifier"}
 
 # An object under one of these names is mostly data, such as a card authorization or a coin.
@@ -64,6 +69,8 @@ _PERMISSION = re.compile(r"[A-Za-z_:-]{0,10}|[\d.]{1,10}")
 _LABELS = {"name", "key", "header", "field", "label", "variable", "param", "parameter", "k"}
 _VALUES = {"value", "values", "val", "v"}
 _MARKUP_VALUES = {"#text", "@content", "string"}
+_FLAGS = ("sensitive", "masked", "secured", "secret", "isSecret", "is_secret")
+_SORTS = {"code", "kty", "kind", "scopes"}
 _PRIVATE_OF_JWK = {"d", "p", "q", "dp", "dq", "qi", "k"}
 
 
@@ -98,8 +105,13 @@ def is_notable(name: str) -> bool:
     if not is_hinted(name):
         return False
     rules = (_IF_JUMBLED, _IF_OPAQUE, _IF_OPAQUE_PARAMETER)
-    is_weak = any(rule.search(_phrase(name)) for rule in rules)
+    is_weak = _phrase(name) in _OF_STORAGE or any(rule.search(_phrase(name)) for rule in rules)
     return is_weak or is_secret_name(name) or name.lower().endswith("tokens")
+
+
+def is_telling(name: str) -> bool:
+    """Whether a field by this name can make itself, or one beside it, a secret."""
+    return name in ("kty", "scopes") or name in _FLAGS or is_notable(name)
 
 
 def is_header(name: str) -> bool:
@@ -113,7 +125,7 @@ def _roles(names: tuple[str, ...]) -> tuple[list[str], list[str], bool]:
     values = [n for n in names if _last(n) in _VALUES or n in _MARKUP_VALUES]
     labels = [n for n in names if _last(n) in _LABELS or n.lower() in ("type", "@type", "@id")]
     labels = [name for name in labels if not is_secret_name(name)]
-    return labels if values else [], values, not {"code", "kty", "kind"}.isdisjoint(names)
+    return labels if values else [], values, not _SORTS.isdisjoint(names)
 
 
 class Names:
@@ -142,8 +154,12 @@ class Names:
         if is_secret_name(name) or (_IF_JUMBLED.search(phrase) and is_jumbled(value)):
             return True
         if phrase == "code" and not is_parameter:
-            # Hashes and vouchers are in one case.
-            return value.lower() != value != value.upper() and is_opaque(value)
+            # Hashes and vouchers are in one case, and the code of a short link is short.
+            return len(value) >= 16 and value.lower() != value != value.upper() and is_opaque(value)
+        if phrase == "key" and (len(value) < 20 or re.search(UUID, value)):
+            return False
+        if phrase in _OF_STORAGE:
+            return len(value) >= 44 and value.endswith("=")
         is_likely = _IF_OPAQUE.search(phrase) or (
             is_parameter and _IF_OPAQUE_PARAMETER.search(phrase)
         )
@@ -183,10 +199,12 @@ class Names:
                 # A number under `max_value` describes the secret.
                 elif self.is_secret(said) and (name.lower() == "value" or isinstance(value, list)):
                     found.add(name)
+        if values and any(fields.get(flag) is True for flag in _FLAGS):
+            found |= {name for name in values if name.lower() == "value"} - self._not_secret
         return found | self._of_sort(fields) if is_sort else found
 
     def _of_sort(self, fields: Mapping[str, object]) -> set[str]:
-        """A JSON Web Key, a Kubernetes Secret or an OAuth grant."""
+        """A JSON Web Key, a Kubernetes Secret, an OAuth grant, or the record of an API key."""
         code = fields.get("code")
         if "kty" in fields:
             found = _PRIVATE_OF_JWK
@@ -194,6 +212,9 @@ class Names:
             found = {"data", "stringData"}
         elif isinstance(code, str) and not _OAUTH.isdisjoint(fields):
             found = {"code"} if self.is_oauth_code("code", code) else set()
+        elif "scopes" in fields:
+            texts = {n: v for n in ("key", "sha1") if isinstance(v := fields.get(n), str)}
+            found = {name for name, text in texts.items() if len(text) >= 32 and is_opaque(text)}
         else:
             found = set()
         return found - self._not_secret

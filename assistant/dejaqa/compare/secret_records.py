@@ -34,10 +34,12 @@ _HELD = re.compile(rf"(?:\s*+<value>)?{_CONTENT}", re.DOTALL)
 _SHOWN = {"a", "button", "label", "select", "option", "div", "span", "form", "input", "meta"}
 _SIBLINGS = re.compile(
     r"<(?:\w+:)?(key|name|t[dh]|dt)\b[^<>]{0,200}>([^<>]{2,80})</[\w:]+>\s*+"
-    r"<(?:\w+:)?(string|data|integer|array|value|td|dd)\b[^<>]{0,200}>(?:<(?:pre|code)>)?",
+    r"<(?:\w+:)?(string|data|integer|array|dict|value|td|dd)\b[^<>]{0,200}>(?:<(?:pre|code)>)?",
     re.IGNORECASE,
 )
-_MEMBER = re.compile(r"\s*+<(?:string|data)>([^<]*+)</\w+>")
+_MEMBER = re.compile(
+    r"\s*+(?:<key>([^<]*+)</key>\s*+)?(?:<(?:string|data|integer)>([^<]*+)</\w+>|<\w+/>)"
+)
 
 _BRACES = re.compile(rf"""\{{(?:[^{{}}"'\\]++|{QUOTED})*+(?:\}}|\Z)""")
 _FIELD = re.compile(
@@ -94,11 +96,12 @@ def in_siblings(text: str, names: Names) -> Iterator[Span]:
     """An element that names the next: a property list, or a row of a table."""
     for found in _SIBLINGS.finditer(text):
         name, holder, at = found[2].strip(), found[3].lower(), found.end()
-        while holder == "array" and (member := _MEMBER.match(text, at)):
-            if names.holds(name, member[1]):
-                yield Span(*member.span(1), SecretKind.NAMED)
+        is_outer = holder in ("array", "dict") and (names.is_secret(name) or names.is_mixed(name))
+        while is_outer and (member := _MEMBER.match(text, at)):
+            if _is_within(name, member[1] or "", member[2] or "", holder == "array", names):
+                yield Span(*member.span(2), SecretKind.NAMED)
             at = member.end()
-        if holder != "array" and (inner := CONTENT.match(text, at)):
+        if holder not in ("array", "dict") and (inner := CONTENT.match(text, at)):
             value = inner[inner.lastindex or 0].rstrip()
             start = inner.start(inner.lastindex or 0)
             if names.holds(name, value) and (holder not in ("td", "dd") or is_jumbled(value)):
@@ -121,7 +124,9 @@ def _is_within(outer: str, name: str, value: str, is_listed: bool, names: Names)
         return False
     if names.is_mixed(outer):
         return names.holds_within(outer, name, value, is_listed)
-    return not (name in _DESCRIBING or names.is_exempt(name) or is_message(value))
+    return not (
+        name in _DESCRIBING or names.is_exempt(name) or ("\n" not in value and is_message(value))
+    )
 
 
 def in_brackets(
@@ -211,7 +216,12 @@ def _is_left(name: str, value: str) -> bool:
     """What is no secret, or is one in part, which the rules for brackets and headers then find."""
     is_line = is_header(name) and " " in value
     is_flow = value[0] in "[{" and ("\n" not in value or '"' in value[:200])
-    return is_line or is_flow or bool(NO_VALUE.fullmatch(value)) or is_message(value[:200])
+    return (
+        is_line
+        or is_flow
+        or bool(NO_VALUE.fullmatch(value))
+        or is_message(value[:200].partition("\n")[0])
+    )
 
 
 def _scalar(text: str, line: re.Match[str], start: int, end: int) -> tuple[int, int]:

@@ -15,6 +15,7 @@ from dejaqa.compare.secret_formats import (
     SecretKind,
     Span,
     is_jumbled,
+    is_opaque,
     marks,
     positions,
     shaped,
@@ -23,16 +24,16 @@ from dejaqa.compare.secret_names import HINT, HINTS, Names, is_header, is_notabl
 from dejaqa.compare.secret_records import NO_VALUE, NUMBER, QUOTED, is_message, unquoted
 
 _DEEPEST = 3
-_SYNTAX = re.compile(r"""[:=<"']|--""")
+_SYNTAX = re.compile(r"""[:=<"']|--|assword """)
 # A name with a hint in it, and the start of whatever can join it to a value.
 _NAME_END = re.compile(rf"(?:{HINT.pattern})[\w.-]*+")
 _NAME_START = re.compile(r"[\w.-]*")
-_JOINT = re.compile(r"""\\?["']?\]?\s{0,200}+[:=,>]| """)
+_JOINT = re.compile(r"""\\?["']?\]?\s{0,200}+[:=,>]| |"\r?\n""")
 _QUOTED_START = re.compile(r"""["']([\w -]{1,40} )\Z""")
 
 _LONG_ENOUGH = re.compile(r"""(?!=[\w-]{0,5}(?:&|\Z)|=[A-Z\d-]{0,15}(?:&|\Z))""")
 
-_SET = r"""(?:\\?["'])?\]?\s*+(?:=>|:=|={1,3}|:)\s*+"""
+_SET = r"""(?:\\?["'])?\]?\s*+(?:=>|:=|={1,3}|:[ ]?String!?[ ]?=|:)\s*+"""
 # What follows a secret's name. Group 1 is the secret.
 _VALUES = [
     re.compile(pattern)
@@ -53,7 +54,7 @@ _IN_CONNECTION = re.compile(
     rf"""=(\{{[^{{}}\n]*+\}}|{MASK}0;[^{{}}\n="]*+\}}|(?:(?!&\w{{1,64}}[;=])[^\s;"'<>])++)"""
 )
 _BARE = re.compile(
-    r"""(["']?)(?::[ \t]++|(?<=["']):|[ ]=>[ ])([^\s,;"'<>(){}\[\]\\]++)(?!\()(\s*+[,}])?"""
+    r"""(["']?)(?::[ \t]++|(?<=["']):|(?<=-Key):|(?<=-Token):|[ ]=>[ ])([^\s,;"'<>(){}\[\]\\]{1,4000}+)(?!\()(\s*+[,}])?"""
 )
 _BRACKET = re.compile(r"""["']?\s*+(?::|=>)\s*+(?=[\[{])""")
 _PAIRED = re.compile(rf"""["']\s*+,\s*+b?({QUOTED})\s*+[,\])]""")
@@ -62,10 +63,14 @@ _OPTION = re.compile(rf""" +({QUOTED}|[^\s"'<$\[-][^\s"'<]*)""")
 _ELEMENT = re.compile(r"(?: [^<>]{0,200})?>")
 _ELEMENT_START = re.compile(r"<(?:\w+:)?\Z")
 _OF_FIELD = re.compile(r"""["'][^<>]{0,200}?(?:value|content)=["']([^"']+)""")
+_OF_PART = re.compile(r'"\r?\n(?:Content-[^\r\n]{0,99}\r?\n)?\r?\n([^\r\n]+)')
 _HEADER = re.compile(r"""[:=][ \t]*+((?:=\s?"[^"\n]*+"|[^\r\n"'<\\])++)""")
 _CREDENTIAL = re.compile(r"""[\w-]+ +((?:[\w-]+=(?:"[^"]*"|[^\s,]*),\s*)*+\S+)""")
+_SHORT_WORD = re.compile(r"[A-Za-z][a-z]{0,8}[.,]?")
 _COOKIE = re.compile(r"""[^\s=;]++=("[^"]*"|[^\s;]*)(?:; ?|\Z)?""")
-_OAUTH = re.compile(r"state=|grant_type=|redirect_uri=|client_id=|callback|oauth|oidc|/cb\b")
+_OAUTH = re.compile(
+    r"state=|grant_type=|redirect_uri=|client_id=|callback|scope=|auth|oidc|login|signin|/cb\b"
+)
 
 
 class _Escaping(NamedTuple):
@@ -207,7 +212,7 @@ class _Assignments:
         if before.endswith(";"):
             patterns.append(_IN_CONNECTION)
         if before.endswith(('name="', "name='")):
-            patterns.append(_OF_FIELD)
+            patterns += [_OF_FIELD, _OF_PART]
         for pattern in patterns:
             if found := pattern.match(text, end):
                 yield *found.span(1), False
@@ -223,10 +228,14 @@ class _Assignments:
                 yield *found.span(2), False
         if (found := _PAIRED.match(text, end)) and _MEMBER_START.search(before):
             start, stop = unquoted(text, *found.span(1))
-            if is_jumbled(text[start:stop].rpartition(" ")[2]):
+            is_likely = is_opaque if name == "token" else is_jumbled
+            if is_likely(text[start:stop].rpartition(" ")[2]):
                 yield start, stop, False
-        if name.startswith("--") and (found := _OPTION.match(text, end)):
-            yield *unquoted(text, *found.span(1)), False
+        # `--token X`, and `password X` as SQL and some configuration files write it.
+        if found := _OPTION.match(text, end):
+            is_sure = (found[1][0] == "'" and " " not in found[1]) or is_opaque(found[1])
+            if name.startswith("--") or (name.lower().endswith("password") and is_sure):
+                yield *unquoted(text, *found.span(1)), False
         tag = _ELEMENT_START.search(before) and _ELEMENT.match(text, end)
         if tag and (found := records.CONTENT.match(text, tag.end())):
             yield (*found.span(1), False) if found[1] else (tag.end(), found.end(2), False)
@@ -242,7 +251,9 @@ class _Assignments:
                 yield Span(*cookie.span(1), SecretKind.COOKIE)
                 at = self._header_end if name.endswith("set-cookie") else cookie.end()
         elif found := _CREDENTIAL.match(text, at, self._header_end):
-            if is_jumbled(found[1].replace(" ", "")) or not is_message(line[1]):
+            if is_jumbled(found[1].replace(" ", "")) or not (
+                is_message(line[1]) or _SHORT_WORD.fullmatch(found[1])
+            ):
                 yield Span(*found.span(1), SecretKind.CREDENTIAL)
         elif is_jumbled(bare := line[1].partition(" ")[0]):
             yield Span(at, at + len(bare), SecretKind.CREDENTIAL)
