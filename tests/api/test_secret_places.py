@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dejaqa.api.redaction import Redactor
+from dejaqa.api.secrets import sent_secrets
 from support.bodies import response
 from support.secret_cases import ENCRYPTED, LEAKS, ORDINARY, ORDINARY_TEXTS, TEXTS, VALUES, S, block
 
@@ -72,6 +73,11 @@ def test_what_follows_a_token_in_a_page_stays():
 def test_a_text_that_only_starts_like_a_table_keeps_no_secret():
     text = f'Refused, bad token\n{{"password": "{S}"}}'
     assert S not in Redactor().response(response(text, media="text/plain")).text
+
+
+def test_a_graphql_query_gives_away_its_password_but_no_alias():
+    query = '{ login(password: "open sesame") { id, token: access_token } }'
+    assert set(sent_secrets("http://a.test", {}, {}, {"query": query}, [])) == {"open sesame"}
 
 
 def test_not_secret_holds_for_every_rule():

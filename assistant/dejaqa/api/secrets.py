@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from dejaqa.compare.secret_detector import Detector, Secret
-from dejaqa.compare.secret_formats import SecretKind
+from dejaqa.compare.secret_formats import SecretKind, is_jumbled
 from dejaqa.compare.secret_names import Names, is_secret_name
 from dejaqa.compare.secret_values import is_distinctive
 from dejaqa.compare.values import Json
@@ -26,7 +26,7 @@ def sent_secrets(
         username, password = unquote(parts.username or ""), unquote(parts.password or "")
         yield from (password or username, basic_credential(username, password))
     named: list[Json] = [{name: value} for name, value in parse_qsl(parts.query)]
-    texts: list[Json] = [url, *headers.values()]
+    texts: list[Json] = [[text] for text in (url, *headers.values())]
     for secret in Detector(Names(not_secret)).in_value([*named, fields, {**cookies}, texts]):
         yield from _revealed(secret)
     yield from (
@@ -47,10 +47,11 @@ def _revealed(secret: Secret) -> Iterator[str]:
     """As the service reads it, which is also how it may echo it."""
     for span in (span for span in secret.spans if not span.is_number):
         text = secret.text[span.start : span.end]
+        is_quoted = secret.text[span.end : span.end + 1] in ('"', "'")
         if secret.is_named:
             yield text
-        # A cookie may be plain data.
-        elif span.kind is not SecretKind.COOKIE or is_distinctive(text):
+        # A bare word may be a field's name, as in GraphQL's `{ token: access_token }`.
+        elif is_jumbled(text) or (is_quoted and span.kind is SecretKind.NAMED):
             yield from (text, unquote(text), re.sub(r"\\(.)", r"\1", text))
 
 

@@ -67,6 +67,7 @@ _GRANTS = {"access", "refresh", "bearer"}
 _PERMISSION = re.compile(r"[A-Za-z_:-]{0,10}|[\d.]{1,10}")
 
 _LABELS = {"name", "key", "header", "field", "label", "variable", "param", "parameter", "k"}
+_MOST_LABELS = 8
 _VALUES = {"value", "values", "val", "v"}
 _MARKUP_VALUES = {"#text", "@content", "string"}
 _FLAGS = ("sensitive", "masked", "secured", "secret", "isSecret", "is_secret")
@@ -124,7 +125,7 @@ def _roles(names: tuple[str, ...]) -> tuple[list[str], list[str], bool]:
     """Of an object's fields: its labels, its values, and whether it may be of a known sort."""
     values = [n for n in names if _last(n) in _VALUES or n in _MARKUP_VALUES]
     labels = [n for n in names if _last(n) in _LABELS or n.lower() in ("type", "@type", "@id")]
-    labels = [name for name in labels if not is_secret_name(name)]
+    labels = [name for name in labels if not is_secret_name(name)][:_MOST_LABELS]
     return labels if values else [], values, not _SORTS.isdisjoint(names)
 
 

@@ -214,14 +214,12 @@ def _nested(parent: _Mapping | None, line: re.Match[str], names: Names) -> _Mapp
 
 def _is_left(name: str, value: str) -> bool:
     """What is no secret, or is one in part, which the rules for brackets and headers then find."""
-    is_line = is_header(name) and " " in value
+    first = value[:200].partition("\n")[0].rstrip()
+    is_line = is_header(name) and " " in first
     is_flow = value[0] in "[{" and ("\n" not in value or '"' in value[:200])
-    return (
-        is_line
-        or is_flow
-        or bool(NO_VALUE.fullmatch(value))
-        or is_message(value[:200].partition("\n")[0])
-    )
+    # A field of GraphQL, or a function.
+    is_code = first.endswith((") {", "){", "("))
+    return is_line or is_flow or is_code or bool(NO_VALUE.fullmatch(value)) or is_message(first)
 
 
 def _scalar(text: str, line: re.Match[str], start: int, end: int) -> tuple[int, int]:

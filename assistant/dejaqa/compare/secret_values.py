@@ -30,7 +30,7 @@ def _spellings(secret: str) -> set[str]:
 
 class KnownSecrets:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        # Distinctive secrets by their first characters, so that thousands cost no more than one.
+        # Distinctive secrets by their first characters, so that thousands keep the cost linear.
         self._by_start: dict[str, set[int]] = {}
         self._spellings: set[str] = set()
         self._patterns: tuple[re.Pattern[str], re.Pattern[str]] | None = None
@@ -61,7 +61,7 @@ class KnownSecrets:
     def _compiled(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
         """Where a distinctive secret may start, and those like "demo" that count only as words."""
         if self._patterns is None:
-            few = len(self._by_start) <= 64
+            few = len(self._by_start) <= 500
             starts = "|".join(map(re.escape, self._by_start)) if few else "[^ ]{8}"
             short = sorted((s for s in self._spellings if not is_distinctive(s)), key=len)
             words = "|".join(map(re.escape, reversed(short)))
