@@ -60,6 +60,31 @@ def test_an_outage_that_slack_missed_is_posted_by_the_next_run(project, slack, m
     assert posts(slack, lambda: notify(project)) == ["Not"]
 
 
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("requests: [", 2),
+        ("name: shop\nbase_url: '{{env.UNSET}}'\nrequests: [{name: item, path: /item}]", 2),
+        ("name: shop\nrequests: [{name: item, path: /item, skip: true}]", 3),
+    ],
+    ids=["broken", "no address", "all skipped"],
+)
+def test_a_check_that_does_not_complete_is_posted_once(project, slack, text, code):
+    project.start(GOOD)
+    Path("shop.yaml").write_text(text)
+    assert [notify(project).code for _ in range(2)] == [code] * 2
+    project.suite()
+    assert [notify(project).code for _ in range(2)] == [0] * 2
+    stopped, again = slack.messages
+    assert stopped["text"].startswith("Not checked") and "runs again" in again["text"]
+
+
+def test_a_store_that_cannot_be_opened_is_posted(project, slack):
+    project.start(GOOD)
+    Path("chroma_db/ledger.sqlite3").write_text("no database" * 200)
+    assert notify(project).code == 3 and slack.messages[0]["text"].startswith("Not checked")
+
+
 def test_a_schedule_posts_an_outage_and_a_broken_suite(project, service, slack):
     project.start(GOOD)
     suite = Path("shop.yaml").read_text()

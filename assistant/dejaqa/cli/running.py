@@ -101,6 +101,7 @@ def check(
     """Call each request once and say what changed since its baseline."""
     from dejaqa.cli.output import progress_bar
     from dejaqa.cli.setup import Where, add_explanation, load_target
+    from dejaqa.cli.slack import posting_failure
     from dejaqa.operations.context import Reference
     from dejaqa.operations.provenance import in_ci
     from dejaqa.operations.recording import Sampling
@@ -108,8 +109,10 @@ def check(
     from dejaqa.operations.targets import is_url
     from dejaqa.reports.text import View
 
-    suite = load_target(target, method, header, json_body, shape)
     where = Where(store, env, branch, base_url, concurrency, var)
+    job = f"{target}, shard {shard}" if shard else target
+    with posting_failure(notify_slack, job, where):
+        suite = load_target(target, method, header, json_body, shape)
     if against and (baselines or baseline_from or record_new):
         raise UsageError("--against uses no baselines. Drop it, or the option that names them.")
     if send_writes and not against:
@@ -117,7 +120,7 @@ def check(
     destinations = Destinations(formats, outputs, is_check=True)
     if record_new is None:
         record_new = is_url(target) and not in_ci() and not against
-    with where.open() as workspace:
+    with posting_failure(notify_slack, job, where), where.open() as workspace:
         with progress_bar("Checking") as progress:
             report = workspace.using(
                 progress=progress,
@@ -135,10 +138,10 @@ def check(
             )
         if explain and report.run:
             add_explanation(report, workspace, suite)
-        if notify_slack and report.run:
-            from dejaqa.slack.notify import notify
+        if notify_slack:
+            from dejaqa.slack.notify import Notifier
 
-            report.warnings += notify(workspace, report, notify_slack)
+            report.warnings += Notifier(notify_slack, job).ran(workspace, report)
         commands = None if against else where.commands(target, suite)
         destinations.emit(report, View(datetime.now(UTC), commands, verbose), workspace)
     raise Exit(report.exit_code)

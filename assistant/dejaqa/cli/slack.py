@@ -4,14 +4,37 @@ import logging
 import re
 import signal
 import threading
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option, Typer
 
 from dejaqa.cli import options as opt
-from dejaqa.errors import UsageError
+from dejaqa.errors import CancelledError, DejaqaError, UsageError
+
+if TYPE_CHECKING:
+    from dejaqa.cli.setup import Where
 
 app = Typer(invoke_without_command=True)
+
+
+@contextmanager
+def posting_failure(channel: str | None, target: str, where: "Where") -> Iterator[None]:
+    """Tells the channel, if there is one, of an error that leaves a check with no report."""
+    try:
+        yield
+    except DejaqaError as error:
+        if channel and not isinstance(error, CancelledError):
+            from dejaqa.cli.output import warn
+            from dejaqa.slack.notify import Notifier
+
+            with ExitStack() as stack:
+                workspace = None
+                with suppress(DejaqaError):
+                    workspace = stack.enter_context(where.open())
+                warn(Notifier(channel, target).stopped(workspace, error))
+        raise
 
 
 def _ids(given: list[str] | None, flag: str, initials: str) -> frozenset[str]:

@@ -110,10 +110,6 @@ class Notifier:
             raise
 
 
-def notify(workspace: Workspace, report: Report, channel: str) -> list[str]:
-    return Notifier(channel, report.suite).ran(workspace, report)
-
-
 @contextmanager
 def _as_warnings() -> Iterator[list[str]]:
     warnings: list[str] = []
