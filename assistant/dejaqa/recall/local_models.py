@@ -101,6 +101,7 @@ class _OnnxModel:
         import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Spinning threads would starve the index that is being built beside them.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
