@@ -145,6 +145,7 @@ VALUES = [
     {"tokens": [S]},
     {"code": S},
     {"code": S, "state": "xyz"},
+    {"pem": block("RSA PRIVATE KEY", ENCRYPTED, end=False), "size": 2048},
     {"user": "ann", "pass": S},
     {"primaryKey": f"{S * 3}=="},
     {"password_digest": S, "SecretString": f"{S}1", "recovery_codes": [f"{S}2"]},

@@ -86,7 +86,7 @@ _VENDOR_KEYS = {
     "xAI": r"xai-[A-Za-z\d]{60,}",
 }
 _END = r"-----END [A-Z\d ]*(?:PRIVATE KEY|SECRET KEY|Static key V1)(?: BLOCK)?-----"
-_DEK_INFO = r"[^-]{0,40}DEK-Info: ?[\w-]+"
+_ENCRYPTED = rf'[^-]{{0,40}}DEK-Info: ?[\w-]+[^-"]*(?:{_END})?'
 _TOKEN = r"[\w.~+/-]"
 _HASH = r"[\w./+=$,-]"
 # These are words of prose too, so what follows must be no word.
@@ -111,13 +111,13 @@ _FORMATS = [
         ("-----",),
         r"-----BEGIN [A-Z ]*(?:PRIVATE KEY|SECRET KEY|OpenVPN Static key V1)(?: BLOCK)?-----"
         rf'(?:(?:[^-"]|-(?!----))*+{_END}'
-        rf"|(?:[^-]{{0,40}}Proc-Type:{_DEK_INFO})?[^-]*(?:{_END})?)",
+        rf"|[^-]{{0,40}}Proc-Type:{_ENCRYPTED}|[^-]*(?:{_END})?)",
     ),
     # Stores hold encrypted keys of which only the first line is redacted.
     _Format(
         SecretKind.PRIVATE_KEY,
         ("DEK-Info",),
-        rf"{MASK}0-Type:{_DEK_INFO}[^-]*(?:{_END})?",
+        rf"{MASK}0-Type:{_ENCRYPTED}",
     ),
     _Format(
         SecretKind.PRIVATE_KEY,
