@@ -217,6 +217,13 @@ def test_a_list_that_plainly_ends_is_checked(project, service, way, page):
     assert project.check().code == 0
 
 
+@pytest.mark.parametrize(("total", "code"), [("2", 0), ("50", 3), ("many", 0)])
+def test_a_total_shows_that_a_page_with_no_link_is_not_the_only_one(project, service, total, code):
+    service["/item"] = Reply([1, 2], headers={"X-Total-Count": total})
+    project.suite("- {name: item, path: /item, paginate: link}")
+    assert project.run("record", "shop.yaml").code == code
+
+
 def test_a_link_is_followed_in_any_spelling(project, service):
     link = '</item;v=2?ids=1,2>; title="page=2; rel=last"; Rel=Next'
     service["/item"], service["/item;v=2"] = Reply([1], headers={"Link": link}), [2]

@@ -93,7 +93,8 @@ def test_record_refuses_what_should_never_be_a_baseline(project, service, page):
     project.suite(TWO)
     refused = project.run("record", "shop.yaml")
     assert (refused.code, "not recorded" in refused.out) == (3, True)
-    assert project.check().verdicts == {"item": "new", "other": "pass"}
+    assert project.check().verdicts["other"] == "pass"
+    assert project.check().result("item")["baseline_version"] is None
     assert project.accept("item").code == 2
 
 

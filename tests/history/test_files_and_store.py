@@ -33,6 +33,7 @@ def test_a_decision_outlives_a_check_by_the_files(exported, decision, is_fresh):
     for _ in range(2):
         ran = check(exported)
         assert (ran.code, "dejaqa baseline export baselines" in ran.err) == (1, True)
+    assert "must still be exported" in exported.ask("is it safe to release?").out
     assert exported.check().code == 0
     export(exported)
     ran = check(exported)

@@ -49,12 +49,28 @@ def test_a_change_shows_and_the_data_does_not(private, changed, found):
     assert leaks(ran.out.encode() + private.stored_bytes()) == []
 
 
-def test_another_key_is_said_and_raises_no_alarm(private):
+def test_without_the_key_hidden_values_are_not_checked_and_the_rest_is(private):
     private.run("baseline", "export", "files")
     fresh = ("--baselines", "files", "--store", "fresh")
-    ran = private.check(*fresh)
-    assert (ran.code, "DEJAQA_REDACT_KEY" in ran.result()["notes"][0]) == (0, True)
-    assert private.check(*fresh, item=page(phone=None)).code == 1
+    for item in (page(), page(email="bob@example.test")):
+        ran = private.check(*fresh, item=item)
+        assert (ran.code, ran.failing()) == (3, [])
+        assert "DEJAQA_REDACT_KEY" in ran.result()["error"]
+    assert private.check(*fresh, item=page(phone=None)).failing() == [("type", "$.phone")]
+    assert private.accept("item", "--store", "fresh").code == 2
+    assert private.run("record", "shop.yaml", "--more", "--store", "fresh").code == 3
+
+
+@pytest.mark.parametrize(
+    ("keys", "item"),
+    [("compare: shape", page()), ("ignore: $..email", {"email": "a@b.test"}), ("", {})],
+)
+def test_no_key_is_needed_where_no_hidden_value_is_compared(project, service, keys, item):
+    service["/item"] = item
+    project.suite(f"- {{name: item, path: /item, {keys}}}", "redact: $..email")
+    project.record()
+    project.run("baseline", "export", "files")
+    assert project.check("--baselines", "files", "--store", "fresh").code == 0
 
 
 def test_a_shared_key_compares_across_stores(private):
@@ -68,13 +84,16 @@ def test_a_shared_key_compares_across_stores(private):
     ) == ([], 1)
 
 
-def test_a_rule_added_later_raises_no_alarm_and_blocks_the_export(project):
+def test_a_rule_added_later_raises_no_alarm_and_holds_for_the_export(project):
     project.start(page())
     project.suite(RULE)
     assert project.check().code == 0
     ran = project.check(item=page(email="bob@example.test"))
     assert (ran.code, leaks(ran.out.encode())) == (1, [])
-    assert "in the clear" in project.run("baseline", "export", "files").err
+    assert project.run("baseline", "export", "files").code == 0
+    assert leaks(Path("files/shop/default/item.json").read_bytes()) == []
+    assert project.check("--baselines", "files", "--env", "default", item=page()).code == 0
+    project.check(item=page(email="bob@example.test"))
     assert leaks(project.accept("item").out.encode()) == []
     assert project.run("baseline", "export", "files").code == 0
     assert leaks(Path("files/shop/default/item.json").read_bytes()) == []
@@ -84,8 +103,6 @@ def test_a_path_that_hides_nothing_is_a_warning(project, service):
     service["/item"] = page()
     project.suite("- {name: item, path: /item, redact: $.fone}")
     assert "`redact: $.fone` matches nothing" in project.record().err
-    service["/item"] = Reply("plain", headers={"Content-Type": "text/plain"})
-    assert "only `redact: $`" in project.record().out
 
 
 def test_it_is_hidden_as_a_key_in_a_link_and_in_a_request_that_captured_it(project, service):
@@ -116,3 +133,60 @@ def test_a_hidden_value_keeps_its_format(project, service):
     project.record()
     assert project.check(item={"born": "1984-06-02"}).code == 0
     assert project.check(item={"born": "Invalid Date"}).failing() == [("format", "$.born")]
+
+
+def text(body, kind, status=200):
+    return Reply(body, status, {"Content-Type": kind})
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("text/csv", "id,E-Mail,Street address\r\n1,{mail},{street}\r\n"),
+        ("text/csv", 'Address list, December\n\nid;address;note\n1;"{street}";"to {mail}"\n'),
+        ("text/csv", "address\n{street}\n"),
+        ("text/plain", "id\taddress\tcontact\n1\t{street}\t{mail}\n"),
+        ("text/html", '<input name="address" value="{street}"><a href="mailto:{mail}">'),
+        ("text/html", "<tr><th>Address</th>\n<td>{street}</td></tr> <p>Mail {mail}.</p>"),
+        ("text/plain", "Customer: address: {street}\n'email': '{mail}'"),
+        ("text/event-stream", 'data: {{"address": "{street}", "email": "{mail}"}}\n\n'),
+    ],
+)
+def test_a_rule_reaches_tables_and_pages(project, service, kind, body):
+    def filled(mail="ann@example.test", street="Rue Cler"):
+        return text(body.format(mail=mail, street=street), kind)
+
+    service["/item"] = filled()
+    project.suite(top="redact: [$..email, $..address]")
+    project.record()
+    assert project.check().code == 0
+    ran = project.check(item=filled(street="Rue Clerc"))
+    assert (ran.code, leaks(ran.out.encode() + project.stored_bytes())) == (1, [])
+
+
+@pytest.mark.parametrize("rule", ["$..email", "[$..email, $..street]"])
+@pytest.mark.parametrize("status", [200, 500])
+def test_a_rule_reaches_an_error_page(project, service, rule, status):
+    service["/item"] = {"email": "ann@example.test", "street": "Rue Cler" * ("street" in rule)}
+    project.suite(top=f"redact: {rule}")
+    project.record()
+    said = f"<h1>No row</h1> for ann%40example.test of {service.pages['/item']['street']}"
+    ran = project.check(item=text(said, "text/html", status))
+    assert (ran.code, leaks(ran.out.encode() + project.stored_bytes())) == (1, [])
+    assert (b"No row" in project.stored_bytes()) == (rule == "$..email")
+    ran = project.check(item=Reply({"error": "no user bob@example.test"}, 404))
+    assert (ran.code, leaks(ran.out.encode() + project.stored_bytes())) == (1, [])
+
+
+def test_a_rule_reaches_a_transcript(project, service):
+    service["/item"] = page()
+    service["/chat"] = {
+        "reply": "Call 5550001234, or write to bob@example.test in Rue Cler.",
+        "user": {"street": "Rue Cler"},
+    }
+    chat = f"{{name: bot, url: '{service.url}/chat', reply: $.reply, probes: [recall], wait: 0.01"
+    body = "json: {user: '{{user}}', session: '{{session}}', message: '{{message}}'}"
+    project.suite(top=f"redact: [$..email, $..phone, $.user.street]\nchat: [{chat}, {body}}}]")
+    ran = project.check()
+    assert "Call <personal>, or write to <personal> in <personal>." in ran.out
+    assert b"bob@example.test" not in project.stored_bytes()

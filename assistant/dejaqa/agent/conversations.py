@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import groupby
 from pathlib import Path
@@ -15,6 +15,7 @@ from filelock import FileLock
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from dejaqa.agent.keeping import LATEST, Keeper, lock_key
+from dejaqa.api.personal_text import blanker
 from dejaqa.errors import StoreError
 from dejaqa.history.folder import CACHE_FOLDER, CONVERSATIONS_FILE, make_private
 from dejaqa.history.store import Store
@@ -55,6 +56,24 @@ class Conversations:
                 other.checkpointer.put_writes(config, [write[1:] for write in writes], task)
         return len(names)
 
+    def quoting(self, values: Collection[str]) -> list[str]:
+        """The conversations that hold one of these. An answer may have cut a long one short."""
+        blank = blanker(
+            value if len(value) < 40 else value[:24].rsplit(" ", 1)[0] for value in values
+        )
+        saved = self.checkpointer.list(None) if values else ()
+        texts = (
+            (s.config["configurable"]["thread_id"], repr((s.checkpoint, s.pending_writes)))
+            for s in saved
+        )
+        return list({name: None for name, text in texts if blank(text) != text})
+
+    def delete(self, names: list[str]) -> None:
+        for name in names:
+            self.checkpointer.delete_thread(name)
+        if names:
+            self._keeper.compact()
+
     @contextmanager
     def turn_in(self, conversation: str) -> Iterator[None]:
         """First come, first served. Two turns at once would each overwrite the other's messages."""
@@ -89,6 +108,10 @@ class _InSqlite:
 
     def close(self) -> None:
         self._connection.close()
+
+    def compact(self) -> None:
+        with self._translating():
+            self._connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def latest(self, prefix: str) -> str | None:
         with self.checkpointer.cursor(transaction=False) as cursor:

@@ -23,6 +23,9 @@ class Keeper(Protocol):
 
     def close(self) -> None: ...
 
+    def compact(self) -> None:
+        """Takes what was deleted off the disk."""
+
     def latest(self, prefix: str) -> str | None: ...
 
     def alone_in(self, conversation: str) -> AbstractContextManager[None]:

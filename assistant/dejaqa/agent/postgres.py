@@ -47,6 +47,9 @@ class InPostgres:
         if self._holder:
             self._holder.close()
 
+    def compact(self) -> None:
+        """The server's autovacuum does it."""
+
     def latest(self, prefix: str) -> str | None:
         with self._pool.connection() as connection:
             row = connection.execute(LATEST.format("%s"), (f"{prefix}%",)).fetchone()

@@ -21,6 +21,7 @@ from dejaqa.suite.request import Paginate
 from dejaqa.suite.templates import as_text
 
 _USUAL_NAMES = ("data", "items", "results", "rows", "records", "content", "value")
+_TOTALS = ("x-total-count", "x-total", "x-wp-total", "total-count")
 Send = Callable[[Outgoing], Awaitable[Response]]
 
 
@@ -86,7 +87,7 @@ async def follow(how: Paginate, outgoing: Outgoing, send: Send, max_body_mb: flo
         if number == how.first_pages:
             return joined()
         if following is None:
-            return joined(gap=_dead_end(how, page, is_first=bool(items) and not later))
+            return joined(gap=_dead_end(how, page, 0 if later else len(items)))
         if (following.url, following.content) in asked:
             return joined(f"a loop: page {number} leads to a page that was already read")
         asked.add((following.url, following.content))
@@ -94,12 +95,18 @@ async def follow(how: Paginate, outgoing: Outgoing, send: Send, max_body_mb: flo
         later.append(page)
 
 
-def _dead_end(how: Paginate, last: Response, is_first: bool) -> str | None:
+def _dead_end(how: Paginate, last: Response, on_only_page: int) -> str | None:
     """A later page may leave out its cursor. On the first, that cannot be told from a typo."""
     if how.more and _first(last, how.more):
         return f"{how.more} promises more pages, but nothing leads there. Correct `paginate`."
+    for header in _TOTALS if on_only_page else ():
+        if (total := last.headers.get(header, "")).isdecimal() and float(total) > on_only_page:
+            return (
+                f"{header} counts {total} members, but nothing leads past the first "
+                f"{on_only_page}. Correct `paginate`."
+            )
     source = how.more or how.cursor or how.next
-    if not (is_first and source) or read_source(last, source):
+    if not (on_only_page and source) or read_source(last, source):
         return None
     return (
         f"nothing is at {source}, so only the first page was read. Correct that path, or if the "

@@ -14,7 +14,8 @@ from dejaqa.api.client import Client, Outgoing
 from dejaqa.api.expectations import graphql_errors, unmet_values
 from dejaqa.api.pacing import GATEWAY_ERRORS, Pacer, is_rate_limit, wait_before_retry
 from dejaqa.api.pages import Joined, follow
-from dejaqa.api.personal import Pseudonyms, blanker
+from dejaqa.api.personal import Pseudonyms
+from dejaqa.api.personal_text import blanker
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.sources import read_source
 from dejaqa.api.variables import Known

@@ -26,17 +26,22 @@ def export(
 
     with Where(store, env, branch).open(must_exist=True) as workspace:
         done = workspace.export(folder, suite)
-    if not (done.written or done.kept or done.removed):
+    if not (done or done.kept or done.removed):
         raise UsageError(
             "there is no baseline to export for that environment and branch. "
             "Run `dejaqa record` first."
         )
-    lines = [f"Wrote {count(len(done.written), 'baseline')} to {folder}."]
+    lines = [f"Wrote {count(len(done), 'baseline')} to {folder}."]
     if done.removed:
         lines.append(f"Removed what was undone: {listing(list(map(str, done.removed)), 5)}.")
     if done.kept:
         lines.append(
             f"Kept what is newer than the store's: {listing(list(map(str, done.kept)), 5)}. "
             "To write the store's anyway, delete the file first."
+        )
+    if done.needs_key:
+        lines.append(
+            "They hold hashed personal data, so CI needs the same DEJAQA_REDACT_KEY. "
+            "Unless you set one, it is the content of redact.key in the store's folder."
         )
     show(lines)

@@ -1,4 +1,4 @@
-"""`store copy`, `store prune` and `store reindex`."""
+"""`store copy`, `store prune`, `store redact` and `store reindex`."""
 
 import re
 from contextlib import closing
@@ -12,7 +12,7 @@ from dejaqa.cli import options as opt
 from dejaqa.errors import UsageError
 from dejaqa.wording import count
 
-app = Typer(help="Copy, prune or reindex the history.", no_args_is_help=True)
+app = Typer(help="Copy, prune, redact or reindex the history.", no_args_is_help=True)
 _HOURS = {"h": 1, "d": 24, "": 24, "w": 24 * 7}
 
 
@@ -69,16 +69,45 @@ def prune(
     if not age:
         raise UsageError(f'"{older_than}" is no age. Write it like 90d, 12w or 36h.')
     with Workspace(store, must_exist=True) as workspace:
-        done = workspace.upkeep.prune(timedelta(hours=int(age[1]) * _HOURS[age[2]]), dry_run)
-    deleted = asdict(done.deleted)
+        pruned, warnings = workspace.upkeep.prune(
+            timedelta(hours=int(age[1]) * _HOURS[age[2]]), dry_run
+        )
+    deleted = asdict(pruned)
     what = ", ".join(count(number, nouns[:-1]) for nouns, number in deleted.items())
-    warn(done.warnings)
+    warn(warnings)
     emit(
         form,
         None,
         [f"{'Would delete' if dry_run else 'Deleted'} {what}."],
         {"deleted": deleted, "dry_run": dry_run},
     )
+
+
+@app.command()
+def redact(
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would change.")] = False,
+    store: opt.Store = None,
+    form: opt.OutputFormat = opt.Format.TEXT,
+) -> None:
+    """Redact what was kept earlier, by today's `redact` rules and secrets. It cannot be undone."""
+    from dejaqa.agent.conversations import Conversations
+    from dejaqa.cli.output import emit, warn
+    from dejaqa.workspace import Workspace
+
+    with Workspace(store, must_exist=True) as workspace:
+        done, warnings = workspace.upkeep.redact(dry_run)
+        with closing(Conversations(workspace.context.store)) as conversations:
+            quoting = conversations.quoting(done.values)
+            conversations.delete([] if dry_run else quoting)
+    warn(warnings)
+    lines = [
+        f"{'Would redact' if dry_run else 'Redacted'} {count(done.responses, 'response')} and "
+        f"{count(done.results, 'result')}, and {'delete' if dry_run else 'deleted'} "
+        f"{count(len(quoting), 'conversation')} that quoted them.",
+        *["Export the baselines again, if they are in git."] * bool(done.responses and not dry_run),
+    ]
+    counts = {"responses": done.responses, "results": done.results, "conversations": len(quoting)}
+    emit(form, None, lines, {"redacted": counts, "dry_run": dry_run})
 
 
 @app.command()

@@ -30,6 +30,7 @@ _SHORT_HEX = re.compile(r"[0-9a-fA-F]{4,15}")
 # Chance alone gives a few samples these formats, so only a noisy value is held to them.
 WEAK = {EMPTY, TEXT, NUMERIC, HEX}
 _PLAIN_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{3,}(?![^\W_])")
+_NO_WORDS = rf"{UUID}|<personal:text:[\d-]+>"
 _TIME_WORD = re.compile(
     r"(?:milli|micro)?sec(?:ond)?|min(?:ute)?|hour|day|week|month|year|about|byte|[kmg]ib"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
@@ -51,13 +52,18 @@ def fits(text: str, formats: Collection[str]) -> bool:
     # A hex id is now and then all digits, in the samples or in the new response.
     if found == NUMERIC:
         return HEX in formats and text.isdigit() and len(text) >= 16
+    # A long id is now and then a card number by chance, and so hashed.
+    if text.startswith("<personal:text:"):
+        return not WEAK.isdisjoint(set(formats) - {EMPTY})
     has_digit = any(character.isdigit() for character in text)
     return NUMERIC in formats and has_digit and bool(_SHORT_HEX.fullmatch(text))
 
 
 def steady_words(text: str) -> set[str]:
     """The words of a text that a number or an id inside it cannot change. Units and plurals can."""
-    found = {word.lower().removesuffix("s") for word in _PLAIN_WORD.findall(re.sub(UUID, "", text))}
+    found = {
+        word.lower().removesuffix("s") for word in _PLAIN_WORD.findall(re.sub(_NO_WORDS, "", text))
+    }
     return {word for word in found if not _TIME_WORD.fullmatch(word)}
 
 

@@ -17,7 +17,7 @@ from dejaqa.history.responses import Captured, load_responses, request_ids, save
 from dejaqa.history.schema import DEFAULT_LINE, baseline_samples, baselines, requests, sightings
 
 _CARRIED = TypeAdapter(list[Carried])
-_SIGHTING = TypeAdapter(Sighting)
+SIGHTING = TypeAdapter(Sighting)
 _WITH_NAMES = select(baselines, requests.c.suite, requests.c.environment, requests.c.name).join(
     requests
 )
@@ -96,7 +96,7 @@ def load_baselines(
             sightings.c.baseline_id.in_(found), sightings.c.line.in_((line, DEFAULT_LINE))
         )
         for row in connection.execute(query.order_by(sightings.c.id)):
-            found[row.baseline_id].sightings.append(_SIGHTING.validate_python(row.sighting))
+            found[row.baseline_id].sightings.append(SIGHTING.validate_python(row.sighting))
         loaded += found.values()
     return loaded
 
@@ -121,6 +121,10 @@ def _variants(connection: Connection, versions: Sequence[Version]) -> dict[int, 
     return found
 
 
+def carried_json(variants: list[Variant]) -> Any:
+    return _CARRIED.dump_python([v.carried for v in variants], mode="json", exclude_defaults=True)
+
+
 def save_versions(
     connection: Connection,
     address: Address,
@@ -142,11 +146,7 @@ def save_versions(
             "action": version.action,
             "replaces_id": version.replaces_id,
             "source_response_id": version.source_response_id,
-            "carried": _CARRIED.dump_python(
-                [variant.carried for variant in version.variants],
-                mode="json",
-                exclude_defaults=True,
-            ),
+            "carried": carried_json(version.variants),
             "definition": version.definition,
             "summary": version.summary,
         }
@@ -181,7 +181,7 @@ def _link_samples(
 
 def save_sightings(connection: Connection, line: str, seen: Iterable[tuple[int, Sighting]]) -> None:
     rows = [
-        {"baseline_id": at, "line": line, "sighting": _SIGHTING.dump_python(sighting, mode="json")}
+        {"baseline_id": at, "line": line, "sighting": SIGHTING.dump_python(sighting, mode="json")}
         for at, sighting in seen
     ]
     insert_all(connection, sightings, rows)

@@ -101,15 +101,20 @@ def prune(connection: Connection, before: datetime) -> Pruned:
         lost_responses += delete(responses, responses.c.run_id.in_(batch))
         delete(shards, shards.c.run_id.in_(batch))
         delete(runs, runs.c.id.in_(batch))
+    drop_unused(connection)
+    return Pruned(len(doomed), lost_results, lost_responses)
+
+
+def drop_unused(connection: Connection) -> None:
+    """The shapes and bodies that no response has."""
     unseen = select(shapes.c.id).where(_none(responses.c.shape_id, shapes.c.id))
-    delete(shape_fields, shape_fields.c.shape_id.in_(unseen))
-    delete(shapes, shapes.c.id.in_(unseen))
+    connection.execute(shape_fields.delete().where(shape_fields.c.shape_id.in_(unseen)))
+    connection.execute(shapes.delete().where(shapes.c.id.in_(unseen)))
     # A shape's example may be a body that is about to go.
     newest = select(responses.c.body_hash).where(responses.c.shape_id == shapes.c.id)
     example = newest.order_by(responses.c.id.desc()).limit(1).scalar_subquery()
     connection.execute(shapes.update().values(body_hash=example))
-    delete(bodies, _none(responses.c.body_hash, bodies.c.hash))
-    return Pruned(len(doomed), lost_results, lost_responses)
+    connection.execute(bodies.delete().where(_none(responses.c.body_hash, bodies.c.hash)))
 
 
 def _present(column: Any) -> Any:

@@ -59,6 +59,21 @@ def request_ids(connection: Connection, address: Address, names: Iterable[str]) 
 def save_responses(
     connection: Connection, run_id: int | None, captured: Sequence[Captured]
 ) -> list[Saved]:
+    rows = response_rows(connection, run_id, captured)
+    ids = insert_for_ids(connection, responses, rows)
+    return [
+        Saved(
+            StoredResponse(**own_fields(item.response), id=found, definition=item.definition),
+            row["shape_id"],
+        )
+        for item, found, row in zip(captured, ids, rows, strict=True)
+    ]
+
+
+def response_rows(
+    connection: Connection, run_id: int | None, captured: Sequence[Captured]
+) -> list[dict[str, Any]]:
+    """Stores the bodies and shapes that the rows refer to."""
     hashes = [_hash(item.response.text) for item in captured]
     _save_bodies(
         connection, {h: item.response.text for h, item in zip(hashes, captured, strict=True)}
@@ -69,7 +84,7 @@ def save_responses(
     )
     by_position = dict(zip(sent, found_shapes, strict=True))
     shape_ids = [by_position.get(at) for at in range(len(captured))]
-    rows = [
+    return [
         {
             "request_id": request_id,
             "run_id": run_id,
@@ -89,14 +104,6 @@ def save_responses(
         for (request_id, response, definition), body_hash, shape_id in zip(
             captured, hashes, shape_ids, strict=True
         )
-    ]
-    ids = insert_for_ids(connection, responses, rows)
-    return [
-        Saved(
-            StoredResponse(**own_fields(item.response), id=found, definition=item.definition),
-            shape_id,
-        )
-        for item, found, shape_id in zip(captured, ids, shape_ids, strict=True)
     ]
 
 

@@ -21,7 +21,7 @@ from dejaqa.suite.auth import NO_AUTH
 _ORDER = (
     *("name", "description", "method", "path", "url", "variables", "query", "headers", "cookies"),
     *("auth", "json", "form", "multipart", "graphql", "body", "body_file", "follow_redirects"),
-    *("timeout", "capture", "expect", "optional", "nullable", "tags", "safe", "skip", "imported"),
+    *("timeout", "capture", "expect", "nullable", "tags", "safe", "skip", "imported"),
 )
 _CREDENTIALS = ("bearer", "basic", "api_key", "oauth2")
 _FROM_ENVIRONMENT = re.compile(r"\{\{env\.\w+\}\}")

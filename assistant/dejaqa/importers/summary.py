@@ -62,11 +62,6 @@ def _facts(entries: list[Table]) -> list[str]:
     if skipped := [f'"{entry["name"]}"' for entry in entries if "skip" in entry]:
         lines.append(f"  Writes start with `skip: true` ({len(skipped)}). Remove it to send one:")
         lines.append(f"    {listing(skipped, _MOST_NAMES)}")
-    if any("optional" in entry for entry in entries):
-        lines.append(
-            "  What the spec does not require is `optional`, and may vanish without failing. "
-            "Take out the fields that you rely on."
-        )
     return lines
 
 

@@ -158,6 +158,9 @@ class _Run:
 
     def _artifacts(self, name: str, trial: Trial, result: Result) -> list[Artifact]:
         """Of the session that shows the fault, or else of the last."""
+        if self._around.builder.suite.redact:
+            # No rule can be applied to a picture.
+            return []
         faulty = [said.talk.session.link for said in trial.said if said.is_faulty or said.error]
         safe = re.sub(r"[^\w-]", "-", name)[:60]
         when = time.strftime("%Y%m%d-%H%M%S")

@@ -25,7 +25,7 @@ class Ruling(BaseModel):
 
 async def judge(around: Surroundings, question: str, reply: str, claim: str) -> Ruling:
     """A yes or a no. Raises CallError, so "could not check", for anything less."""
-    question, reply, claim = map(around.redactor.text, (question, reply, claim))
+    question, reply, claim = map(around.redacted, (question, reply, claim))
     if len(reply) > _LONGEST_REPLY:
         raise CallError("the reply is too long for the judge. Ask for a shorter one.")
     answer = await asyncio.to_thread(_consult, around, question, reply, claim)

@@ -248,6 +248,8 @@ def _decide(
             else "it was not in that run"
         )
         raise UsageError(f"{cause}. Run `dejaqa check` again.")
+    if stored.result.error:
+        raise UsageError(f"it was not checked in full: {stored.result.error}")
     response, request = responses[stored.response_id], item.entry
     problem = refusal(request, response) if isinstance(request, Request) else None
     if problem := problem or (None if wanted.paths else unacceptable(stored.result.findings)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, func, select
@@ -19,6 +19,8 @@ from dejaqa.history.runs import in_past_of, load_runs
 from dejaqa.history.schema import baselines, findings, requests, responses, results
 from dejaqa.operations.context import Context
 from dejaqa.operations.flags import Part
+from dejaqa.operations.privacy import Privacy
+from dejaqa.operations.screening import Screen
 
 MOST_RUNS = 30
 _Link = Row[int, int, str, str, str, int | None, int | None, int | None]
@@ -55,6 +57,7 @@ def load_backgrounds(
     ids = results.c.response_id, results.c.compared_id, results.c.baseline_id
     own = results.c.id, results.c.request_id, results.c.line, results.c.verdict
     query = select(*own, requests.c.name, *ids)
+    screen = Screen(context)
     with context.store.database.read() as connection:
         links = connection.execute(query.join(requests).where(results.c.run_id == run.id)).all()
         pasts = _pasts(connection, links)
@@ -63,6 +66,7 @@ def load_backgrounds(
         for name in with_bodies:
             if most_characters > 0:
                 _add_bodies(connection, named[name], background := backgrounds[name])
+                _redact(background, screen.privacy(run.suite, run.environment, name))
                 most_characters -= len(background.response.text) if background.response else 0
     return backgrounds
 
@@ -86,6 +90,17 @@ def _add_bodies(connection: Connection, link: _Link, background: Background) -> 
         background.compared = (alike or variants)[-1]
     own = [at for at, variant in enumerate(variants) if variant is background.compared]
     background.watched = Part(loaded[0], own).sightings if loaded else []
+
+
+def _redact(background: Background, privacy: Privacy) -> None:
+    """The run, or its baseline, may be older than a rule."""
+
+    def redacted(old: Response) -> Response:
+        return privacy.response(old, old.definition) if isinstance(old, StoredResponse) else old
+
+    background.response = background.response and redacted(background.response)
+    if variant := background.compared:
+        background.compared = replace(variant, samples=list(map(redacted, variant.samples)))
 
 
 def _ends_with(variant: Variant, response: StoredResponse) -> bool:

@@ -12,11 +12,12 @@ from dejaqa.api.personal import KEY_VARIABLE, Pseudonyms
 from dejaqa.api.runner import Conduct, Runner
 from dejaqa.api.sender import Outcome, Sender
 from dejaqa.api.variables import Variables
+from dejaqa.compare.response import Response
 from dejaqa.errors import CallError
 from dejaqa.findings import RunInfo, Verdict
 from dejaqa.history.records import Entry
 from dejaqa.operations.context import Context, builder_for
-from dejaqa.operations.privacy import note_redaction
+from dejaqa.operations.privacy import Privacy
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
 
@@ -105,6 +106,10 @@ class Caller:
         if self._context.options.progress:
             self._context.options.progress(self._done, self._total)
 
-    def definition(self, request: Request) -> dict[str, str]:
+    def privacy(self, request: Request) -> Privacy:
+        paths = (*self.suite.redact, *request.redact)
+        return Privacy(self.sender.redactor, self.sender.pseudonyms, paths)
+
+    def definition(self, request: Request, responses: Iterable[Response] = ()) -> dict[str, str]:
         found = definition(self.builder, request, self.sender.standing_redactor)
-        return found | note_redaction(self.suite.rules_for(request), self.sender.pseudonyms)
+        return self.privacy(request).definition(found, responses)

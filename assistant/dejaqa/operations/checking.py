@@ -92,7 +92,7 @@ def check(
     report = Report(suite.name, [entry.result for entry in entries.values()], warnings=warnings)
     try:
         warnings += _advise_new(context, suite, [entries[item.name] for item in new])
-        report.run = store_run(context, suite, run, list(entries.values()), judged.rule_use)
+        report.run = store_run(context, caller, run, list(entries.values()), judged.rule_use)
     except StoreError as error:
         if any(result.recorded for result in report.results):
             raise

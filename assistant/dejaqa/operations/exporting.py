@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -30,8 +30,9 @@ from dejaqa.history.baselines import (
 from dejaqa.history.records import Address, Baseline, NewVersion
 from dejaqa.operations.context import Context
 from dejaqa.operations.identity import name_in_folder
-from dejaqa.operations.privacy import still_in_clear
+from dejaqa.operations.privacy import KEY, Privacy
 from dejaqa.operations.provenance import path_in_repository
+from dejaqa.operations.screening import Screen
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_text
 from dejaqa.wording import listing
@@ -42,13 +43,16 @@ _OUTDATED = "outdated"
 UNDONE = "undone"
 
 
-@dataclass
-class Exported:
-    written: list[Path] = field(default_factory=list)
-    # Files that are ahead of the store, as after a `git pull`.
-    kept: list[Path] = field(default_factory=list)
-    # Files whose every version has been undone.
-    removed: list[Path] = field(default_factory=list)
+class Exported(list[Path]):
+    """The files that were written."""
+
+    def __init__(self) -> None:
+        # Files that are ahead of the store, as after a `git pull`.
+        self.kept: list[Path] = []
+        # Files whose every version has been undone.
+        self.removed: list[Path] = []
+        # Whether a check elsewhere needs the key that hashed their personal data.
+        self.needs_key = False
 
 
 def _text(version: NewVersion, rules: Rules) -> str:
@@ -77,13 +81,14 @@ def export(context: Context, suites: dict[str, Suite | None], folder: Path) -> E
     for file in done.removed:
         with naming_failure(file):
             file.unlink()
-    return replace(done, written=list(texts))
+    done.extend(texts)
+    return done
 
 
 def _texts(
     context: Context, suite_name: str, suite: Suite | None, folder: Path, done: Exported
 ) -> dict[Path, bytes]:
-    address, texts = context.address(suite_name), {}
+    address, screen, texts = context.address(suite_name), Screen(context, suite), {}
     home = name_in_folder(context, suite, folder) if suite else suite_name
     rules = {request.name: suite.rules_for(request) for request in suite.requests} if suite else {}
     with context.store.database.read() as connection:
@@ -92,12 +97,13 @@ def _texts(
         for name in names:
             file = folder / files.file_of(home, address.environment, name)
             old, baseline = _read_if_whole(file, name), baselines.get(name)
-            if old and baseline and _essence(old) == _essence(baseline):
+            privacy = screen.privacy(suite_name, address.environment, name)
+            if old and baseline and _are_alike(old, baseline, privacy):
                 # Someone else may have exported a field that this store has not seen.
                 seen = {(s.variant, s.path) for s in baseline.sightings}
                 baseline.sightings += [s for s in old.sightings if (s.variant, s.path) not in seen]
             elif old:
-                known = _versions_like(connection, address, old)
+                known = _versions_like(connection, address, old, privacy)
                 if not baseline:
                     ends = {b.version.ended_as for b in known} - {_OUTDATED}
                     done.removed += [file] if ends == {UNDONE} else []
@@ -105,11 +111,8 @@ def _texts(
                     done.kept.append(file)
                     continue
             if baseline:
-                if late := still_in_clear(rules.get(name, Rules()), baseline.definition):
-                    raise UsageError(
-                        f'the baseline of "{name}" is older than `redact: {late[0]}`, and holds '
-                        "that data in the clear. Record it again, and then export."
-                    )
+                baseline = privacy.for_keeping(baseline)
+                done.needs_key |= KEY in baseline.definition
                 texts[file] = _text(_draft(baseline), rules.get(name, Rules())).encode()
     return texts
 
@@ -136,12 +139,21 @@ def _essence(version: NewVersion | Baseline) -> str:
     return files.render(NewVersion("", "", variants, dict(sorted(version.definition.items())), ""))
 
 
-def _versions_like(connection: Connection, address: Address, read: NewVersion) -> list[Baseline]:
+def _are_alike(read: NewVersion, stored: Baseline, privacy: Privacy) -> bool:
+    """One of them may be from before a `redact` rule."""
+    if _essence(read) == _essence(stored):
+        return True
+    return _essence(privacy.baseline(read)) == _essence(privacy.baseline(stored))
+
+
+def _versions_like(
+    connection: Connection, address: Address, read: NewVersion, privacy: Privacy
+) -> list[Baseline]:
     """The store's versions, on any branch, that hold what the file does. The oldest is first."""
     wanted = {"suite": address.suite, "environment": address.environment, "name": read.name}
     versions = list_versions(connection, *(schema.requests.c[k] == v for k, v in wanted.items()))
-    essence, loaded = _essence(read), load_baselines(connection, versions, address.line)
-    return sorted((b for b in loaded if _essence(b) == essence), key=lambda b: b.version.id)
+    loaded = load_baselines(connection, versions, address.line)
+    return sorted((b for b in loaded if _are_alike(read, b, privacy)), key=lambda b: b.version.id)
 
 
 def _is_ahead(read: NewVersion, file: Path, known: list[Baseline], stored: Baseline) -> bool:
@@ -167,6 +179,7 @@ def baselines_from(
         raise UsageError(f"{folder} is no folder. Make it with `dejaqa baseline export {folder}`.")
     address, top = context.address(suite.name), path_in_repository(folder)
     home, author = name_in_folder(context, suite, folder), context.provenance.author
+    screen = Screen(context, suite)
     places = {name: files.file_of(home, address.environment, name) for name in names}
     wanted = {
         name: files.read(read_text(folder / file), name, str(top / file))
@@ -180,8 +193,9 @@ def baselines_from(
             stored, reason = current.get(name), None
             if stored and _is_same(stored, read):
                 continue
-            if stored and _essence(stored) != _essence(read):
-                known = _versions_like(connection, address, read)
+            privacy = screen.privacy(suite.name, address.environment, name)
+            if stored and not _are_alike(read, stored, privacy):
+                known = _versions_like(connection, address, read, privacy)
                 is_undone = any(b.version.ended_as == UNDONE for b in known)
                 if stored.version.action != files.IMPORT or is_undone:
                     if not _is_ahead(read, folder / places[name], known, stored):

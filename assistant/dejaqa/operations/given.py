@@ -26,7 +26,7 @@ from dejaqa.operations.calling import Caller
 from dejaqa.operations.context import Context, require_positive
 from dejaqa.operations.judging import Judge
 from dejaqa.operations.lending import baselines_for
-from dejaqa.operations.recalling import conclude_check, conclude_recording, entry_of
+from dejaqa.operations.recalling import conclude_check, conclude_recording, entry_of, redaction
 from dejaqa.operations.recording import Sampling, recorded_entry
 from dejaqa.operations.rule_use import RuleUse
 from dejaqa.operations.saving import store_run
@@ -174,7 +174,7 @@ def check_response(
     else:
         judge = Judge(caller, baselines_for(context, suite, [name]), run, fail_on)
         entry, rule_use = judge.conclude(request, outcomes[0]), judge.rule_use
-    run = store_run(context, suite, run, [entry], rule_use, bool(recording and recording.more))
+    run = store_run(context, caller, run, [entry], rule_use, bool(recording and recording.more))
     return Checked(suite, Report(suite.name, [entry.result], run, rule_use.warnings()))
 
 
@@ -194,6 +194,7 @@ def check_retriever(
     suite = Suite(name=suite_name).model_copy(
         update={"recall": [Recall.model_construct(name=name, retriever=retriever)]}
     )
+    caller = Caller(suite, context)
     run = context.new_run("record" if record else "check", suite)
     baseline = None if record else baselines_for(context, suite, [name]).get(name)
     found = evaluate(
@@ -202,7 +203,7 @@ def check_retriever(
         memories=settings.get("memories", ()),
         baseline=baseline.variants[-1].latest.text if baseline else None,
         policy=policy,
-        redact=Redactor().text,
+        redact=redaction(caller.sender),
     )
     entry = entry_of(name, found, run.started_at)
     entry.result.category = Category.RECALL
@@ -210,5 +211,5 @@ def check_retriever(
         conclude_recording(entry, found)
     else:
         conclude_check(entry, found, baseline)
-    run = store_run(context, suite, run, [entry], RuleUse(suite))
+    run = store_run(context, caller, run, [entry], RuleUse(suite))
     return Checked(suite, Report(suite.name, [entry.result], run))

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from dejaqa.api.expectations import unexpected_status
 from dejaqa.api.sender import Outcome
-from dejaqa.compare.judge import judge
 from dejaqa.compare.response import Response
 from dejaqa.compare.values import brief, is_within
 from dejaqa.compare.walk import UNSEEN
@@ -109,8 +108,8 @@ class Judge:
     def _entry(self, request: Request, outcome: Outcome | None) -> Entry:
         if request.name not in self._judged or self._judged[request.name][0] is not outcome:
             entry = self._judge(request, outcome)
-            if outcome and outcome.gap:
-                entry.leave_unchecked(outcome.gap)
+            if outcome and outcome.response and (gap := outcome.gap or entry.result.error):
+                entry.leave_unchecked(gap)
             self._judged[request.name] = outcome, entry
         return self._judged[request.name][1]
 
@@ -119,7 +118,9 @@ class Judge:
         result = blank_result(suite, request, outcome)
         if outcome is None or outcome.response is None:
             return Entry(result)
-        entry = Entry(result, [outcome.response], self._caller.definition(request))
+        entry = Entry(
+            result, [outcome.response], self._caller.definition(request, [outcome.response])
+        )
         if outcome.is_rate_limited:
             return entry
         status = unexpected_status(request, outcome.response)
@@ -156,20 +157,24 @@ class Judge:
             )
             result.notes.append(f"Its baseline does not have {which} yet.")
             return None
-        variants, rules, notes = privacy.comparable(
-            part.variants,
-            baseline.definition,
-            self._caller.suite.rules_for(request),
-            self._caller.sender.pseudonyms,
-        )
-        comparison = judge(variants, response, rules, part.sightings, skim=True)
+        rules, stored = self._caller.suite.rules_for(request), part
+        comparison, part, lacks_key = self._caller.privacy(request).compare(part, response, rules)
+        variants = part.variants
+        if variants != stored.variants:
+            result.notes.append(
+                "Its baseline holds data that is redacted today. `dejaqa store redact` hides it "
+                "in the store, and a new export in files."
+            )
+        if response.body.kind == "text" and variants[comparison.variant].latest.body.kind == "json":
+            entry.responses = [self._caller.privacy(request).error_page(response)]
+        result.error = privacy.OTHER_KEY if lacks_key else None
         for sample in (sample for variant in variants for sample in variant.samples):
             sample.forget_body()
         entry.compared, result.muted = variants[comparison.variant].latest, comparison.muted
         if comparison.matched is not None or comparison.is_clean:
             matched = comparison.matched or {(rule, "$") for rule in ("ignore", "exact", "redact")}
             self.rule_use.observe(request, matched)
-        result.notes += notes + [
+        result.notes += [
             f"Warning: {m.path} is a {m.reason}." for m in comparison.muted if m.reason == UNSEEN
         ]
         if len(baseline.variants) > 1 and (name := variants[comparison.variant].carried.name):
@@ -188,8 +193,7 @@ class Judge:
 
 
 def _note_edits(result: Result, old: dict[str, str], new: dict[str, str]) -> None:
-    edited = [part for part in old | new if old.get(part) != new.get(part) and part != privacy.KEY]
-    if edited:
+    if edited := privacy.edited_parts(old, new):
         result.definition_changed = True
         result.notes.append(
             f"The request's definition changed since its baseline was made: {', '.join(edited)}."

@@ -27,5 +27,6 @@ def run_probes(context: Context, caller: Caller, items: list[Item]) -> list[Entr
         options.chat_model,
         options.concurrency,
         caller.tick,
+        caller.sender.pseudonyms,
     )
     return list(map(Entry, wait_for(run_jobs(jobs, around, options.seed), options.stop)))

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
-from pathlib import Path
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, select
 
 from dejaqa.compare.response import Response
 from dejaqa.errors import UsageError
@@ -27,7 +26,7 @@ from dejaqa.history.runs import in_past_of, latest_results, list_results, list_r
 from dejaqa.history.shards import last_run, missing_shards
 from dejaqa.history.similar import Match, find_similar
 from dejaqa.operations.context import Context
-from dejaqa.operations.identity import identified
+from dejaqa.operations.screening import Screen, suites_of
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.wording import listing
@@ -50,19 +49,11 @@ class Subject:
         ]
 
 
-def _suite_of(context: Context, run: RunInfo) -> Suite | None:
-    """None where its file has gone, is broken, or now holds another suite."""
-    try:
-        suite = identified(context, load_suite(Path(run.suite_file))) if run.suite_file else None
-    except UsageError:
-        return None
-    return suite if suite and suite.name == run.suite else None
-
-
 class History:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._read = context.store.database.read
+        self._screen = Screen(context)
 
     @property
     def today(self) -> date:
@@ -76,10 +67,7 @@ class History:
 
     def suites(self) -> dict[str, Suite | None]:
         """Each suite that has run, the most recent first, from the file that it last ran from."""
-        newest = select(func.max(schema.runs.c.id)).group_by(schema.runs.c.suite).correlate(None)
-        with self._read() as connection:
-            last = list_runs(connection, schema.runs.c.id.in_(newest))
-        return {run.suite: _suite_of(self._context, run) for run, _ in last}
+        return suites_of(self._context, load_suite)
 
     def runs(
         self, subject: Subject, limit: int, branch: str | None = None
@@ -115,7 +103,7 @@ class History:
         with self._read() as connection:
             stored = list_results(connection, schema.results.c.run_id == run.id)
             missing = missing_shards(connection, run.id)
-        report = Report(run.suite, [item.result for item in reversed(stored)], run)
+        report = Report(run.suite, [self._screen.result(s).result for s in reversed(stored)], run)
         if missing:
             report.is_incomplete = True
             report.warnings.append(
@@ -137,8 +125,14 @@ class History:
             conditions.append(schema.results.c.line == self._context.provenance.line_of(branch))
         if run_id is not None:
             conditions.append(schema.runs.c.id == run_id)
+        return self._results(conditions, limit)
+
+    def _results(
+        self, conditions: list[ColumnElement[bool]], limit: int | None
+    ) -> list[StoredResult]:
         with self._read() as connection:
-            return list_results(connection, *conditions, limit=limit)
+            found = list_results(connection, *conditions, limit=limit)
+        return list(map(self._screen.result, found))
 
     def own_results(
         self,
@@ -153,8 +147,7 @@ class History:
             conditions.append(schema.runs.c.started_at >= since)
         if until:
             conditions.append(schema.runs.c.started_at < until)
-        with self._read() as connection:
-            return list_results(connection, *conditions, limit=limit)
+        return self._results(conditions, limit)
 
     def latest(self, subject: Subject) -> list[StoredResult]:
         """Each request's last result on this branch, or on the default one if it has none here."""
@@ -168,21 +161,29 @@ class History:
                     as_of_run=self._context.options.as_of_run,
                 ):
                     found[item.run.suite, item.run.environment, item.result.name] = item
-        return list(found.values())
+        return list(map(self._screen.result, found.values()))
 
     def responses(self, results: list[StoredResult]) -> dict[int, StoredResponse]:
         """By the id of the result."""
         with self._read() as connection:
             found = load_responses(connection, (r.response_id for r in results if r.response_id))
-        return {r.id: found[r.response_id] for r in results if r.response_id}
+        return {
+            r.id: self._screen.response(
+                found[r.response_id], r.run.suite, r.run.environment, r.result.name
+            )
+            for r in results
+            if r.response_id
+        }
 
     def versions(self, subject: Subject, limit: int | None = None) -> list[Version]:
         with self._read() as connection:
-            return list_versions(connection, *subject.conditions(), limit=limit)
+            found = list_versions(connection, *subject.conditions(), limit=limit)
+        return list(map(self._screen.version, found))
 
     def baselines(self, suite: str, names: list[str]) -> dict[str, Baseline]:
         with self._read() as connection:
-            return current_baselines(connection, self._context.address(suite), set(names))
+            found = current_baselines(connection, self._context.address(suite), set(names))
+        return {name: self._screen.baseline(baseline) for name, baseline in found.items()}
 
     def field_names(self) -> list[str]:
         with self._read() as connection:
@@ -195,16 +196,33 @@ class History:
     def episodes(self, text: str, embedder: Embedder) -> list[Episode]:
         """Past findings whose words are near these, the nearest first."""
         store = self._context.store
-        return search_findings(store.database, store.index, embedder, text)
+        found = search_findings(store.database, store.index, self._safe(embedder), text)
+        return list(map(self._episode, found))
 
     def past_findings(self, subject: Subject, limit: int) -> list[Episode]:
         with self._read() as connection:
-            return past_findings(connection, limit, *subject.conditions())
+            found = past_findings(connection, limit, *subject.conditions())
+        return list(map(self._episode, found))
+
+    def _episode(self, old: Episode) -> Episode:
+        screen = self._screen
+        decision = old.decision and screen.version(old.decision)
+        return Episode(
+            screen.result(old.first), screen.finding(old.first, old.finding), decision, old.fixed_in
+        )
+
+    def _safe(self, embedder: Embedder) -> Embedder:
+        """The index is filled from the ledger as it is, which a provider must then not see."""
+        return embedder if embedder.is_offline or not self._screen.predates_rules() else Embedder()
 
     def decisions(self, text: str, embedder: Embedder) -> list[Version]:
         store = self._context.store
-        return search_decisions(store.database, store.index, embedder, text)
+        found = search_decisions(store.database, store.index, self._safe(embedder), text)
+        return list(map(self._screen.version, found))
 
     def similar(self, response: Response, limit: int = 5) -> list[Match]:
         store = self._context.store
-        return find_similar(store.database, store.index, response, limit)
+        return [
+            replace(m, response=self._screen.response(m.response, m.suite, m.environment, m.name))
+            for m in find_similar(store.database, store.index, response, limit)
+        ]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from dejaqa.api.building import Builder
 from dejaqa.api.personal import Pseudonyms
+from dejaqa.api.personal_text import Fields, hide_in_text
 from dejaqa.api.sender import Sender
 from dejaqa.compare.response import Response
 from dejaqa.errors import CallError, CancelledError, ModelError, UsageError
@@ -26,6 +27,12 @@ if TYPE_CHECKING:
     from dejaqa.recall.judging import Evaluation
 
 NO_BASELINE = "This cannot become a baseline"
+
+
+def redaction(sender: Sender) -> Callable[[str], str]:
+    """With no key, so that a query has the same name on every machine."""
+    fields = Fields.of(tuple(sender.builder.suite.redact))
+    return lambda text: hide_in_text(sender.redactor.text(text), fields)
 
 
 def record_recall(context: Context, caller: Caller, items: list[Item]) -> list[Entry]:
@@ -96,7 +103,7 @@ def _run(
     if context.options.stop and context.options.stop.is_set():
         raise CancelledError("Cancelled.")
     started = time.perf_counter()
-    redact = caller.sender.redactor.text
+    redact = redaction(caller.sender)
     try:
         found = _evaluate(context, caller, item, baseline)
     except (CallError, ModelError) as error:
@@ -135,7 +142,7 @@ def _evaluate(
             memories=memories,
             baseline=baseline.variants[-1].latest.text if baseline else None,
             policy=entry,
-            redact=caller.sender.redactor.text,
+            redact=redaction(caller.sender),
         )
 
 
@@ -145,5 +152,5 @@ def query_labels(suite: Suite, entry: Recall, environment: str) -> list[str]:
     from dejaqa.recall.opening import Opener
 
     sender = Sender(Builder(suite, environment), Pseudonyms(str))
-    names = Names(redact=sender.redactor.text)
+    names = Names(redact=redaction(sender))
     return list(dict.fromkeys(map(names.query, Opener(entry, sender).queries())))

@@ -151,7 +151,7 @@ def recorded_entry(caller: Caller, request: Request, passes: list[dict[str, Outc
     responses = [
         outcome.response for outcome in ([failed] if failed else outcomes) if outcome.response
     ]
-    return Entry(result, responses, caller.definition(request))
+    return Entry(result, responses, caller.definition(request, responses))
 
 
 def record(
@@ -173,6 +173,6 @@ def record(
     entries += run_section(caller, items, Category.RECALL, partial(record_recall, context, caller))
     caller.leave(run, entries)
     rule_use = RuleUse(suite)
-    run = store_run(context, suite, run, entries, rule_use, more, reason)
+    run = store_run(context, caller, run, entries, rule_use, more, reason)
     warnings = caller.warnings + rule_use.warnings() + context.index_new_shapes()
     return Report(suite.name, [entry.result for entry in entries], run, warnings)

@@ -18,6 +18,7 @@ from dejaqa.history.records import Baseline, Entry, NewVersion
 from dejaqa.history.runs import save_captures, save_results, start_run
 from dejaqa.history.shards import Shard, join_run
 from dejaqa.operations import privacy
+from dejaqa.operations.calling import Caller
 from dejaqa.operations.context import Context
 from dejaqa.operations.flags import Part, due_part, named
 from dejaqa.operations.rule_use import RuleUse
@@ -28,7 +29,7 @@ from dejaqa.wording import listing
 
 def store_run(
     context: Context,
-    suite: Suite,
+    caller: Caller,
     run: RunInfo,
     entries: list[Entry],
     rule_use: RuleUse,
@@ -36,7 +37,7 @@ def store_run(
     reason: str | None = None,
 ) -> RunInfo:
     """One transaction, so a run and the baselines that it makes are there whole or not at all."""
-    address = context.address(suite.name)
+    address = context.address(caller.suite.name)
     with context.store.database.write() as connection:
         if shard := context.options.shard:
             run = join_run(connection, run, Shard(*shard, context.provenance.pipeline))
@@ -46,7 +47,7 @@ def store_run(
         for entry, saved in zip(entries, captures, strict=True):
             entry.responses = [item.response for item in saved]
         if recorded := [entry for entry in entries if entry.result.recorded]:
-            _save_baselines(connection, context, suite, recorded, rule_use, more, reason)
+            _save_baselines(connection, context, caller, recorded, rule_use, more, reason)
         save_results(connection, run, address, entries, captures)
     return run
 
@@ -54,19 +55,20 @@ def store_run(
 def _save_baselines(
     connection: Connection,
     context: Context,
-    suite: Suite,
+    caller: Caller,
     entries: list[Entry],
     rule_use: RuleUse,
     more: bool,
     reason: str | None,
 ) -> None:
-    address = context.address(suite.name)
+    suite, address = caller.suite, context.address(caller.suite.name)
     requests = {request.name: request for request in suite.requests}
     current = current_baselines(connection, address, {entry.result.name for entry in entries})
-    for entry in entries if more else ():
-        name = entry.result.name
-        if name in current and name in requests:
-            _refuse_regression(entry, requests[name], suite, current[name])
+    for entry in entries:
+        if (name := entry.result.name) in current and name in requests:
+            current[name] = caller.privacy(requests[name]).baseline(current[name])
+            if more:
+                _refuse_regression(entry, requests[name], suite, current[name])
     entries = [entry for entry in entries if entry.result.recorded]
     versions = [
         _new_version(
@@ -98,7 +100,9 @@ def _save_baselines(
 def _refuse_regression(entry: Entry, request: Request, suite: Suite, old: Baseline) -> None:
     """More samples may show that a value varies. They must not make a lost field optional."""
     part = due_part(old, request, entry.result.variant)
-    if not part.variants:
+    if privacy.differ_in_key(old.definition, entry.definition):
+        entry.leave_unchecked(privacy.OTHER_KEY)
+    if not (part.variants and entry.result.recorded):
         return
     rules = suite.rules_for(request)
     looks = [judge(part.variants, sample, rules, part.sightings) for sample in entry.responses]
@@ -182,7 +186,9 @@ def _new_version(
         result.name,
         "record",
         variants,
-        entry.definition,
+        privacy.joined(old.definition, entry.definition)
+        if old and is_comparable
+        else entry.definition,
         summary,
         old.version.id if old else None,
         sightings=watched,
@@ -211,8 +217,6 @@ def _describe(
             result.notes.append(
                 "Warning: it is not JSON, so `compare: shape` checks only that it is not empty."
             )
-        if set(rules.redact) - {"$"} and variant.latest.body.kind == "text" and request.redact:
-            result.notes.append("Warning: it is not JSON, so only `redact: $` can apply to it.")
         if variant.learn_lines():
             result.muted.append(Muted("$" if variant.latest.binary else "some lines", LEARNED))
         return

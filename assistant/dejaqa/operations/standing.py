@@ -130,22 +130,21 @@ def outdated(
     )
     versions = history.versions(Subject(latest[0].run.suite, environment))
     imported = {version.id for version in versions if version.action == IMPORT}
-    unexported = {
-        v.replaces_id for v in versions if v.action == "accept" and not v.ended_as
-    } & imported
+    current = history.baselines(latest[0].run.suite, [stored.result.name for stored in latest])
+    ahead = {name for name, baseline in current.items() if baseline.version.action != IMPORT}
     for stored in latest:
         name, response = stored.result.name, responses.get(stored.id)
         if stored.line != context.line:
             reasons[name] = "on another branch"
         elif head and not (suite and suite.version) and stored.run.commit not in (None, head):
             reasons[name] = "at another commit"
-        elif stored.baseline_id in unexported:
+        elif stored.baseline_id in imported and name in ahead:
             reasons[name] = "before an accept that must still be exported to git"
         elif (
             caller
             and response
             and name in requests
-            and caller.definition(requests[name]) != response.definition
+            and privacy.edited_parts(caller.definition(requests[name]), response.definition)
         ):
             reasons[name] = "before the request was edited"
     return reasons

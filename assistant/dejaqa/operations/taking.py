@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from dejaqa.api.personal import Pseudonyms
+from dejaqa.api.redaction import Redactor
 from dejaqa.compare.accepting import accept as accept_response
 from dejaqa.compare.accepting import changes_at
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
-from dejaqa.compare.rules import Rules
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding, Kind, Result
 from dejaqa.history.records import Baseline, NewVersion, StoredResponse
 from dejaqa.history.responses import own_fields
-from dejaqa.operations import privacy
 from dejaqa.operations.decisions import Acceptance
-from dejaqa.operations.flags import due_part, named
+from dejaqa.operations.flags import due_part, named, unexpected_failures
+from dejaqa.operations.privacy import Privacy, edited_parts, joined
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 
@@ -50,18 +49,28 @@ def next_version(
     )
     if baseline is None:
         return version
-    baseline, rules = _comparable(suite, request, response, baseline, pseudonyms)
+    rules, privacy = suite.rules_for(request), _privacy(suite, request, pseudonyms)
+    baseline, hidden = privacy.baseline(baseline), privacy.response(response, response.definition)
+    version.definition = joined(baseline.definition, privacy.definition(response.definition, []))
     part, paths = due_part(baseline, request, result.variant), wanted.paths or _beside_known(result)
     # A response with some changes undone is no longer the stored one, and must lose its id.
-    taken = Response(**own_fields(response)) if paths else response
+    taken = Response(**own_fields(hidden)) if paths else hidden
     if not part.variants:
         accepted = accept_response(baseline.variants, taken, rules, paths=paths, also=True)
         accepted.variants = accepted.variants[-1:]
     else:
         accepted = accept_response(part.variants, taken, rules, part.sightings, paths, wanted.also)
-        if not accepted.findings and response.definition == baseline.definition:
+        if not accepted.findings and not edited_parts(baseline.definition, version.definition):
             return "it does not differ from its baseline"
     variants = [named(v, name) if v.latest is accepted.sample else v for v in accepted.variants]
+    # A failure passes beside a success only under a name, which shows that it is meant.
+    failures = unexpected_failures(request, [variant.latest.status for variant in variants])
+    variants = [
+        named(v, v.carried.name or f"status {status}")
+        if (status := v.latest.status) in failures
+        else v
+        for v in variants
+    ]
     version.variants, version.sightings = part.replaced_by(variants, accepted.sightings)
     is_beside = wanted.also or not part.variants
     lead = f'as the variant "{name}": ' if is_beside and name else "as a variant: " * is_beside
@@ -69,20 +78,10 @@ def next_version(
     return version
 
 
-def _comparable(
-    suite: Suite,
-    request: Request,
-    response: StoredResponse,
-    baseline: Baseline,
-    pseudonyms: Pseudonyms,
-) -> tuple[Baseline, Rules]:
-    rules = suite.rules_for(request)
-    if privacy.differs(baseline.definition, response.definition):
-        variants, rules, _ = privacy.comparable(
-            baseline.variants, baseline.definition, rules, pseudonyms
-        )
-        baseline = replace(baseline, variants=variants)
-    return baseline, rules
+def _privacy(suite: Suite, request: Request, pseudonyms: Pseudonyms) -> Privacy:
+    return Privacy(
+        Redactor(not_secret=suite.not_secret), pseudonyms, (*suite.redact, *request.redact)
+    )
 
 
 def changes_by_path(
@@ -95,8 +94,9 @@ def changes_by_path(
     pseudonyms: Pseudonyms,
 ) -> dict[str, list[Finding]]:
     """Only the paths at which something has changed."""
-    baseline, rules = _comparable(suite, request, response, baseline, pseudonyms)
-    part, sent = due_part(baseline, request, result.variant), Response(**own_fields(response))
+    rules, privacy = suite.rules_for(request), _privacy(suite, request, pseudonyms)
+    part = due_part(privacy.baseline(baseline), request, result.variant)
+    sent = Response(**own_fields(privacy.response(response, response.definition)))
     found = changes_at(part.variants, sent, rules, part.sightings, paths) if part.variants else {}
     return {path: findings for path, findings in found.items() if findings}
 

@@ -1,9 +1,13 @@
-"""`store copy`, `store prune` and `store reindex`."""
+"""`store copy`, `store prune`, `store redact` and `store reindex`."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from datetime import timedelta
+from pathlib import Path
+from typing import TypeVar
+
+from sqlalchemy import Connection
 
 from dejaqa.errors import StoreError, UsageError
 from dejaqa.history.copying import copy_ledger, renew_identity
@@ -12,13 +16,11 @@ from dejaqa.history.pruning import Pruned, prune
 from dejaqa.history.similar import count_indexed_shapes
 from dejaqa.history.store import Store
 from dejaqa.operations.context import Context
+from dejaqa.operations.screening import Screen
+from dejaqa.operations.store_redaction import Redacted, redact_ledger
 from dejaqa.writing import PRIVATE, write_whole
 
-
-@dataclass(frozen=True)
-class Pruning:
-    deleted: Pruned
-    warnings: list[str] = field(default_factory=list)
+T = TypeVar("T")
 
 
 class Upkeep:
@@ -35,28 +37,39 @@ class Upkeep:
             write_whole(target.folder / KEY_FILE, key.read_bytes(), PRIVATE)
         return copied
 
-    def prune(self, age: timedelta, dry_run: bool = False) -> Pruning:
-        """The indexes hold copies of bodies and ids that may be used again, so they all go too."""
+    def prune(self, age: timedelta, dry_run: bool = False) -> tuple[Pruned, list[str]]:
+        before = self._context.options.clock() - age
+        return self._erase(lambda connection: prune(connection, before), dry_run)
+
+    def redact(self, dry_run: bool = False) -> tuple[Redacted, list[str]]:
+        screen = Screen(self._context)
+        done, warnings = self._erase(lambda connection: redact_ledger(connection, screen), dry_run)
+        for file in map(Path, () if dry_run else done.files):
+            if file.is_relative_to(self._store.folder.resolve()):
+                file.unlink(missing_ok=True)
+        return done, warnings
+
+    def _erase(self, change: Callable[[Connection], T], dry_run: bool) -> tuple[T, list[str]]:
+        """With warnings. The indexes hold copies of what goes, so they all go too."""
         database, warnings = self._store.database, []
-        if not dry_run:
+        with database.write() as connection:
+            done = change(connection)
+            renew_identity(connection)
+            if dry_run:
+                connection.rollback()
+                return done, []
             try:
                 self._store.index.discard()
             except StoreError as error:
                 warnings.append(f"{error} Its old collections are no longer used.")
-        with database.write() as connection:
-            deleted = prune(connection, self._context.options.clock() - age)
-            renew_identity(connection)
-            if dry_run:
-                connection.rollback()
-                return Pruning(deleted)
         if not self._store.location.url:
             try:
                 with database.unlocked() as connection:
                     connection.exec_driver_sql("VACUUM")
                     connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
             except StoreError as error:
-                warnings.append(f"the runs are deleted, but the file did not shrink: {error}")
-        return Pruning(deleted, warnings)
+                warnings.append(f"the file still holds what was taken out: {error}")
+        return done, warnings
 
     def reindex(self) -> int:
         """Returns how many shapes it holds. Words are indexed when they are next searched."""

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from dejaqa.api.building import Builder
 from dejaqa.api.client import Client, HostGuard, Outgoing
 from dejaqa.api.compression import too_large
 from dejaqa.api.pacing import Pacer
+from dejaqa.api.personal import Pseudonyms
 from dejaqa.api.redaction import Redactor, is_distinctive
 from dejaqa.api.sources import read_source
 from dejaqa.api.variables import Known
@@ -66,10 +68,16 @@ class Surroundings:
     chat_model: Callable[[], Any] = lambda: None
     concurrency: int | None = None
     tick: Callable[[], None] = lambda: None
+    # It knows what `redact` rules have hidden in this run. A transcript needs none of its hashes.
+    pseudonyms: Pseudonyms = field(default_factory=lambda: Pseudonyms(str))
+
+    def redacted(self, text: str) -> str:
+        text = self.redactor.text(text.encode(errors="replace").decode())
+        return self.pseudonyms.prose(text, self.builder.suite.redact)
 
     def shown(self, text: str, most: int) -> str:
         """Redacted before it is cut, which could leave half of a secret."""
-        return brief(self.redactor.text(text.encode(errors="replace").decode()), most)
+        return brief(self.redacted(text), most)
 
     def explain(self, error: CallError) -> str:
         evidence = error.evidence if isinstance(error, UnusableReply) else ""
@@ -187,12 +195,15 @@ class Link:
         """Never retried, as a message is a write. The response is not yet redacted."""
         response = await self.client.send(await self.outgoing(step, slots), keep_cookies=True)
         self.around.redactor.learn(self.around.redactor.issued(response))
+        self.around.pseudonyms.learn(response.body.value, self.around.builder.suite.redact)
         if response.status not in (step.expect.status or range(200, 300)):
             raise StatusError(response.status, response.text)
         return response
 
     def assembly(self) -> Assembly:
-        return Assembly(self.chat.reply, self.chat.capture, self.around.builder.suite.max_body_mb)
+        suite = self.around.builder.suite
+        learn = partial(self.around.pseudonyms.learn, paths=suite.redact)
+        return Assembly(self.chat.reply, self.chat.capture, suite.max_body_mb, learn)
 
 
 class Session(ABC):

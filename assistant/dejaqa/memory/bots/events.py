@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -117,7 +118,14 @@ def raise_if_error(event: Event, also: Match) -> None:
 class Assembly:
     """One reply, put together from its events."""
 
-    def __init__(self, reply: Reply, capture: dict[str, str], max_body_mb: float) -> None:
+    def __init__(
+        self,
+        reply: Reply,
+        capture: dict[str, str],
+        max_body_mb: float,
+        on_value: Callable[[Json], None] = lambda _: None,
+    ) -> None:
+        self._on_value = on_value
         self.captured: dict[str, Json] = {}
         self.has_ended = False
         self._reply = reply
@@ -136,6 +144,8 @@ class Assembly:
         self._size += len(event.data)
         if self._size > self._max_body_mb * 2**20:
             raise too_large(self._max_body_mb)
+        if event.value is not ABSENT:
+            self._on_value(event.value)
         raise_if_error(event, reply.error)
         if self.has_ended:
             return

@@ -1,0 +1,65 @@
+"""Putting redacted data in the place of what the ledger holds. Nothing else rewrites its past."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Column, ColumnElement, Connection, select
+
+from dejaqa.findings import Finding
+from dejaqa.history.baselines import carried_json
+from dejaqa.history.database import in_batches
+from dejaqa.history.records import Baseline, StoredResponse
+from dejaqa.history.responses import Captured, load_responses, response_rows
+from dejaqa.history.schema import baselines, findings, requests, responses, results
+
+
+def all_responses(connection: Connection) -> Iterator[tuple[StoredResponse, tuple[str, str, str]]]:
+    """Each with its suite, environment and name."""
+    names = requests.c.suite, requests.c.environment, requests.c.name
+    owners = connection.execute(select(responses.c.id, *names).join(requests)).all()
+    for batch in in_batches(owners):
+        found = load_responses(connection, (row.id for row in batch))
+        yield from ((found[row.id], (row.suite, row.environment, row.name)) for row in batch)
+
+
+def replace_response(connection: Connection, new: StoredResponse) -> None:
+    own = select(responses.c.request_id, responses.c.run_id).filter_by(id=new.id)
+    request_id, run_id = connection.execute(own).one()
+    (row,) = response_rows(connection, run_id, [Captured(request_id, new, new.definition)])
+    connection.execute(responses.update().filter_by(id=new.id).values(row))
+    shown = results.update().filter_by(response_id=new.id)
+    connection.execute(shown.values(shape_id=row["shape_id"]))
+
+
+def replace_findings(connection: Connection, result_id: int, new: Sequence[Finding]) -> None:
+    own = select(findings.c.id).filter_by(result_id=result_id).order_by(findings.c.id)
+    for at, finding in zip(connection.scalars(own).all(), new, strict=True):
+        texts = {name: getattr(finding, name) for name in ("before", "after", "message", "detail")}
+        connection.execute(findings.update().filter_by(id=at).values(texts))
+
+
+def replace_baseline(connection: Connection, new: Baseline) -> None:
+    """All but its samples and sightings."""
+    row = {
+        "carried": carried_json(new.variants),
+        "definition": new.definition,
+        "summary": new.version.summary,
+    }
+    connection.execute(baselines.update().filter_by(id=new.version.id).values(row))
+
+
+def rewrite_column(
+    connection: Connection,
+    column: Column[Any],
+    change: Callable[[Any], Any],
+    *conditions: ColumnElement[bool],
+) -> None:
+    table = column.table
+    ids = select(table.c.id).where(column.is_not(None), *conditions)
+    for batch in in_batches(connection.scalars(ids).all()):
+        rows = connection.execute(select(table.c.id, column).where(table.c.id.in_(batch))).all()
+        for at, old in rows:
+            if (new := change(old)) != old:
+                connection.execute(table.update().filter_by(id=at).values({column.name: new}))
