@@ -86,8 +86,7 @@ def test_the_planner_explains_what_is_stored(leaking):
         assert [phrase for phrase in phrases if phrase not in said["answer"]] == [], said["answer"]
 
 
-def test_a_question_about_the_present_runs_the_probe(leaking, bot, monkeypatch):
-    monkeypatch.setenv("DEJAQA_ALLOW_SUITE_WRITES", "true")
+def test_a_question_about_the_present_runs_the_probe(leaking, bot):
     question = "does the support bot still remember budgets?"
     for fault, code, verdict in (
         ((), 0, "PASS  support/recall"),

@@ -70,8 +70,17 @@ def test_a_yes_to_one_write_is_no_yes_to_the_set_up(assistant, service):
     assert sent(service) == ["POST /login", "DELETE /orders/5"]
 
 
+@pytest.fixture
+def remote(assistant):
+    with Assistant(assistant.desk.workspace, Path("shop.yaml"), is_remote=True) as opened:
+        yield opened
+
+
 @pytest.mark.parametrize("question", ["check the suite", "check order", "start watching /new"])
-def test_a_check_or_a_recording_names_the_set_up_and_waits(assistant, service, question):
+def test_a_remote_check_or_any_recording_names_the_set_up_and_waits(
+    assistant, remote, service, question
+):
+    assistant = remote if "check" in question else assistant
     proposal = assistant.ask(question).proposal
     assert all(write in proposal for write in ("POST /reset-db", "GET /wipe", "POST /purge"))
     assert ("POST /payments" in proposal) == (question == "check the suite")
@@ -80,20 +89,19 @@ def test_a_check_or_a_recording_names_the_set_up_and_waits(assistant, service, q
     assert sent(service)[:4] == WHOLE_SET_UP
 
 
-def test_a_check_that_nobody_approved_has_not_passed(assistant, project, service, monkeypatch):
-    assert (project.ask("check the suite").code, service.calls) == (3, [])
-    monkeypatch.setenv("DEJAQA_ALLOW_SUITE_WRITES", "true")
+def test_a_check_at_a_terminal_runs_as_the_command_does(assistant, project, service, monkeypatch):
     assert (project.ask("check the suite").code, sent(service)[:4]) == (0, WHOLE_SET_UP)
+    monkeypatch.setenv("DEJAQA_ALLOW_SUITE_WRITES", "true")
     service.calls.clear()
     project.ask("DELETE /orders/5")
     project.ask("call GET /orders/5")
     assert sent(service) == ["POST /login", "GET /orders/5"]
 
 
-def test_a_yes_does_not_cover_a_write_that_was_added_since(assistant, project, service):
-    assistant.ask("check the suite")
+def test_a_yes_does_not_cover_a_write_that_was_added_since(remote, project, service):
+    remote.ask("check the suite")
     project.suite(REQUESTS + "- {name: drop, method: DELETE, path: /users/1}", top=AROUND)
-    assert ("Ask again" in assistant.decide(True).text, service.calls) == (True, [])
+    assert ("Ask again" in remote.decide(True).text, service.calls) == (True, [])
 
 
 @pytest.mark.parametrize("path", ["/wipe", "/wipe/", "/WIPE?x=1", "/a/../wipe", "//%77ipe;a"])
@@ -153,7 +161,8 @@ def test_a_probe_waits_with_the_steps_that_it_needs(project, service):
             hooks: {restart: {method: POST, path: /restart}}
         """,
     )
-    answer = project.ask("check support").json["answer"]
+    with Workspace() as workspace, Assistant(workspace, Path("shop.yaml"), is_remote=True) as bot:
+        answer = bot.ask("check support").proposal
     assert all(said in answer for said in ("POST /users", "support/restart", "hooks (restart)"))
     assert service.calls == []
 

@@ -92,3 +92,11 @@ def test_an_expected_secret_is_not_shown_when_it_is_missing(project, service, la
     written = everything_written(project, recorded)
     assert S.encode() not in written
     assert b'expected "shipped", got nothing' in written
+
+
+def test_an_expected_secret_is_hidden_where_the_service_moves_it(project, service):
+    write_suite(service, [{"name": "me", "path": "/me", "expect": {"values": {"$.token": S}}}])
+    service["/me"] = {"token": S}
+    recorded = project.record()
+    service["/me"] = {"error": f"{S} was revoked"}
+    assert S.encode() not in everything_written(project, recorded)

@@ -45,6 +45,7 @@ def test_each_has_its_own_baselines_and_status(top, either_store, project, servi
     service["/users"] = {}
     assert checks(project) == [("users/api", 1), ("orders/api", 0)]
     assert project.run("ask", "is it safe to release?").out.startswith("Not safe")
+    assert project.run("ask", "can we ship?", "--suite=users/api.yaml").out.startswith("Not safe")
     assert [project.run("report", f"{t}/api.yaml", "--exit-code").code for t in TEAMS] == [1, 0]
     project.run("accept", "users/api.yaml", "--all")
     shutil.copytree(top, "../clone")

@@ -83,7 +83,9 @@ def _chosen(
 def before_check(
     desk: Desk, requests: list[str] | None, suite: str | None, environment: str | None
 ) -> str | None:
-    """A check keeps the whole set-up, since its baselines were recorded after that."""
+    """At a terminal, whoever asks for a check could as well run `dejaqa check`."""
+    if not desk.is_remote:
+        return None
     environment = desk.environment(environment)
     chosen, names = _chosen(desk, requests, suite, environment)
     if not (writes := _writes(desk, chosen, environment, names)):

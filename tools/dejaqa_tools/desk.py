@@ -17,7 +17,6 @@ from dejaqa.operations.context import Options, base_url_of
 from dejaqa.operations.reading import History, Subject
 from dejaqa.reports.text import View
 from dejaqa.suite.chat import Chat
-from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.wording import listing
 from dejaqa.workspace import Workspace
@@ -86,7 +85,7 @@ class Desk:
     def suites(self) -> dict[str, Suite | None]:
         """By name, the last to run first. None stands for a suite whose file is not at hand."""
         if self.suite_file:
-            suite = load_suite(self.suite_file)
+            suite = self.workspace.suite(self.suite_file)
             return {suite.name: suite}
         return self.workspace.history.suites()
 

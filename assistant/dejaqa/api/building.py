@@ -8,7 +8,8 @@ from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
 
 from dejaqa.api.bodies import filled_pairs, graphql_template, make_payload, url_encoded, utf8
 from dejaqa.api.client import Outgoing
-from dejaqa.api.redaction import Redactor
+from dejaqa.api.expectations import expected_secrets
+from dejaqa.api.redaction import Redactor, is_distinctive
 from dejaqa.api.secrets import sent_secrets
 from dejaqa.api.variables import ABSOLUTE, DEFAULT_ENVIRONMENT, Known, Variables
 from dejaqa.compare.values import Json
@@ -173,10 +174,17 @@ class Builder:
                     suite.not_secret,
                 ),
                 *self.variables.secrets_in(self.slots_of(step)),
+                *self._expected_secrets(step),
             ],
             cookies,
             is_safe=step.is_safe,
         )
+
+    def _expected_secrets(self, step: Step) -> Iterator[str]:
+        """A service may show one in another place, as in an error."""
+        for source, value in step.expect.values.items():
+            found = expected_secrets(source, value, self.suite.not_secret)
+            yield from (text for text in found if is_distinctive(text) and "{{" not in text)
 
     def _url(self, step: Step, known: Known) -> str:
         def piece(name: str) -> str:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from dejaqa.api.bodies import graphql_template
 from dejaqa.api.building import Builder
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.secret_names import is_secret_name
-from dejaqa.compare.values import Json, dump
+from dejaqa.compare.values import Json, dump, parse
 from dejaqa.suite.auth import Profile
 from dejaqa.suite.request import Request
 from dejaqa.suite.templates import as_text, fill_json, names_in
@@ -21,13 +23,6 @@ def definition(builder: Builder, request: Request, redactor: Redactor) -> dict[s
         if is_secret and any(names_in(template)):
             return redactor.value(template)
         return redactor.value(fill_json(template, variable), is_secret)
-
-    def written_out(template: Json) -> str:
-        """Some secrets show only by what is around them. A slot in such a place stays."""
-        value = kept(template)
-        found = redactor.detector.in_value(value)
-        literal = (secret for secret in found if not any(names_in(secret.text)))
-        return dump(redactor.without(value, literal))
 
     def variable(name: str) -> Json:
         is_public = name in written and not is_secret_name(name)
@@ -45,7 +40,7 @@ def definition(builder: Builder, request: Request, redactor: Redactor) -> dict[s
         "body": request.body,
         "body_file": request.body_file,
     }
-    found = {name: written_out(part) for name, part in parts.items() if part}
+    found = {name: _written_out(kept(part), redactor) for name, part in parts.items() if part}
     if cookies := suite.cookies | request.cookies:
         found["cookies"] = dump(kept({**cookies}, is_secret=True))
     if request.graphql and request.method == "GET":
@@ -60,6 +55,24 @@ def definition(builder: Builder, request: Request, redactor: Redactor) -> dict[s
         found["paginate"] = request.paginate.model_dump_json(exclude_defaults=True)
     address = redactor.url(as_text(fill_json(request.address, variable)))
     return {"method": request.method, "path": address, **found}
+
+
+def _written_out(value: Json, redactor: Redactor) -> str:
+    """Some secrets show only by what is around them. A slot in such a place stays."""
+    found = redactor.detector.in_value(value)
+    literal = (secret for secret in found if not any(names_in(secret.text)))
+    return dump(redactor.without(value, literal))
+
+
+def redacted_again(old: dict[str, str], redactor: Redactor) -> dict[str, str]:
+    """A stored definition, without the secrets that were not recognised then."""
+    bodies = old.keys() & {"query", "headers", "form", "multipart", "body", "json", "graphql"}
+    new = old | {"path": redactor.url(old["path"])} if "path" in old else dict(old)
+    for part in bodies:
+        # A number that was blanked as personal data is no JSON.
+        with suppress(ValueError):
+            new[part] = _written_out(parse(old[part]), redactor)
+    return new
 
 
 def _scheme(profile: Profile) -> str | None:

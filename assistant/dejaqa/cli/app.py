@@ -88,3 +88,7 @@ def _root(
     ] = False,
 ) -> None:
     """Remembers how a service behaved, and says what changed. Start with `dejaqa demo`."""
+
+
+# Built once, since Typer would inspect every command's signature again at each call.
+command_line = typer.main.get_command(app)

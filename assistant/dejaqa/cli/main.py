@@ -25,9 +25,9 @@ def main(arguments: list[str] | None = None) -> None:
     # A cancelled CI job sends SIGTERM, and its clean-up steps must run as they do after Ctrl-C.
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        from dejaqa.cli.app import app
+        from dejaqa.cli.app import command_line
 
-        app(arguments, prog_name="dejaqa")
+        command_line(arguments, prog_name="dejaqa")
     except DejaqaError as error:
         from dejaqa.cli.output import show
 

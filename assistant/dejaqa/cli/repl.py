@@ -24,6 +24,7 @@ from dejaqa.agent.planner.model import BUILT_IN
 from dejaqa.agent.settings import HOW_TO_USE_A_MODEL
 from dejaqa.cli.output import show
 from dejaqa.errors import DejaqaError, did_you_mean
+from dejaqa.history.folder import make_private
 from dejaqa.reports.wording import Span, safe
 from dejaqa_prompts import render
 from dejaqa_tools.toolbox import TOOLS
@@ -79,7 +80,8 @@ class _Names(Completer):
 
 class _RedactedHistory(FileHistory):
     def __init__(self, assistant: Assistant) -> None:
-        super().__init__(assistant.desk.workspace.context.store.folder / "chat-history.txt")
+        folder = assistant.desk.workspace.context.store.folder
+        super().__init__(make_private(folder / "chat-history.txt"))
         self._assistant = assistant
 
     def store_string(self, string: str) -> None:

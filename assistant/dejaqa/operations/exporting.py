@@ -88,7 +88,11 @@ def export(context: Context, suites: dict[str, Suite | None], folder: Path) -> E
 def _texts(
     context: Context, suite_name: str, suite: Suite | None, folder: Path, done: Exported
 ) -> dict[Path, bytes]:
-    address, screen, texts = context.address(suite_name), Screen(context, suite), {}
+    address, screen, texts = (
+        context.address(suite_name),
+        Screen(context, suite, is_thorough=True),
+        {},
+    )
     home = name_in_folder(context, suite, folder) if suite else suite_name
     rules = {request.name: suite.rules_for(request) for request in suite.requests} if suite else {}
     with context.store.database.read() as connection:

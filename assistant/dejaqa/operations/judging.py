@@ -158,7 +158,8 @@ class Judge:
             result.notes.append(f"Its baseline does not have {which} yet.")
             return None
         rules, stored = self._caller.suite.rules_for(request), part
-        comparison, part, lacks_key = self._caller.privacy(request).compare(part, response, rules)
+        redaction = self._caller.privacy(request)
+        comparison, part, lacks_key = redaction.compare(part, response, rules)
         variants = part.variants
         if variants != stored.variants:
             result.notes.append(
@@ -166,7 +167,7 @@ class Judge:
                 "in the store, and a new export in files."
             )
         if response.body.kind == "text" and variants[comparison.variant].latest.body.kind == "json":
-            entry.responses = [self._caller.privacy(request).error_page(response)]
+            entry.responses = [redaction.error_page(response)]
         result.error = privacy.OTHER_KEY if lacks_key else None
         for sample in (sample for variant in variants for sample in variant.samples):
             sample.forget_body()
@@ -179,7 +180,8 @@ class Judge:
         ]
         if len(baseline.variants) > 1 and (name := variants[comparison.variant].carried.name):
             result.notes.append(f'It was held to the variant "{name}".')
-        _note_edits(result, baseline.definition, entry.definition)
+        if baseline.definition != entry.definition:
+            _note_edits(result, redaction.stored_definition(baseline.definition), entry.definition)
         if version.environment != self._run.environment:
             # What a preview shows must not bind the environment that lent the baseline.
             result.notes.append(f'Its baseline is borrowed from "{version.environment}".')

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TypeVar
 
+from dejaqa.api.definition import redacted_again
 from dejaqa.api.personal import KEY_VARIABLE, Pseudonyms, holds_hash, without_hashes
 from dejaqa.api.personal_text import BLANK, Fields, Hide, blanker, hide_in_text, steps_of
 from dejaqa.api.redaction import Redactor
@@ -69,15 +70,20 @@ class Privacy:
 
     def definition(self, old: dict[str, str], responses: Iterable[Response]) -> dict[str, str]:
         """Without personal data, and with how these responses were redacted."""
-        new = {part: v if part in (PATHS, KEY) else self._numbers(v) for part, v in old.items()}
+        new = {
+            part: v if part in (PATHS, KEY) else hide_in_text(v, Fields())
+            for part, v in old.items()
+        }
         if self.paths:
             new[PATHS] = json.dumps(sorted({*self.paths, *paths_in(old)}))
         if KEY not in new and (self.paths or any(holds_hash(r.text) for r in responses)):
             new[KEY] = self.pseudonyms.key_id
         return new
 
-    def _numbers(self, text: str) -> str:
-        return hide_in_text(text, Fields())
+    def stored_definition(
+        self, old: dict[str, str], responses: Iterable[Response] = ()
+    ) -> dict[str, str]:
+        return self.definition(redacted_again(old, self.redactor), responses)
 
     def has_other_key(self, definition: dict[str, str]) -> bool:
         return KEY in definition and definition[KEY] != self.pseudonyms.key_id
@@ -119,7 +125,7 @@ class Privacy:
             lines = {GAP.join(map(hidden.text, line.split(GAP))) for line in variant.carried.lines}
             variants.append(Variant(own, replace(variant.carried, paths=facts, lines=lines)))
         sightings = list(map(hidden.sighting, old.sightings))
-        definition = self.definition(old.definition, (s for own in samples for s in own))
+        definition = self.stored_definition(old.definition, (s for own in samples for s in own))
         return replace(old, variants=variants, definition=definition, sightings=sightings)
 
     def for_keeping(self, old: Baseline) -> Baseline:

@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 from sqlalchemy import func, select
 
+from dejaqa.api.building import Builder
 from dejaqa.api.personal import Pseudonyms
 from dejaqa.api.personal_text import BLANK, is_hidden
 from dejaqa.api.redaction import Redactor
@@ -26,7 +27,7 @@ from dejaqa.history.records import Baseline, StoredResponse, StoredResult, Versi
 from dejaqa.history.responses import load_responses, own_fields
 from dejaqa.history.runs import list_runs
 from dejaqa.operations.calling import pseudonyms_for
-from dejaqa.operations.context import Context
+from dejaqa.operations.context import Context, Options
 from dejaqa.operations.identity import identified
 from dejaqa.operations.privacy import Hidden, Privacy, paths_in
 from dejaqa.suite.load import load_suite
@@ -67,12 +68,16 @@ def suites_of(context: Context, load: Callable[[Path], Suite]) -> dict[str, Suit
 class Screen:
     """A suite's rules are those of `given`, or else of the file that it last ran from."""
 
-    def __init__(self, context: Context, given: Suite | None = None) -> None:
+    def __init__(
+        self, context: Context, given: Suite | None = None, is_thorough: bool = False
+    ) -> None:
+        # Whether to hide the secrets that a suite sends too, for which every request is built.
+        self._is_thorough = is_thorough
         self._given = given
         self._context = context
         self.read = context.store.database.read
         self._privacies: dict[tuple[str, str, str], Privacy] = {}
-        self._pseudonyms: dict[tuple[str, str], Pseudonyms] = {}
+        self._shared: dict[tuple[str, str], tuple[Pseudonyms, Redactor]] = {}
         self._findings: dict[tuple[object, ...], Finding] = {}
 
     @cached_property
@@ -112,19 +117,22 @@ class Screen:
     def privacy(self, suite_name: str, environment: str, name: str) -> Privacy:
         if (key := (suite_name, environment, name)) not in self._privacies:
             suite = self._suites.get(suite_name) or Suite(name=suite_name)
-            paths, not_secret = self._own_rules.get((suite_name, name)), suite.not_secret
-            if paths is None:
-                paths, not_secret = self._last_rules(*key)
-            if key[:2] not in self._pseudonyms:
-                options = replace(self._context.options, environment=environment)
-                there = replace(self._context, options=options)
-                self._pseudonyms[key[:2]] = pseudonyms_for(suite, there)
-            self._privacies[key] = Privacy(
-                Redactor(not_secret=[*suite.not_secret, *not_secret]),
-                self._pseudonyms[key[:2]],
-                (*suite.redact, *paths),
-            )
+            if key[:2] not in self._shared:
+                self._shared[key[:2]] = self._of_suite(suite, environment)
+            pseudonyms, redactor = self._shared[key[:2]]
+            if (paths := self._own_rules.get((suite_name, name))) is None:
+                paths, shown = self._last_rules(*key)
+                redactor = Redactor(not_secret=[*suite.not_secret, *shown])
+            self._privacies[key] = Privacy(redactor, pseudonyms, (*suite.redact, *paths))
         return self._privacies[key]
+
+    def _of_suite(self, suite: Suite, environment: str) -> tuple[Pseudonyms, Redactor]:
+        there = replace(self._context, options=Options(environment))
+        sent: set[str] = set()
+        # The suite may have lost that environment since.
+        with suppress(UsageError):
+            sent.update(Builder(suite, environment).standing_secrets() if self._is_thorough else ())
+        return pseudonyms_for(suite, there), Redactor(sent, suite.not_secret)
 
     def _last_rules(self, suite: str, environment: str, name: str) -> tuple[list[str], list[str]]:
         """With no file, as under pytest, the last response shows `redact` and `not_secret`."""
@@ -153,7 +161,7 @@ class Screen:
         privacy = self.privacy(suite, environment, name)
         new = hidden.add(old, old.definition) if hidden else privacy.response(old, old.definition)
         definition = (
-            old.definition if old.is_snapshot else privacy.definition(old.definition, [new])
+            old.definition if old.is_snapshot else privacy.stored_definition(old.definition, [new])
         )
         return StoredResponse(**own_fields(new), id=old.id, definition=definition)
 

@@ -42,7 +42,7 @@ class Upkeep:
         return self._erase(lambda connection: prune(connection, before), dry_run)
 
     def redact(self, dry_run: bool = False) -> tuple[Redacted, list[str]]:
-        screen = Screen(self._context)
+        screen = Screen(self._context, is_thorough=True)
         done, warnings = self._erase(lambda connection: redact_ledger(connection, screen), dry_run)
         for file in map(Path, () if dry_run else done.files):
             if file.is_relative_to(self._store.folder.resolve()):

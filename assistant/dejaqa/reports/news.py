@@ -124,7 +124,7 @@ def failing(result: Result) -> list[Finding]:
 
 def reason_of(result: Result) -> str:
     """One line on why it did not pass, or else on what it found."""
-    if result.error:
+    if result.error and result.verdict is not Verdict.REGRESSED:
         return f"{'Skipped: ' * (result.verdict is Verdict.SKIPPED)}{result.error}"
     if Standing.of(result) is Standing.NEW:
         return "No baseline, so nothing was checked."
@@ -210,7 +210,7 @@ def can_be_accepted(result: Result) -> bool:
     is_unexpected = any(
         f.kind is Kind.STATUS and f.message.startswith("expected") for f in result.findings
     )
-    is_refused = _is_outage(result.status) or unacceptable(result.findings)
+    is_refused = result.error or _is_outage(result.status) or unacceptable(result.findings)
     is_blind = any(note.startswith(NO_BASELINE) for note in result.notes)
     return not (is_broken or is_only_flaky or is_unexpected or is_refused or is_blind)
 
