@@ -111,3 +111,11 @@ def test_what_a_test_called_no_secret_stays_readable(project, service):
                 "coin", response, record=record, not_secret=["token"]
             )
             assert (checked.report.exit_code, workspace.upkeep.redact()[0].responses) == (0, 0)
+
+
+def test_a_rule_that_always_held_hides_no_namesake_in_the_history(project, service):
+    service["/item"] = {"buyer": {"name": "Ann Ash"}, "product": {"name": "Tea"}}
+    project.suite(top="redact: $.buyer.name")
+    project.record()
+    project.check(item={"buyer": {"name": "Ann Ash"}, "product": {"name": "Milk"}})
+    assert '"Tea" -> "Milk"' in project.run("report").out

@@ -6,6 +6,7 @@ from dejaqa.exhibits import Artifact, Move, RankMoves, Table, Transcript, Turn
 from dejaqa.findings import Category, Finding, Kind, Report, Result, RunInfo, Verdict
 from dejaqa.reports.text import View
 from dejaqa.reports.wording import Commands
+from support.service import Reply
 
 NOW = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
 ODD = (
@@ -122,7 +123,7 @@ def mixed(project, service):
     project.suite(requests)
     project.record()
     project.suite(requests.rstrip() + "\n        - {name: fresh, path: /fine}")
-    answers = iter([{"n": 2}])
+    answers = iter([Reply({}, 503)])
     service["/shaky"] = lambda _: next(answers, {"n": 1})
     service["/broken"], service["/excused"], service["/login"] = {}, {"n": 2}, {}
     return project

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from dejaqa.history.location import LEDGER_FILE
+from dejaqa.history.folder import LEDGER_FILE
 from support.service import Reply, Service
 
 ROW = re.compile(r'<tr class="d\d+ (marked|muted)[^"]*">(.*?)</tr>', re.DOTALL)

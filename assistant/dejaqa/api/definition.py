@@ -43,12 +43,10 @@ def definition(builder: Builder, request: Request, redactor: Redactor) -> dict[s
     found = {name: _written_out(kept(part), redactor) for name, part in parts.items() if part}
     if cookies := suite.cookies | request.cookies:
         found["cookies"] = dump(kept({**cookies}, is_secret=True))
-    if request.graphql and request.method == "GET":
-        found["graphql"] = written_out(graphql_template(request.graphql))
-    elif request.has_json or request.graphql:
-        found["json"] = written_out(
-            graphql_template(request.graphql) if request.graphql else request.json_body
-        )
+    if request.has_json or request.graphql:
+        sent = graphql_template(request.graphql) if request.graphql else request.json_body
+        part = "graphql" if request.graphql and request.method == "GET" else "json"
+        found[part] = _written_out(kept(sent), redactor)
     if scheme := _scheme(builder.profile(request.auth)):
         found["auth"] = scheme
     if request.paginate:

@@ -51,7 +51,7 @@ class Fields:
     @staticmethod
     @lru_cache(maxsize=256)
     def of(paths: tuple[str, ...]) -> Fields:
-        lasts = ((steps_of(path) or [[""]])[-1] for path in paths)
+        lasts = ((_steps_of(path) or [[""]])[-1] for path in paths)
         return Fields(frozenset(_squashed(name) for last in lasts for name in last))
 
     def has(self, name: str) -> bool:
@@ -73,7 +73,7 @@ class Fields:
         return all("mail" in name for name in self.names)
 
 
-def steps_of(path: str) -> list[list[str]]:
+def _steps_of(path: str) -> list[list[str]]:
     """The names that a JSONPath selects, step by step."""
     steps = (
         [selector.name for selector in segment.selectors if hasattr(selector, "name")]

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from dejaqa.api.definition import redacted_again
 from dejaqa.api.personal import KEY_VARIABLE, Pseudonyms, holds_hash, without_hashes
-from dejaqa.api.personal_text import BLANK, Fields, Hide, blanker, hide_in_text, steps_of
+from dejaqa.api.personal_text import BLANK, Fields, Hide, blanker, hide_in_text
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.differences import contrast
@@ -171,9 +171,12 @@ class Hidden:
         # Whether a body with no structure was changed, so that no excerpt of one can be trusted.
         self._in_text = False
         self._privacy = privacy
+        # The rules that some of them are older than.
+        self._late: tuple[str, ...] = ()
 
     def add(self, old: Response, definition: dict[str, str]) -> Response:
-        new = self._privacy.response(old, definition)
+        new, done = self._privacy.response(old, definition), paths_in(definition)
+        self._late = tuple(p for p in self._privacy.paths if p in self._late or p not in done)
         if new is not old:
             self._in_text |= new.text != old.text and (old.body.kind != "json" or old.status >= 400)
             self.leaves.update(_changed(old.body.value, new.body.value))
@@ -190,7 +193,8 @@ class Hidden:
         return blanker(self.texts)
 
     def text(self, text: str) -> str:
-        return self._blank(self._privacy.text(text))
+        paths = self._privacy.paths if self._in_text else self._late
+        return self._blank(replace(self._privacy, paths=paths).text(text))
 
     def at(self, path: str | None, text: str) -> str:
         """A value as JSON text. A watched field is in no sample, so it is known by its name."""
@@ -198,29 +202,27 @@ class Hidden:
             value = parse(text)
         except ValueError:
             return self.text(text)
-        names = [name for step in steps_of(path or "$") for name in step]
-        is_ruled = not Fields.of(self._privacy.paths).isdisjoint(names)
-        hidden = self._value(value, is_ruled, names[-1] if names else "")
+        is_ruled = not Fields.of(self._late).isdisjoint(re.findall(r"[^$.\[\]'*]+", path or ""))
+        hidden = self._value(value, is_ruled)
         return text if hidden == value else dump(hidden)
 
-    def _value(self, value: Json, is_ruled: bool, name: str) -> Json:
-        privacy = self._privacy
+    def _value(self, value: Json, is_ruled: bool) -> Json:
         if isinstance(value, dict):
-            fields = Fields.of(privacy.paths)
+            fields = Fields.of(self._late)
             return make_object(
                 [
-                    (self.text(n), self._value(child, is_ruled or not fields.isdisjoint([n]), n))
+                    (self.text(n), self._value(child, is_ruled or not fields.isdisjoint([n])))
                     for n, child in pairs_of(value)
                 ]
             )
         if isinstance(value, list):
-            return [self._value(child, is_ruled, name) for child in value]
+            return [self._value(child, is_ruled) for child in value]
         if not isinstance(value, Leaf):
             return value
         if value in self.leaves:
             return self.leaves[value]
         if is_ruled and not (isinstance(value, Number) and _looks_hashed(value)):
-            return privacy.pseudonyms.value(value, set())
+            return self._privacy.pseudonyms.value(value, set())
         return self.text(value) if isinstance(value, str) else value
 
     def shows_in(self, message: str) -> bool:
@@ -235,6 +237,8 @@ class Hidden:
 
     def finding(self, old: Finding) -> Finding:
         """A message may hold a value that was cut short, so it is worded anew."""
+        if not (self.leaves or self._in_text or self._late):
+            return old
         if self._in_text and old.kind is Kind.STATUS:
             return replace(old, message=f"{old.before} -> {old.after}")
         if self._in_text and old.kind is Kind.VALUE and old.path is None:
