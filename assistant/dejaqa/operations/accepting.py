@@ -27,6 +27,7 @@ from dejaqa.operations.calling import pseudonyms_for
 from dejaqa.operations.context import Context
 from dejaqa.operations.decisions import Acceptance, Decision
 from dejaqa.operations.exporting import UNDONE, patch_for
+from dejaqa.operations.privacy import edited_parts
 from dejaqa.operations.recalling import NO_BASELINE
 from dejaqa.operations.recording import refusal, unacceptable
 from dejaqa.operations.saving import snapshot_version
@@ -223,7 +224,9 @@ def _is_pending(
     findings = list(filter(is_news, stored.result.findings))
     if baseline is None or stored.response_id is None or stored.result.verdict is Verdict.NEW:
         return True
-    return bool(findings) or responses[stored.response_id].definition != baseline.definition
+    return bool(
+        findings or edited_parts(baseline.definition, responses[stored.response_id].definition)
+    )
 
 
 def _decide(

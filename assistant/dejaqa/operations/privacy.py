@@ -28,7 +28,9 @@ from dejaqa.history.records import Baseline, NewVersion
 from dejaqa.history.responses import own_fields
 from dejaqa.operations.flags import Part
 
-PATHS, KEY = "redact", "redact_key"
+PATHS, KEY, EDITION = "redact", "redact_key", "redaction"
+# Raise it whenever more is recognised, so that what was stored before is redacted again.
+_THIS_EDITION = "2"
 OTHER_KEY = (
     "its baseline holds personal data that was hashed with another key, so those values could "
     f"not be compared. Set {KEY_VARIABLE} to the key that it was recorded with, which is in "
@@ -53,7 +55,9 @@ def joined(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
 
 
 def edited_parts(old: dict[str, str], new: dict[str, str]) -> list[str]:
-    return [part for part in old | new if old.get(part) != new.get(part) and part != KEY]
+    return [
+        part for part in old | new if old.get(part) != new.get(part) and part not in (KEY, EDITION)
+    ]
 
 
 def paths_in(definition: dict[str, str]) -> list[str]:
@@ -67,6 +71,13 @@ class Privacy:
     redactor: Redactor
     pseudonyms: Pseudonyms
     paths: tuple[str, ...]
+    # Whether to look again even at what today's edition stored: the suite may send new secrets.
+    is_thorough: bool = False
+
+    def is_current(self, definition: dict[str, str]) -> bool:
+        """Whether what was stored with this definition needs no more redacting."""
+        is_recent = definition.get(EDITION) == _THIS_EDITION and not self.is_thorough
+        return is_recent and not (self.paths and {*self.paths} - {*paths_in(definition)})
 
     def definition(self, old: dict[str, str], responses: Iterable[Response]) -> dict[str, str]:
         """Without personal data, and with how these responses were redacted."""
@@ -78,11 +89,13 @@ class Privacy:
             new[PATHS] = json.dumps(sorted({*self.paths, *paths_in(old)}))
         if KEY not in new and (self.paths or any(holds_hash(r.text) for r in responses)):
             new[KEY] = self.pseudonyms.key_id
-        return new
+        return new | {EDITION: _THIS_EDITION}
 
     def stored_definition(
         self, old: dict[str, str], responses: Iterable[Response] = ()
     ) -> dict[str, str]:
+        if self.is_current(old):
+            return old
         return self.definition(redacted_again(old, self.redactor), responses)
 
     def has_other_key(self, definition: dict[str, str]) -> bool:
@@ -93,7 +106,7 @@ class Privacy:
 
     def response(self, old: Response, definition: dict[str, str]) -> Response:
         """The same object where there is nothing more to hide."""
-        if old.is_snapshot:
+        if old.is_snapshot or self.is_current(definition):
             return old
         plain = Response(**own_fields(old))
         new = self.pseudonyms.response(
@@ -112,7 +125,7 @@ class Privacy:
         return replace(response, text=self.pseudonyms.whole(response.text))
 
     def baseline(self, old: Versioned) -> Versioned:
-        if old.variants[-1].latest.is_snapshot:
+        if old.variants[-1].latest.is_snapshot or self.is_current(old.definition):
             return old
         hidden = Hidden(self)
         samples = [[hidden.add(s, old.definition) for s in v.samples] for v in old.variants]
@@ -140,7 +153,7 @@ class Privacy:
     ) -> tuple[Comparison, Part, bool]:
         """Also gives what it was compared with, and whether values were left out for want of a key.
 
-        Redacting a baseline again is slow, so only a response that differs has it done.
+        Redacting an old baseline again is slow, so only a response that differs has it done.
         """
         comparison = judge(part.variants, response, rules, part.sightings, skim=True)
         if not comparison.findings:

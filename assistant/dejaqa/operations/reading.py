@@ -103,7 +103,7 @@ class History:
         with self._read() as connection:
             stored = list_results(connection, schema.results.c.run_id == run.id)
             missing = missing_shards(connection, run.id)
-        report = Report(run.suite, [self._screen.result(s).result for s in reversed(stored)], run)
+        report = Report(run.suite, [s.result for s in self._screen.results(stored[::-1])], run)
         if missing:
             report.is_incomplete = True
             report.warnings.append(
@@ -132,7 +132,7 @@ class History:
     ) -> list[StoredResult]:
         with self._read() as connection:
             found = list_results(connection, *conditions, limit=limit)
-        return list(map(self._screen.result, found))
+        return self._screen.results(found)
 
     def own_results(
         self,
@@ -161,7 +161,7 @@ class History:
                     as_of_run=self._context.options.as_of_run,
                 ):
                     found[item.run.suite, item.run.environment, item.result.name] = item
-        return list(map(self._screen.result, found.values()))
+        return self._screen.results(list(found.values()))
 
     def responses(self, results: list[StoredResult]) -> dict[int, StoredResponse]:
         """By the id of the result."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -23,6 +23,7 @@ from dejaqa.exhibits import Exhibit
 from dejaqa.findings import Finding, Kind
 from dejaqa.history import schema
 from dejaqa.history.baselines import list_versions, load_baselines
+from dejaqa.history.database import in_batches
 from dejaqa.history.records import Baseline, StoredResponse, StoredResult, Version
 from dejaqa.history.responses import load_responses, own_fields
 from dejaqa.history.runs import list_runs
@@ -123,7 +124,9 @@ class Screen:
             if (paths := self._own_rules.get((suite_name, name))) is None:
                 paths, shown = self._last_rules(*key)
                 redactor = Redactor(not_secret=[*suite.not_secret, *shown])
-            self._privacies[key] = Privacy(redactor, pseudonyms, (*suite.redact, *paths))
+            self._privacies[key] = Privacy(
+                redactor, pseudonyms, (*suite.redact, *paths), self._is_thorough
+            )
         return self._privacies[key]
 
     def _of_suite(self, suite: Suite, environment: str) -> tuple[Pseudonyms, Redactor]:
@@ -159,6 +162,8 @@ class Screen:
         hidden: Hidden | None = None,
     ) -> StoredResponse:
         privacy = self.privacy(suite, environment, name)
+        if privacy.is_current(old.definition):
+            return old
         new = hidden.add(old, old.definition) if hidden else privacy.response(old, old.definition)
         definition = (
             old.definition if old.is_snapshot else privacy.stored_definition(old.definition, [new])
@@ -181,6 +186,26 @@ class Screen:
             for response in load_responses(connection, filter(None, ids)).values():
                 hidden.add(response, response.definition)
         return hidden
+
+    def results(self, found: Sequence[StoredResult]) -> list[StoredResult]:
+        """Most are of today's redaction, which their responses' definitions show in one query."""
+        table, definitions = schema.responses.c, dict[int | None, dict[str, str]]()
+        ids = {
+            at for s in found if s.result.findings for at in (s.response_id, s.compared_id) if at
+        }
+        with self.read() as connection:
+            for batch in in_batches(list(ids)):
+                query = select(table.id, table.definition).where(table.id.in_(batch))
+                definitions |= {row.id: row.definition for row in connection.execute(query)}
+
+        def is_current(stored: StoredResult) -> bool:
+            if stored.response_id not in definitions:
+                return False
+            privacy = self.privacy(stored.run.suite, stored.run.environment, stored.result.name)
+            own = filter(None, (stored.response_id, stored.compared_id))
+            return all(privacy.is_current(definitions.get(at, {})) for at in own)
+
+        return [stored if is_current(stored) else self.result(stored) for stored in found]
 
     def result(self, stored: StoredResult) -> StoredResult:
         old = stored.result
