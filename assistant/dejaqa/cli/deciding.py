@@ -66,7 +66,6 @@ def accept(
     store: opt.Store = None,
     env: opt.Env = None,
     branch: opt.Branch = None,
-    base_url: Annotated[str | None, Option(hidden=True)] = None,
     form: opt.OutputFormat = opt.Format.TEXT,
     output: opt.Output = None,
 ) -> None:

@@ -22,7 +22,6 @@ def score(
     run: Annotated[Path, Argument(metavar="RUN", show_default=False)],
     k: K = 10,
     per_query: Annotated[bool, Option("--per-query", help="List each query too.")] = False,
-    store: Annotated[str | None, Option(hidden=True)] = None,
     form: Annotated[Literal["text", "json"], Option("--format", help="Of the report.")] = "text",
     output: opt.Output = None,
 ) -> None:
@@ -52,7 +51,6 @@ def compare(
         float, Option("--significance", min=0, max=1, help="The largest p that fails.")
     ] = 0.05,
     fail_on: opt.FailOn = Severity.CHANGED,
-    store: Annotated[str | None, Option(hidden=True)] = None,
     formats: Formats = None,
     outputs: Outputs = None,
     verbose: opt.Verbose = False,

@@ -162,7 +162,6 @@ def diff(
     shape: opt.Shape = False,
     raw: Annotated[bool, Option("--raw", help="deepdiff's plain view: no noise muted.")] = False,
     fail_on: opt.FailOn = Severity.CHANGED,
-    store: Annotated[str | None, Option(hidden=True)] = None,
     formats: Formats = None,
     outputs: Outputs = None,
     verbose: opt.Verbose = False,
