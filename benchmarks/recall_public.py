@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dejaqa.findings import Kind, Verdict
+from dejaqa.recall.inputs.trec import read_run
 from dejaqa.recall.run_files import compare_runs, score_run
-from dejaqa.recall.trec import read_run
 from dejaqa.suite.recall import Policy
 from dejaqa.workspace import Workspace
 

@@ -16,14 +16,14 @@ from hypothesis import strategies as st
 from dejaqa.api.building import Builder
 from dejaqa.api.capture import to_response
 from dejaqa.api.compression import decompress
-from dejaqa.api.personal import Pseudonyms
+from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.judge import judge
 from dejaqa.compare.rules import Rules
 from dejaqa.errors import DejaqaError
 from dejaqa.memory.bots.events import SSE, Assembly, Splitter, events_in
-from dejaqa.suite.chat_wire import Reply
+from dejaqa.suite.chat.wire import Reply
 from dejaqa.suite.load import parse_suite
 from dejaqa.suite.text import decode_file
 
@@ -126,7 +126,7 @@ def test_a_suite_loads_and_builds_or_is_refused_by_name(content):
         assert content != SUITE and str(error).startswith("s.yaml")
         return
     with suppress(DejaqaError):
-        list(Builder(suite, "default").standing_secrets())
+        list(Builder(suite, "default").fixed_secrets())
 
 
 STREAMS = {

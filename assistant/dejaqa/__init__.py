@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dejaqa.baselines.decisions import Acceptance
+    from dejaqa.checks.requests.samples import Sampling
+    from dejaqa.context.context import Options
     from dejaqa.errors import DejaqaError
     from dejaqa.findings import Finding, Kind, Report, Result, Severity, Verdict
     from dejaqa.memory.standalone import probe
-    from dejaqa.operations.context import Options
-    from dejaqa.operations.decisions import Acceptance
-    from dejaqa.operations.recording import Sampling
     from dejaqa.recall.evaluation import evaluate
     from dejaqa.recall.retrievers.chroma import ChromaIndex
     from dejaqa.recall.retrievers.faiss import FaissIndex
@@ -37,12 +37,12 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Acceptance": "operations.decisions",
+    "Acceptance": "baselines.decisions",
     "ChromaIndex": "recall.retrievers.chroma",
     "DejaqaError": "errors",
     "FaissIndex": "recall.retrievers.faiss",
-    "Options": "operations.context",
-    "Sampling": "operations.recording",
+    "Options": "context.context",
+    "Sampling": "checks.requests.samples",
     "Workspace": "workspace",
     "evaluate": "recall.evaluation",
     "probe": "memory.standalone",

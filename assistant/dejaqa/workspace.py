@@ -8,26 +8,31 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+from dejaqa.baselines import accept as accepting
+from dejaqa.baselines import export as exporting
+from dejaqa.baselines import variants, versions
+from dejaqa.baselines.decisions import Acceptance, Decision
+from dejaqa.baselines.export import Exported
+from dejaqa.checks.caller import Caller
+from dejaqa.checks.requests import samples as recording
+from dejaqa.checks.requests.samples import Sampling
 from dejaqa.compare.response import Response
+from dejaqa.context.context import Context, Options
+from dejaqa.context.provenance import Provenance
+from dejaqa.context.suite_names import identified
+from dejaqa.context.targets import open_target
 from dejaqa.errors import CallError
 from dejaqa.findings import Finding, Report, Severity
 from dejaqa.history.location import Location
 from dejaqa.history.records import StoredResult, Version
 from dejaqa.history.store import Store
-from dejaqa.operations import accepting, checking, exporting, given, recording, variants, versions
-from dejaqa.operations.calling import Caller
-from dejaqa.operations.chat import ChatLog
-from dejaqa.operations.context import Context, Options
-from dejaqa.operations.decisions import Acceptance, Decision
-from dejaqa.operations.exporting import Exported
-from dejaqa.operations.given import Checked, Fetched, Recording
-from dejaqa.operations.identity import identified
-from dejaqa.operations.provenance import Provenance
-from dejaqa.operations.reading import History
-from dejaqa.operations.recording import Sampling
-from dejaqa.operations.targets import open_target
-from dejaqa.operations.upkeep import Upkeep
+from dejaqa.queries.history import History
+from dejaqa.runs import pipeline as checking
+from dejaqa.runs import python_checks as given
+from dejaqa.runs.python_checks import Checked, Fetched, Recording
 from dejaqa.suite.model import Suite
+from dejaqa.upkeep.chat_log import ChatLog
+from dejaqa.upkeep.store import Upkeep
 
 Target = Suite | Path | str
 """A loaded suite, the path of a suite file, or a bare URL."""

@@ -14,10 +14,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from dejaqa.operations.context import Options
-from dejaqa.operations.decisions import Acceptance
-from dejaqa.operations.provenance import Provenance
-from dejaqa.operations.recording import Sampling
+from dejaqa.baselines.decisions import Acceptance
+from dejaqa.checks.requests.samples import Sampling
+from dejaqa.context.context import Options
+from dejaqa.context.provenance import Provenance
 from dejaqa.workspace import Workspace
 
 SUITE = """\

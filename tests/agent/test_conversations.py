@@ -14,7 +14,7 @@ import pytest
 from assistant_eval.scoring import QUESTIONS, load_cases, mark_all
 from dejaqa.agent.assistant import Assistant
 from dejaqa.agent.settings import Settings
-from dejaqa.operations.periods import parse_period
+from dejaqa.queries.periods import parse_period
 from dejaqa.workspace import Workspace
 from support.bodies import NOW
 from support.model import call

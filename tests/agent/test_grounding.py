@@ -4,7 +4,7 @@ import pytest
 
 from assistant_eval.seed import open_at, running_shop, seed
 from dejaqa.agent.grounding import problems_in
-from dejaqa_tools.desk import Desk
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.toolbox import TOOLS
 
 CALLS = {
@@ -128,11 +128,11 @@ def problems(tmp_path_factory):
     with running_shop() as shop:
         seed(folder, shop)
     with open_at(folder) as workspace:
-        desk = Desk(workspace, folder / "shop.yaml")
+        ctx = ToolContext(workspace, folder / "shop.yaml")
         evidence = {
-            key: [TOOLS[name].run(desk, arguments)] for key, (name, arguments) in CALLS.items()
+            key: [TOOLS[name].run(ctx, arguments)] for key, (name, arguments) in CALLS.items()
         }
-        catalog = desk.catalog()
+        catalog = ctx.catalog()
     return lambda key, prose: problems_in(
         prose,
         "is it safe to release?" if key in ("status", "production") else "?",

@@ -7,7 +7,7 @@ import pytest
 
 from dejaqa.demo.chat_service import ChatService
 from dejaqa.workspace import Workspace
-from dejaqa_tools.desk import Desk
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.toolbox import TOOLS
 from support.model import call
 
@@ -112,11 +112,11 @@ def test_a_models_words_about_a_probe_are_held_to_its_result(leaking, model):
 
 def test_no_tool_takes_a_probe_or_a_retriever_for_an_http_response(leaking):
     with Workspace() as workspace:
-        desk = Desk(workspace, Path("shop.yaml"))
+        ctx = ToolContext(workspace, Path("shop.yaml"))
         for tool in TOOLS.values():
             takes = tool.schema.model_fields
             for name in ("support/isolation", "preferences") if tool.name != "check_suite" else ():
                 known = {"request": name, "requests": [name], "field": "a", "since": "today"}
                 if {"request", "requests"} & takes.keys():
-                    text = tool.run(desk, {key: known[key] for key in known.keys() & takes}).text
+                    text = tool.run(ctx, {key: known[key] for key in known.keys() & takes}).text
                     assert ("canaries" in text, "curl" in text) == (False, False), (tool.name, text)

@@ -72,7 +72,7 @@ def test_a_yes_to_one_write_is_no_yes_to_the_set_up(assistant, service):
 
 @pytest.fixture
 def remote(assistant):
-    with Assistant(assistant.desk.workspace, Path("shop.yaml"), is_remote=True) as opened:
+    with Assistant(assistant.ctx.workspace, Path("shop.yaml"), is_remote=True) as opened:
         yield opened
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dejaqa.api.redaction import Redactor
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from support.bodies import UUID_A, UUID_B, failing, response
 
 SECRET = "Zq81-hush-77"

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dejaqa.operations.ci_systems import SYSTEMS, current_job
-from dejaqa.operations.provenance import Provenance
+from dejaqa.context.ci_systems import SYSTEMS, current_job
+from dejaqa.context.provenance import Provenance
 
 SHA = "c" * 40
 QUEUE = f"gh-readonly-queue/main/pr-7-{SHA}"

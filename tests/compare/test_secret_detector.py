@@ -6,9 +6,9 @@ import string
 import pytest
 
 from dejaqa.api.redaction import Redactor
-from dejaqa.compare.secret_detector import Detector
-from dejaqa.compare.secret_formats import SecretKind
-from dejaqa.compare.secret_values import KnownSecrets
+from dejaqa.compare.secrets.detector import Detector
+from dejaqa.compare.secrets.formats import SecretKind
+from dejaqa.compare.secrets.values import KnownSecrets
 from support.bodies import response
 from support.secret_cases import S, block
 

@@ -128,7 +128,7 @@ def overwrite_index():
 def crash_inside_a_write():
     code = (
         "import os; from dejaqa.workspace import Workspace; "
-        "from dejaqa.history.similar import Shapes;"
+        "from dejaqa.history.search.similar import Shapes;"
         "store = Workspace().context.store;"
         "store.index.use(Shapes(store.database), lambda v: (v.delete(['1']), os._exit(9)))"
     )

@@ -5,9 +5,9 @@ from zipfile import ZipFile
 
 import pytest
 
+from dejaqa.context.context import Options
 from dejaqa.demo.chat_service import ChatService
 from dejaqa.errors import CallError
-from dejaqa.operations.context import Options
 from dejaqa.workspace import Workspace
 from support.chat import Rememberer, kinds, quickly, write_suite
 from support.service import Reply, Service

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from dejaqa.context.context import Options
 from dejaqa.errors import CallError, CancelledError
-from dejaqa.operations.context import Options
 from dejaqa.workspace import Workspace
 from support.chat import BODY, Rememberer, kinds, quickly, turns_of, write_suite
 from support.service import Reply

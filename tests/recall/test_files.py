@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dejaqa.errors import UsageError
-from dejaqa.recall.files import load_memories, load_queries
+from dejaqa.recall.inputs.files import load_memories, load_queries
 from support.recall import messages, write_suite
 
 TEXT = '不吃香菜, "真的" 🌿'

@@ -12,8 +12,8 @@ import httpx
 import numpy as np
 import pytest
 
+from dejaqa.context.context import Options
 from dejaqa.errors import CallError
-from dejaqa.operations.context import Options
 from dejaqa.recall.embedders import ngram_embedder
 from dejaqa.recall.retrievers.faiss import FaissIndex
 from dejaqa.workspace import Workspace

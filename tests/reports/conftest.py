@@ -105,7 +105,7 @@ def odd_report():
 
 @pytest.fixture
 def mixed(project, service):
-    """One request of each standing, ready to be checked."""
+    """One request of each state, ready to be checked."""
     requests = """
         - {name: broken, path: /broken}
         - {name: fine, path: /fine}

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dejaqa.api.personal import Pseudonyms
-from dejaqa.api.personal_numbers import hide_numbers
+from dejaqa.api.personal.numbers import hide_numbers
+from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.compare.response import Response
 from support.service import Reply
 

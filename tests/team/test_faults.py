@@ -14,8 +14,8 @@ from pathlib import Path
 
 import pytest
 
-from dejaqa.operations.diffing import from_bytes
-from dejaqa.operations.reading import Subject
+from dejaqa.queries.diff import from_bytes
+from dejaqa.queries.history import Subject
 from dejaqa.workspace import Workspace
 from support.bot import bot_process
 from support.process import dejaqa
@@ -30,7 +30,7 @@ def word(number):
 
 WRITER = """
 import sys
-from dejaqa.operations.recording import Sampling
+from dejaqa.checks.requests.samples import Sampling
 from dejaqa.workspace import Workspace
 with Workspace() as workspace:
     for url in sys.argv[1:]:

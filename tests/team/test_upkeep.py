@@ -8,8 +8,8 @@ import pytest
 from sqlalchemy import select
 
 from dejaqa.agent.assistant import Assistant
+from dejaqa.checks.requests.samples import Sampling
 from dejaqa.history.schema import identity, metadata
-from dejaqa.operations.recording import Sampling
 from dejaqa.workspace import Workspace
 from support.service import Reply
 

@@ -13,10 +13,10 @@ import httpx
 import langchain_chroma  # noqa: F401
 from sqlalchemy import Engine, event
 
-from dejaqa.history.embedded_index import EmbeddedIndex
-from dejaqa.history.served_index import ServedIndex
-from dejaqa.operations.provenance import Provenance
-from dejaqa.operations.recording import Sampling
+from dejaqa.checks.requests.samples import Sampling
+from dejaqa.context.provenance import Provenance
+from dejaqa.history.search.embedded_index import EmbeddedIndex
+from dejaqa.history.search.served_index import ServedIndex
 from dejaqa.workspace import Workspace
 
 

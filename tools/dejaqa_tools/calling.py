@@ -12,22 +12,22 @@ from pydantic import Field
 
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.values import brief
+from dejaqa.context.targets import is_url
 from dejaqa.errors import UsageError
 from dejaqa.findings import Report, Verdict
-from dejaqa.operations.adhoc import is_marked_unsafe, with_request
-from dejaqa.operations.needs import narrowed, writes_of
-from dejaqa.operations.reading import Subject
-from dejaqa.operations.targets import is_url
+from dejaqa.queries.history import Subject
 from dejaqa.reports.text import render_report, render_result, summary
 from dejaqa.reports.wording import Line, plain_text
-from dejaqa.suite.chat import Chat
+from dejaqa.runs.calls import is_marked_unsafe, with_request
+from dejaqa.runs.writes import narrowed, writes_of
+from dejaqa.suite.chat.entry import Chat
 from dejaqa.suite.edit import add_request
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import READS, Request, Step
 from dejaqa.suite.selection import Item
 from dejaqa.wording import listing
 from dejaqa_tools.arguments import AnySuite, Environment
-from dejaqa_tools.desk import Desk, place
+from dejaqa_tools.context import ToolContext, place
 from dejaqa_tools.evidence import Change, Evidence
 
 CALL = "call"
@@ -51,10 +51,12 @@ def _describe(write: Step | Item) -> str:
     return f"{write.name}: tells the bot invented facts{runs}"
 
 
-def _writes(desk: Desk, suite: Suite, environment: str, names: list[str]) -> list[Step | Item]:
+def _writes(
+    ctx: ToolContext, suite: Suite, environment: str, names: list[str]
+) -> list[Step | Item]:
     """Those that a check of these names would send, and that need a yes."""
-    context = desk.caller(suite, environment).context
-    return [] if desk.allows_suite_writes else writes_of(context, suite, names)
+    context = ctx.caller(suite, environment).context
+    return [] if ctx.allows_suite_writes else writes_of(context, suite, names)
 
 
 def _question(lead: str, writes: list[Step | Item]) -> str:
@@ -71,31 +73,31 @@ def _question(lead: str, writes: list[Step | Item]) -> str:
 
 
 def _chosen(
-    desk: Desk, requests: list[str] | None, suite: str | None, environment: str
+    ctx: ToolContext, requests: list[str] | None, suite: str | None, environment: str
 ) -> tuple[Suite, list[str]]:
-    groups = desk.catalog().groups if requests else {}
+    groups = ctx.catalog().groups if requests else {}
     subjects = [
-        desk.find(one, environment) for name in requests or [] for one in groups.get(name, [name])
+        ctx.find(one, environment) for name in requests or [] for one in groups.get(name, [name])
     ]
-    return desk.suite(subjects[0].suite if subjects else suite), [s.name or "" for s in subjects]
+    return ctx.suite(subjects[0].suite if subjects else suite), [s.name or "" for s in subjects]
 
 
 def before_check(
-    desk: Desk, requests: list[str] | None, suite: str | None, environment: str | None
+    ctx: ToolContext, requests: list[str] | None, suite: str | None, environment: str | None
 ) -> str | None:
     """At a terminal, whoever asks for a check could as well run `dejaqa check`."""
-    if not desk.is_remote:
+    if not ctx.is_remote:
         return None
-    environment = desk.environment(environment)
-    chosen, names = _chosen(desk, requests, suite, environment)
-    if not (writes := _writes(desk, chosen, environment, names)):
+    environment = ctx.environment(environment)
+    chosen, names = _chosen(ctx, requests, suite, environment)
+    if not (writes := _writes(ctx, chosen, environment, names)):
         return None
-    at = f", at {Redactor().url(url)}" if (url := desk.base_url(chosen, environment)) else ""
+    at = f", at {Redactor().url(url)}" if (url := ctx.base_url(chosen, environment)) else ""
     return _question(f"Check {listing(names, 8) or chosen.name}{place(environment)}{at}?", writes)
 
 
 def check_suite(
-    desk: Desk,
+    ctx: ToolContext,
     requests: Annotated[
         list[str] | None, Field(description="Names of requests or probes. Omit it for all.")
     ] = None,
@@ -103,72 +105,72 @@ def check_suite(
     environment: Environment = None,
 ) -> Evidence:
     """Run the suite's requests, memory probes and recall checks now, and store the run."""
-    environment = desk.environment(environment)
-    chosen, names = _chosen(desk, requests, suite, environment)
-    report = desk.caller(chosen, environment).check(chosen, names)
+    environment = ctx.environment(environment)
+    chosen, names = _chosen(ctx, requests, suite, environment)
+    report = ctx.caller(chosen, environment).check(chosen, names)
     # The verdict leads, so that it survives a cut.
     lines: list[Line] = [[f"Checked {chosen.name}{place(environment)}: ", *summary(report)], ""]
-    evidence = _evidence(lines + render_report(report, desk.view)[:-1], report, environment)
+    evidence = _evidence(lines + render_report(report, ctx.view)[:-1], report, environment)
     evidence.covers_suite = not names
     return evidence
 
 
 def _resolve(
-    desk: Desk, method: str, address: str, body: str | None, environment: str
+    ctx: ToolContext, method: str, address: str, body: str | None, environment: str
 ) -> tuple[Suite, Request]:
-    suites = [suite for suite in desk.suites().values() if suite]
+    suites = [suite for suite in ctx.suites().values() if suite]
     if is_url(address):
-        home = [s for s in suites if address.startswith(desk.base_url(s, environment) or "\0")]
+        home = [s for s in suites if address.startswith(ctx.base_url(s, environment) or "\0")]
         suite = home[0] if home else None
     else:
-        suite = desk.suite() if suites else None
-    base_url = desk.base_url(suite, environment)
+        suite = ctx.suite() if suites else None
+    base_url = ctx.base_url(suite, environment)
     found = with_request(suite, base_url, method, address, body)
-    guard = desk.caller(suite, environment).context.options.guard
+    guard = ctx.caller(suite, environment).context.options.guard
     if guard and is_url(address):
         guard(address)
     return found
 
 
-def _url(desk: Desk, suite: Suite, address: str, environment: str) -> str:
+def _url(ctx: ToolContext, suite: Suite, address: str, environment: str) -> str:
     is_whole = is_url(address)
-    return address if is_whole else f"{desk.base_url(suite, environment)}/{address.lstrip('/')}"
+    return address if is_whole else f"{ctx.base_url(suite, environment)}/{address.lstrip('/')}"
 
 
-def _is_write(desk: Desk, request: Request, url: str, environment: str) -> bool:
+def _is_write(ctx: ToolContext, request: Request, url: str, environment: str) -> bool:
     """By its method, or because a suite says that the endpoint is not safe."""
     return (
         request.is_write
         or request.method not in READS
         or any(
-            is_marked_unsafe(suite, desk.base_url(suite, environment), url)
-            for suite in filter(None, desk.suites().values())
+            is_marked_unsafe(suite, ctx.base_url(suite, environment), url)
+            for suite in filter(None, ctx.suites().values())
         )
     )
 
 
 def before_call(
-    desk: Desk, address: str, method: str, json_body: str | None, environment: str | None
+    ctx: ToolContext, address: str, method: str, json_body: str | None, environment: str | None
 ) -> str | None:
-    environment = desk.environment(environment)
-    suite, request = _resolve(desk, method, address, json_body, environment)
-    url = _url(desk, suite, address, environment)
-    needed = narrowed(desk.caller(suite, environment).context, suite, request)
-    writes = [w for w in _writes(desk, needed, environment, [request.name]) if w is not request]
+    environment = ctx.environment(environment)
+    suite, request = _resolve(ctx, method, address, json_body, environment)
+    url = _url(ctx, suite, address, environment)
+    needed = narrowed(ctx.caller(suite, environment).context, suite, request)
+    writes = [w for w in _writes(ctx, needed, environment, [request.name]) if w is not request]
     body = f" with the body {json_body}" if json_body else ""
     if not json_body and request.body_keys:
         body = f' with the body that the suite gives "{request.name}"'
     lead = f"Send {request.method} {Redactor().url(url)}{body}?"
-    if _is_write(desk, request, url, environment):
+    if _is_write(ctx, request, url, environment):
         return _question(f"{lead} It may change data in the service.", writes)
-    written = desk.suites().get(suite.name)
-    if not (desk.allows_any_read or (written and request in written.requests)):
+    written = ctx.suites().get(suite.name)
+    if not (ctx.allows_any_read or (written and request in written.requests)):
         return _question(f"{lead} It is not in the suite, and the response is shown here.", writes)
     return _question(lead, writes) if writes else None
 
 
 def call_api(
-    desk: Desk,
+    ctx: ToolContext,
     address: Address,
     method: Annotated[
         str, Field(description="Anything but a read waits for the user's yes.")
@@ -177,12 +179,12 @@ def call_api(
     environment: Environment = None,
 ) -> Evidence:
     """Call one endpoint, store its response, and compare it with its baseline or a sibling."""
-    environment = desk.environment(environment)
-    suite, request = _resolve(desk, method, address, json_body, environment)
-    workspace = desk.caller(suite, environment)
+    environment = ctx.environment(environment)
+    suite, request = _resolve(ctx, method, address, json_body, environment)
+    workspace = ctx.caller(suite, environment)
     needed = narrowed(workspace.context, suite, request)
     report = workspace.check(needed, [request.name], kind=CALL)
-    lines = render_result(report.results[0], desk.view)
+    lines = render_result(report.results[0], ctx.view)
     if report.results[0].verdict is Verdict.NEW:
         hint = (
             "" if request.is_write else f' "Start watching {Redactor().url(address)}" records one.'
@@ -200,31 +202,31 @@ def call_api(
     return _evidence(lines, report, environment)
 
 
-def before_watch(desk: Desk, address: str, environment: str | None) -> str | None:
+def before_watch(ctx: ToolContext, address: str, environment: str | None) -> str | None:
     """A baseline is recorded with the whole set-up, as later checks will run it."""
-    environment = desk.environment(environment)
-    suite, request = _resolve(desk, "GET", address, None, environment)
-    url = _url(desk, suite, address, environment)
-    if _is_write(desk, request, url, environment):
+    environment = ctx.environment(environment)
+    suite, request = _resolve(ctx, "GET", address, None, environment)
+    url = _url(ctx, suite, address, environment)
+    if _is_write(ctx, request, url, environment):
         raise UsageError(
             "The suite marks that endpoint `safe: false`, and a recording calls it several times. "
             "Add it to the suite yourself, and run `dejaqa record`."
         )
-    writes = _writes(desk, suite, environment, [request.name])
+    writes = _writes(ctx, suite, environment, [request.name])
     lead = f"Record {Redactor().url(url)}{place(environment)} from several calls, and watch it?"
-    return _question(lead, writes) if writes or desk.is_remote else None
+    return _question(lead, writes) if writes or ctx.is_remote else None
 
 
-def watch_endpoint(desk: Desk, address: Address, environment: Environment = None) -> Evidence:
+def watch_endpoint(ctx: ToolContext, address: Address, environment: Environment = None) -> Evidence:
     """Start watching a GET endpoint: record its baseline and add it to the suite."""
-    environment = desk.environment(environment)
-    suite, request = _resolve(desk, "GET", address, None, environment)
+    environment = ctx.environment(environment)
+    suite, request = _resolve(ctx, "GET", address, None, environment)
     if suite.path is None:
         raise UsageError(
             "That URL is outside the suite. Watch it with: "
             f"dejaqa record {request.name.partition(' ')[2]}"
         )
-    workspace, written = desk.caller(suite, environment), desk.suite(suite.name)
+    workspace, written = ctx.caller(suite, environment), ctx.suite(suite.name)
     is_new = all(request is not other for other in written.requests)
     if is_new:
         if "<redacted" in request.name:
@@ -232,7 +234,7 @@ def watch_endpoint(desk: Desk, address: Address, environment: Environment = None
                 f"That address holds a secret. Add it to {suite.path} yourself, "
                 f"with {{{{env.NAME}}}}."
             )
-        taken = {subject.name for subject in desk.subjects()} | {r.name for r in written.requests}
+        taken = {subject.name for subject in ctx.subjects()} | {r.name for r in written.requests}
         name = re.sub(r"\W+", "_", request.address).strip("_") or "root"
         request = request.model_copy(update={"name": name if name not in taken else f"get_{name}"})
         suite = suite.model_copy(update={"requests": [*written.requests, request]})
@@ -247,7 +249,7 @@ def watch_endpoint(desk: Desk, address: Address, environment: Environment = None
             f"{request.address} answers {status}, so it was not added. Check the path."
         )
     report = workspace.record(suite, [request.name])
-    lines = render_result(report.results[0], desk.view)
+    lines = render_result(report.results[0], ctx.view)
     if report.results[0].recorded:
         if is_new and suite.path:
             fields = {

@@ -7,33 +7,33 @@ from dejaqa.compare.values import brief
 from dejaqa.errors import UsageError
 from dejaqa.findings import Category, Kind, Verdict
 from dejaqa.history.records import StoredResult
-from dejaqa.operations.insights import differences_between, result_in
-from dejaqa.operations.periods import Period, parse_period
-from dejaqa.operations.reading import Subject
-from dejaqa.operations.standing import RECENT_RUNS, rules_of, standing
+from dejaqa.queries.history import Subject
+from dejaqa.queries.periods import Period, parse_period
+from dejaqa.queries.status import RECENT_RUNS, rules_of, standing
+from dejaqa.queries.trends import differences_between, result_in
 from dejaqa.reports.bug import render_bug
 from dejaqa.reports.history import describe_version
 from dejaqa.reports.text import render_findings, render_result
 from dejaqa.reports.wording import Line, run_label
 from dejaqa.wording import count, listing
 from dejaqa_tools.arguments import AnyRequest, Environment, RequestName, When
-from dejaqa_tools.desk import Desk, place
+from dejaqa_tools.context import ToolContext, place
 from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.status import current, later_news
 
 
-def last_result(desk: Desk, subject: Subject) -> StoredResult | None:
-    history, suite = desk.history(subject.environment or ""), desk.suites()[subject.suite or ""]
+def last_result(ctx: ToolContext, subject: Subject) -> StoredResult | None:
+    history, suite = ctx.history(subject.environment or ""), ctx.suites()[subject.suite or ""]
     return next(iter(standing(history, subject, suite)), None)
 
 
-def one_failure(desk: Desk, request: str | None, environment: str) -> StoredResult:
+def one_failure(ctx: ToolContext, request: str | None, environment: str) -> StoredResult:
     """The named request's regression, or the only one there is."""
     if request:
-        stored = last_result(desk, desk.find(request, environment))
+        stored = last_result(ctx, ctx.find(request, environment))
         failing = [stored] if stored and stored.result.verdict is Verdict.REGRESSED else []
     else:
-        failing = [s for s in current(desk, environment) if s.result.verdict is Verdict.REGRESSED]
+        failing = [s for s in current(ctx, environment) if s.result.verdict is Verdict.REGRESSED]
     if len(failing) > 1:
         raise UsageError(f"Which one: {listing([s.result.name for s in failing], 8)}?")
     if not failing:
@@ -43,11 +43,13 @@ def one_failure(desk: Desk, request: str | None, environment: str) -> StoredResu
     return failing[0]
 
 
-def show_changes(desk: Desk, request: RequestName, environment: Environment = None) -> Evidence:
+def show_changes(
+    ctx: ToolContext, request: RequestName, environment: Environment = None
+) -> Evidence:
     """What the last stored result of a request, probe or recall check shows, and since when."""
-    environment = desk.environment(environment)
-    subject = desk.find(request, environment)
-    stored, name = last_result(desk, subject), subject.name or ""
+    environment = ctx.environment(environment)
+    subject = ctx.find(request, environment)
+    stored, name = last_result(ctx, subject), subject.name or ""
     if stored is None:
         return Evidence.of(
             [f"{name} has never been run{place(environment)}."],
@@ -55,10 +57,10 @@ def show_changes(desk: Desk, request: RequestName, environment: Environment = No
             requests=[name],
             environment=environment,
         )
-    result, label = stored.result, run_label(stored.run, desk.now)
+    result, label = stored.result, run_label(stored.run, ctx.now)
     if result.recorded:
         line = f"{name} was recorded {label}, and had not been checked since."
-        can_check = desk.suites()[subject.suite or ""] is not None
+        can_check = ctx.suites()[subject.suite or ""] is not None
         return Evidence.of(
             [line], status="empty", needs_check=can_check, requests=[name], environment=environment
         )
@@ -70,33 +72,33 @@ def show_changes(desk: Desk, request: RequestName, environment: Environment = No
         state = {Verdict.REGRESSED: "fails", Verdict.PASS: "passes"}.get(result.verdict, state)
     lines: list[Line] = [
         f"{name}{place(environment)} {state}, as of {label}.",
-        *render_result(result, desk.view),
-        *later_news(desk, [stored]),
+        *render_result(result, ctx.view),
+        *later_news(ctx, [stored]),
     ]
     if result.category is Category.PROBE and result.verdict is Verdict.PASS:
-        lines += _last_failure(desk, subject)
+        lines += _last_failure(ctx, subject)
     accepted = [
         v
-        for v in desk.history(environment).versions(subject, 10)
-        if v.action != "record" and not v.ended_as and v.line in ("", desk.workspace.context.line)
+        for v in ctx.history(environment).versions(subject, 10)
+        if v.action != "record" and not v.ended_as and v.line in ("", ctx.workspace.context.line)
     ]
-    lines += [f"Its baseline last changed in {describe_version(v, desk.now)}" for v in accepted[:1]]
+    lines += [f"Its baseline last changed in {describe_version(v, ctx.now)}" for v in accepted[:1]]
     return Evidence.of(lines, environment=environment).with_results([result], stored.run)
 
 
-def _last_failure(desk: Desk, subject: Subject) -> list[Line]:
-    past = desk.history(subject.environment or "").own_results(subject, RECENT_RUNS)
+def _last_failure(ctx: ToolContext, subject: Subject) -> list[Line]:
+    past = ctx.history(subject.environment or "").own_results(subject, RECENT_RUNS)
     for stored in past:
         for finding in (f for f in stored.result.findings if f.fails() and f.first_seen):
             first, last = (
-                run_label(run or stored.run, desk.now) for run in (finding.first_seen, stored.run)
+                run_label(run or stored.run, ctx.now) for run in (finding.first_seen, stored.run)
             )
             return [f"It failed with {finding.kind} from {first} to {last}."]
     return [f"It has not failed in its last {count(len(past), 'run')}."]
 
 
 def compare_responses(
-    desk: Desk,
+    ctx: ToolContext,
     request: AnyRequest = None,
     before: When = None,
     after: When = None,
@@ -104,15 +106,15 @@ def compare_responses(
     other_environment: Environment = None,
 ) -> Evidence:
     """Diff stored responses: one time against another, or one environment against another."""
-    old_place = desk.environment(environment)
-    new_place = desk.environment(other_environment) if other_environment else old_place
+    old_place = ctx.environment(environment)
+    new_place = ctx.environment(other_environment) if other_environment else old_place
     if old_place == new_place and not before:
         raise UsageError("Name two times or two environments to compare.")
-    periods = [parse_period(text, desk.now) if text else None for text in (before, after)]
+    periods = [parse_period(text, ctx.now) if text else None for text in (before, after)]
     if periods[0] and periods[1] and old_place == new_place:
         periods.sort(key=lambda period: (period.start, period.run_id or 0) if period else ())
-    history, lines, same, changed = desk.history(old_place), list[Line](), [], []
-    for subject in desk.select(request, old_place):
+    history, lines, same, changed = ctx.history(old_place), list[Line](), [], []
+    for subject in ctx.select(request, old_place):
         name = subject.name or ""
         old = result_in(history, subject, periods[0])
         new = result_in(history, Subject(subject.suite, new_place, name), periods[1])
@@ -124,11 +126,11 @@ def compare_responses(
             lines.append(f"{name} has no stored response{side.rstrip()} to compare.")
             continue
         baseline = history.baselines(subject.suite or "", [name]).get(name)
-        rules = rules_of(desk.suites()[subject.suite or ""], name) or Rules()
+        rules = rules_of(ctx.suites()[subject.suite or ""], name) or Rules()
         found = differences_between(responses[old.id], responses[new.id], baseline, rules)
-        span = f"from {_side(desk, old, periods[0])} to {_side(desk, new, periods[1])}"
+        span = f"from {_side(ctx, old, periods[0])} to {_side(ctx, new, periods[1])}"
         if found:
-            lines += [f"{name} differs, {span}:", *render_findings(found, desk.view)]
+            lines += [f"{name} differs, {span}:", *render_findings(found, ctx.view)]
             changed.append((name, found))
         else:
             same.append((name, span))
@@ -144,22 +146,22 @@ def compare_responses(
     return evidence
 
 
-def _side(desk: Desk, stored: StoredResult, period: Period | None) -> str:
+def _side(ctx: ToolContext, stored: StoredResult, period: Period | None) -> str:
     run = stored.run
     is_earlier = period is not None and period.run_id is None and run.started_at < period.start
-    label = f"{place(run.environment).removeprefix(' on ')} {run_label(run, desk.now)}".strip()
+    label = f"{place(run.environment).removeprefix(' on ')} {run_label(run, ctx.now)}".strip()
     return label + " [the last run before the time asked for]" * is_earlier
 
 
 def compare_wording(
-    desk: Desk, request: AnyRequest = None, environment: Environment = None
+    ctx: ToolContext, request: AnyRequest = None, environment: Environment = None
 ) -> Evidence:
     """The old and new wording of changed texts, for your advice on whether they mean the same."""
-    environment = desk.environment(environment)
-    wanted = desk.find(request, environment).name if request else None
+    environment = ctx.environment(environment)
+    wanted = ctx.find(request, environment).name if request else None
     reworded = [
         (stored.result, finding)
-        for stored in current(desk, environment)
+        for stored in current(ctx, environment)
         if wanted in (None, stored.result.name)
         for finding in stored.result.findings
         if finding.kind is Kind.VALUE and (finding.before or "").startswith('"') and finding.after
@@ -187,17 +189,17 @@ def compare_wording(
 
 
 def write_bug_report(
-    desk: Desk, request: AnyRequest = None, environment: Environment = None
+    ctx: ToolContext, request: AnyRequest = None, environment: Environment = None
 ) -> Evidence:
     """A bug report for a failing request, with a curl line that reproduces it."""
-    environment = desk.environment(environment)
-    stored = one_failure(desk, request, environment)
+    environment = ctx.environment(environment)
+    stored = one_failure(ctx, request, environment)
     if not any(finding.fails() for finding in stored.result.findings):
         raise UsageError(
             f"{stored.result.name} has only `info` findings, so there is no bug to report."
         )
     is_request = stored.result.category is Category.REQUEST
-    response = desk.history(environment).responses([stored])[stored.id] if is_request else None
+    response = ctx.history(environment).responses([stored])[stored.id] if is_request else None
     return Evidence.of(render_bug(stored, response), environment=environment).with_results(
         [stored.result]
     )

@@ -11,13 +11,13 @@ from typing import Annotated
 
 from pydantic import Field
 
+from dejaqa.baselines.decisions import Acceptance
+from dejaqa.checks.requests.versions import changes_in
 from dejaqa.errors import StaleError, UsageError
 from dejaqa.findings import Finding, Verdict
 from dejaqa.history.records import StoredResult
-from dejaqa.operations.decisions import Acceptance
-from dejaqa.operations.reading import Subject
-from dejaqa.operations.standing import superseding
-from dejaqa.operations.taking import changes_in
+from dejaqa.queries.history import Subject
+from dejaqa.queries.status import superseding
 from dejaqa.reports.history import describe_version, render_decision
 from dejaqa.reports.text import View, render_findings
 from dejaqa.reports.wording import Line, plain_text, run_label
@@ -26,7 +26,7 @@ from dejaqa.suite.model import Suite
 from dejaqa.suite.muting import EFFECTS, rule_for
 from dejaqa.wording import listing
 from dejaqa_tools.arguments import AnyRequest, Environment, FieldName
-from dejaqa_tools.desk import Desk, place
+from dejaqa_tools.context import ToolContext, place
 from dejaqa_tools.evidence import Change, Evidence, Proposal
 from dejaqa_tools.fields import lives_of, names_field
 from dejaqa_tools.status import current
@@ -40,20 +40,20 @@ def _at(findings: list[Finding], field: str | None) -> list[Finding]:
     return [finding for finding in findings if not field or names_field(finding.path or "", field)]
 
 
-def _taken(desk: Desk, stored: StoredResult, field: str | None) -> list[Finding]:
+def _taken(ctx: ToolContext, stored: StoredResult, field: str | None) -> list[Finding]:
     """A JSONPath means what it does to `accept --path`."""
     if not (field and field.startswith("$") and stored.result.findings):
         return _at(stored.result.findings, field)
-    workspace = desk.workspace.using(environment=stored.run.environment)
-    return workspace.changes_at(desk.suite(stored.run.suite), stored, field)
+    workspace = ctx.workspace.using(environment=stored.run.environment)
+    return workspace.changes_at(ctx.suite(stored.run.suite), stored, field)
 
 
 def _to_accept(
-    desk: Desk, requests: list[str] | None, field: str | None, environment: str
+    ctx: ToolContext, requests: list[str] | None, field: str | None, environment: str
 ) -> list[StoredResult]:
-    differing = [s for s in current(desk, environment) if _taken(desk, s, field)]
+    differing = [s for s in current(ctx, environment) if _taken(ctx, s, field)]
     if requests and requests != ["*"]:
-        named = {desk.find(name, environment) for name in requests}
+        named = {ctx.find(name, environment) for name in requests}
         found = [s for s in differing if Subject(s.run.suite, environment, s.result.name) in named]
     else:
         found = [s for s in differing if field or s.result.verdict is Verdict.REGRESSED]
@@ -75,7 +75,7 @@ def _to_accept(
 
 
 def accept_change(
-    desk: Desk,
+    ctx: ToolContext,
     requests: Requests = None,
     field: Annotated[str | None, Field(description="Accept only the change to this field.")] = None,
     reason: Annotated[str | None, Field(description="The user's reason, in their words.")] = None,
@@ -85,17 +85,17 @@ def accept_change(
 
     Only when the user asks; it waits for their yes.
     """
-    environment = desk.environment(environment)
+    environment = ctx.environment(environment)
     lines: list[Line] = []
     chosen = []
-    for stored in _to_accept(desk, requests, field, environment):
-        name, findings = stored.result.name, _taken(desk, stored, field)
-        desk.suite(stored.run.suite)
+    for stored in _to_accept(ctx, requests, field, environment):
+        name, findings = stored.result.name, _taken(ctx, stored, field)
+        ctx.suite(stored.run.suite)
         lines.append(
             f"Make this the baseline of {name}{place(environment)}, "
-            f"from {run_label(stored.run, desk.now)}?"
+            f"from {run_label(stored.run, ctx.now)}?"
         )
-        lines += render_findings(findings, View(desk.now, verbose=True))
+        lines += render_findings(findings, View(ctx.now, verbose=True))
         paths = list(dict.fromkeys(f.path for f in findings if f.path)) if field else []
         paths = [field] if field and field.startswith("$") else paths
         chosen.append([stored.run.suite, name, stored.run.id, paths])
@@ -105,35 +105,38 @@ def accept_change(
     )
 
 
-def require_latest(desk: Desk, run_id: int, name: str) -> None:
+def require_latest(ctx: ToolContext, run_id: int, name: str) -> None:
     """What someone was shown must not be acted on once a later run has found otherwise."""
-    history = desk.workspace.history
+    history = ctx.workspace.history
     for shown in history.results(Subject(name=name), 1, run_id=run_id):
         if later := superseding(history, shown):
             state = "passes" if later.is_clean else "fails in another way"
             raise StaleError(
-                f"That was run {run_id}, and {name} {state} as of {run_label(later.run, desk.now)}."
+                f"That was run {run_id}, and {name} {state} as of {run_label(later.run, ctx.now)}."
             )
 
 
 def apply_accept(
-    desk: Desk, chosen: list[tuple[str, str, int, list[str]]], reason: str | None, environment: str
+    ctx: ToolContext,
+    chosen: list[tuple[str, str, int, list[str]]],
+    reason: str | None,
+    environment: str,
 ) -> Evidence:
-    workspace, lines, done = desk.workspace.using(environment=environment), list[Line](), []
+    workspace, lines, done = ctx.workspace.using(environment=environment), list[Line](), []
     patches: list[str] = []
     for suite, name, run_id, paths in chosen:
         try:
-            require_latest(desk, run_id, name)
+            require_latest(ctx, run_id, name)
             decision = workspace.accept(
-                desk.suite(suite),
+                ctx.suite(suite),
                 Acceptance(
-                    (name,), tuple(paths), run_id=run_id, reason=reason, patch_only=desk.is_remote
+                    (name,), tuple(paths), run_id=run_id, reason=reason, patch_only=ctx.is_remote
                 ),
             )
         except UsageError as error:
             lines.append(str(error))
             continue
-        if desk.is_remote and decision.patches:
+        if ctx.is_remote and decision.patches:
             if not workspace.chat.claim(f"patch:{run_id}:{name}:{paths}"):
                 lines.append(f"The patch for {name} from run {run_id} was posted already.")
                 continue
@@ -154,24 +157,24 @@ def apply_accept(
 
 
 def ignore_field(
-    desk: Desk, field: FieldName, request: AnyRequest = None, environment: Environment = None
+    ctx: ToolContext, field: FieldName, request: AnyRequest = None, environment: Environment = None
 ) -> Proposal:
     """Add a rule to the suite that mutes a field.
 
     Only when the user asks; it waits for their yes.
     """
-    environment = desk.environment(environment)
-    name = desk.find(request, environment).name if request else None
+    environment = ctx.environment(environment)
+    name = ctx.find(request, environment).name if request else None
     failing = {
         (stored.run.suite, stored.result.name, finding.path or ""): rule_for(finding)
-        for stored in current(desk, environment)
+        for stored in current(ctx, environment)
         if name in (None, stored.result.name)
         for finding in _at(stored.result.findings, field)
         if finding.fails()
     }
     places = failing or {
         (life.suite, life.name, life.path): "ignore"
-        for life in lives_of(desk, field, request, environment)
+        for life in lives_of(ctx, field, request, environment)
     }
     if not places:
         raise UsageError(
@@ -182,7 +185,7 @@ def ignore_field(
             f"Which one: {listing([f'{path} in {owner}' for _, owner, path in places], 8)}?"
         )
     (((suite, name, path), rule),) = places.items()
-    return propose_rule(desk.suite(suite), name, rule, path)
+    return propose_rule(ctx.suite(suite), name, rule, path)
 
 
 def propose_rule(suite: Suite, name: str, rule: str, path: str) -> Proposal:
@@ -201,9 +204,9 @@ def _file_of(suite: Suite) -> Path:
     return suite.path
 
 
-def apply_rule(desk: Desk, suite: str, name: str, rule: str, path: str) -> Evidence:
-    file = _file_of(desk.suite(suite))
-    propose_rule(desk.suite(suite), name, rule, path)
+def apply_rule(ctx: ToolContext, suite: str, name: str, rule: str, path: str) -> Evidence:
+    file = _file_of(ctx.suite(suite))
+    propose_rule(ctx.suite(suite), name, rule, path)
     add_rule(file, name, rule, path)
     change = Change(requests=[name], rule=rule, path=path)
     line = (
@@ -214,7 +217,7 @@ def apply_rule(desk: Desk, suite: str, name: str, rule: str, path: str) -> Evide
 
 
 def undo_change(
-    desk: Desk,
+    ctx: ToolContext,
     requests: Annotated[
         list[str] | None, Field(description="Omit it for the latest accept.")
     ] = None,
@@ -227,10 +230,10 @@ def undo_change(
 
     Only when the user asks; it waits for their yes.
     """
-    environment = desk.environment(environment)
-    subjects = [desk.find(name, environment) for name in requests or []]
+    environment = ctx.environment(environment)
+    subjects = [ctx.find(name, environment) for name in requests or []]
     suite, names = (
-        desk.suite(subjects[0].suite if subjects else None),
+        ctx.suite(subjects[0].suite if subjects else None),
         [s.name or "" for s in subjects],
     )
     rules = [
@@ -245,7 +248,7 @@ def undo_change(
             for name, rule, path in rules
         ]
         return Proposal(text=plain_text(lines), pin={"suite": suite.name, "rules": rules})
-    versions = desk.workspace.using(environment=environment).undoable(suite, names)
+    versions = ctx.workspace.using(environment=environment).undoable(suite, names)
     versions = [
         v
         for v in versions
@@ -256,7 +259,7 @@ def undo_change(
             "I see no accept or rule to take back there. To take back a recording, "
             "run `dejaqa undo`."
         )
-    lines = [f"Take back {v.name} {describe_version(v, desk.now)}?" for v in versions]
+    lines = [f"Take back {v.name} {describe_version(v, ctx.now)}?" for v in versions]
     ids = {version.name: version.id for version in versions}
     return Proposal(
         text=plain_text(lines),
@@ -265,21 +268,21 @@ def undo_change(
 
 
 def apply_undo(
-    desk: Desk,
+    ctx: ToolContext,
     suite: str,
     rules: list[tuple[str, str, str]] | None = None,
     versions: dict[str, int] | None = None,
     environment: str | None = None,
 ) -> Evidence:
     if versions:
-        decision = desk.workspace.using(environment=environment).undo(
-            desk.suite(suite), list(versions), list(versions.values())
+        decision = ctx.workspace.using(environment=environment).undo(
+            ctx.suite(suite), list(versions), list(versions.values())
         )
         return Evidence.of(
             render_decision(decision), requests=list(versions), environment=environment
         )
     lines = []
     for name, rule, path in rules or []:
-        remove_rule(_file_of(desk.suite(suite)), name, rule, path)
+        remove_rule(_file_of(ctx.suite(suite)), name, rule, path)
         lines.append(f"Undone: {name} no longer has the rule `{rule}: {path}`.")
     return Evidence.of(lines, requests=[name for name, _, _ in rules or []])

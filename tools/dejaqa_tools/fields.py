@@ -7,14 +7,14 @@ from itertools import pairwise
 from dejaqa.compare.values import brief, field_path
 from dejaqa.errors import did_you_mean
 from dejaqa.history.fields import FieldLife
-from dejaqa.operations.insights import Reading, value_series
-from dejaqa.operations.reading import Subject
-from dejaqa.operations.standing import RECENT_RUNS, rules_of
+from dejaqa.queries.history import Subject
+from dejaqa.queries.status import RECENT_RUNS, rules_of
+from dejaqa.queries.trends import Reading, value_series
 from dejaqa.reports.history import render_life
 from dejaqa.reports.wording import Line, run_label
 from dejaqa.wording import count, listing
 from dejaqa_tools.arguments import AnyRequest, Environment, FieldName
-from dejaqa_tools.desk import Desk, place
+from dejaqa_tools.context import ToolContext, place
 from dejaqa_tools.evidence import Evidence
 
 _VALUE_RUNS = 200
@@ -46,18 +46,20 @@ def names_field(path: str, field: str) -> bool:
     return path == field or bare.endswith((f".{field.lower()}", field_path("", field.lower())))
 
 
-def lives_of(desk: Desk, field: str, request: str | None, environment: str) -> list[FieldLife]:
-    subject = desk.find(request, environment) if request else Subject(environment=environment)
-    suites = desk.suites()
+def lives_of(
+    ctx: ToolContext, field: str, request: str | None, environment: str
+) -> list[FieldLife]:
+    subject = ctx.find(request, environment) if request else Subject(environment=environment)
+    suites = ctx.suites()
     return [
         life
-        for life in desk.history(environment).field_lives(field, subject)
+        for life in ctx.history(environment).field_lives(field, subject)
         if life.suite in suites
     ]
 
 
-def _never(desk: Desk, field: str, request: str | None, environment: str) -> Evidence:
-    others = [name for name in desk.catalog().fields if name != field]
+def _never(ctx: ToolContext, field: str, request: str | None, environment: str) -> Evidence:
+    others = [name for name in ctx.catalog().fields if name != field]
     line = (
         f"No stored response{f' of {request}' if request else ''}{place(environment)} has a "
         f'field "{field}".'
@@ -83,20 +85,20 @@ def _about(
 
 
 def field_history(
-    desk: Desk, field: FieldName, request: AnyRequest = None, environment: Environment = None
+    ctx: ToolContext, field: FieldName, request: AnyRequest = None, environment: Environment = None
 ) -> Evidence:
     """Which requests ever returned a field, and when and in which commit it came or went."""
-    environment = desk.environment(environment)
-    lives = lives_of(desk, field, request, environment)
+    environment = ctx.environment(environment)
+    lives = lives_of(ctx, field, request, environment)
     if not lives:
-        return _never(desk, field, request, environment)
+        return _never(ctx, field, request, environment)
     names = list(dict.fromkeys(life.name for life in lives))
     lines: list[Line] = (
         [f"{count(len(names), 'request')} returned {field}: {listing(names, 40)}."]
         if len(names) > 1
         else []
     )
-    lines += [line for life in lives[:_MOST_PLACES] for line in render_life(life, desk.now)]
+    lines += [line for life in lives[:_MOST_PLACES] for line in render_life(life, ctx.now)]
     facts = [
         (life.name, life.path, "added" if s.present else "removed")
         for life in lives
@@ -106,25 +108,27 @@ def field_history(
 
 
 def value_history(
-    desk: Desk, field: FieldName, request: AnyRequest = None, environment: Environment = None
+    ctx: ToolContext, field: FieldName, request: AnyRequest = None, environment: Environment = None
 ) -> Evidence:
     """The values that a field has held over time, and when each began."""
-    environment = desk.environment(environment)
-    lives = lives_of(desk, field, request, environment)
+    environment = ctx.environment(environment)
+    lives = lives_of(ctx, field, request, environment)
     if not lives:
-        return _never(desk, field, request, environment)
-    history, lines, facts = desk.history(environment), list[Line](), []
+        return _never(ctx, field, request, environment)
+    history, lines, facts = ctx.history(environment), list[Line](), []
     for life in lives[:_MOST_PLACES]:
         results = history.own_results(Subject(life.suite, environment, life.name), _VALUE_RUNS)
         series = value_series(history, results, life.path)
-        lines += _describe_series(desk, life, series, len(results))
+        lines += _describe_series(ctx, life, series, len(results))
         for earlier, later in pairwise(series):
             kind = "added" if not earlier.text else "value" if later.text else "removed"
             facts.append((life.name, life.path, kind))
     return _about(lives, lines, facts)
 
 
-def _describe_series(desk: Desk, life: FieldLife, series: list[Reading], runs: int) -> list[Line]:
+def _describe_series(
+    ctx: ToolContext, life: FieldLife, series: list[Reading], runs: int
+) -> list[Line]:
     changes = f"changed {count(len(series) - 1, 'time')}" if len(series) > 1 else "never changed"
     lines: list[Line] = [
         f"{life.path} in {life.name}{place(life.environment)} {changes} in its last "
@@ -134,42 +138,40 @@ def _describe_series(desk: Desk, life: FieldLife, series: list[Reading], runs: i
         lines.append(f"  ... {len(series) - _MOST_READINGS} earlier values are not shown")
     for reading in series[-_MOST_READINGS:]:
         lines.append(
-            f"  {brief(reading.text or 'absent', 200)}   from {run_label(reading.run, desk.now)}"
+            f"  {brief(reading.text or 'absent', 200)}   from {run_label(reading.run, ctx.now)}"
         )
     return lines
 
 
-def _muted_in(desk: Desk, subject: Subject) -> dict[str, dict[str, None]]:
+def _muted_in(ctx: ToolContext, subject: Subject) -> dict[str, dict[str, None]]:
     """Each path that a rule mutes, or that was muted since the last recording, with the reasons."""
     muted: dict[str, dict[str, None]] = {}
-    for stored in desk.workspace.history.own_results(subject, RECENT_RUNS):
+    for stored in ctx.workspace.history.own_results(subject, RECENT_RUNS):
         for item in stored.result.muted:
             muted.setdefault(item.path, {})[item.reason] = None
         if stored.result.recorded:
             break
-    rules = rules_of(desk.suites()[subject.suite or ""], subject.name or "")
+    rules = rules_of(ctx.suites()[subject.suite or ""], subject.name or "")
     return muted | {path: {"ignore rule": None} for path in (rules.ignore if rules else ())}
 
 
 def explain_muting(
-    desk: Desk,
+    ctx: ToolContext,
     field: FieldName | None = None,
     request: AnyRequest = None,
     environment: Environment = None,
 ) -> Evidence:
     """Why a field's changes are ignored. With no field, every field that is."""
-    environment = desk.environment(environment)
-    holders = (
-        {life.name for life in lives_of(desk, field, request, environment)} if field else set()
-    )
+    environment = ctx.environment(environment)
+    holders = {life.name for life in lives_of(ctx, field, request, environment)} if field else set()
     found = [
         (subject.name or "", path, reasons)
-        for subject in desk.select(request, environment)
-        for path, reasons in _muted_in(desk, subject).items()
+        for subject in ctx.select(request, environment)
+        for path, reasons in _muted_in(ctx, subject).items()
         if not field or names_field(path, field) or (path == "$" and subject.name in holders)
     ]
     if field and not (found or holders):
-        return _never(desk, field, request, environment)
+        return _never(ctx, field, request, environment)
     if not found:
         line = (
             f"No change to {field or 'any field'} has been muted{place(environment)} since its "

@@ -11,13 +11,13 @@ from pydantic import Field
 from dejaqa.errors import UsageError
 from dejaqa.exhibits import Table
 from dejaqa.findings import Category, Kind, Result, Verdict
-from dejaqa.history.episodes import word_features
 from dejaqa.history.records import StoredResult
+from dejaqa.history.search.episodes import word_features
 from dejaqa.reports.text import render_findings
 from dejaqa.reports.wording import Line, run_label
 from dejaqa.wording import listing
 from dejaqa_tools.arguments import Environment
-from dejaqa_tools.desk import Desk, place
+from dejaqa_tools.context import ToolContext, place
 from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.status import current
 
@@ -28,34 +28,32 @@ _GENERAL = ("embedding drift", "changed metric", "inverted scores")
 
 
 def explain_recall(
-    desk: Desk,
+    ctx: ToolContext,
     memory: Annotated[str, Field(description="Its id, or a few words of its text or its query.")],
     environment: Environment = None,
 ) -> Evidence:
     """Where a memory ranked in the last recall check, and why it fell if it did."""
-    environment = desk.environment(environment)
-    latest = [s for s in current(desk, environment) if s.result.category is Category.RECALL]
+    environment = ctx.environment(environment)
+    latest = [s for s in current(ctx, environment) if s.result.category is Category.RECALL]
     if not latest:
         raise UsageError(
             f"No recall check has been run{place(environment)}. Check the suite first."
         )
-    snapshots = desk.history(environment).responses(latest)
+    snapshots = ctx.history(environment).responses(latest)
     lines: list[Line] = []
     shown = []
     for stored in latest:
         snapshot = json.loads(snapshots[stored.id].text) if stored.id in snapshots else _NOTHING
         if snapshot is _NOTHING and not _losses(stored.result):
-            lines.append(
-                f"{stored.result.name} recalled nothing {run_label(stored.run, desk.now)}."
-            )
+            lines.append(f"{stored.result.name} recalled nothing {run_label(stored.run, ctx.now)}.")
             lines += [
                 *filter(None, [stored.result.error]),
-                *render_findings(stored.result.findings, desk.view),
+                *render_findings(stored.result.findings, ctx.view),
             ]
             shown.append(stored)
         elif found := _matching(memory, snapshot, stored.result):
             lines += [
-                line for id_ in found for line in _account(desk, stored, snapshot, id_, found[id_])
+                line for id_ in found for line in _account(ctx, stored, snapshot, id_, found[id_])
             ]
             shown.append(stored)
     if not shown:
@@ -94,7 +92,7 @@ def _matching(words: str, snapshot: dict[str, Any], result: Result) -> dict[str,
 
 
 def _account(
-    desk: Desk, stored: StoredResult, snapshot: dict[str, Any], id_: str, label: str
+    ctx: ToolContext, stored: StoredResult, snapshot: dict[str, Any], id_: str, label: str
 ) -> list[Line]:
     result = stored.result
     names_it = re.compile(rf"(?<![\w-]){re.escape(id_)}(?: \"|:|,)")
@@ -105,7 +103,7 @@ def _account(
         or (f.kind is Kind.DIAGNOSIS and names_it.search(f"{f.message} {f.detail}"))
     ]
     falls = [row for row in _losses(result) if row["memory"].partition(' "')[0] == id_]
-    head = f"{label} in {result.name}, as of {run_label(stored.run, desk.now)}"
+    head = f"{label} in {result.name}, as of {run_label(stored.run, ctx.now)}"
     if not (own or falls):
         ranks = [
             f"{at} for {query['name']}"
@@ -126,13 +124,13 @@ def _account(
         if f.kind is Kind.DIAGNOSIS and f.message.startswith(_GENERAL) and f not in own
     ]
     lines += render_findings(
-        [f for f in own if f.kind is Kind.DIAGNOSIS or not falls] + general, desk.view
+        [f for f in own if f.kind is Kind.DIAGNOSIS or not falls] + general, ctx.view
     )
     first = next(
         (f.first_seen for f in (*own, *result.findings) if f.fails() and f.first_seen), None
     )
     if first:
-        lines.append(f"  First seen {run_label(first, desk.now)}.")
+        lines.append(f"  First seen {run_label(first, ctx.now)}.")
     if result.verdict is Verdict.PASS:
         lines.append("  That is too little to fail the check.")
     return lines

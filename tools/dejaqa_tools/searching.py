@@ -7,17 +7,17 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from dejaqa.checks.requests.versions import changes_in
 from dejaqa.errors import ModelError, UsageError
 from dejaqa.findings import Verdict
-from dejaqa.history.episodes import Embedder, Episode
-from dejaqa.operations.diffing import from_bytes
-from dejaqa.operations.reading import Subject
-from dejaqa.operations.taking import changes_in
+from dejaqa.history.search.episodes import Embedder, Episode
+from dejaqa.queries.diff import from_bytes
+from dejaqa.queries.history import Subject
 from dejaqa.reports.history import describe_version, render_matches
 from dejaqa.reports.wording import Line, run_label
 from dejaqa_tools.arguments import AnyRequest, Environment
 from dejaqa_tools.changes import last_result, one_failure
-from dejaqa_tools.desk import Desk
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.fields import names_field
 
@@ -26,7 +26,7 @@ _MOST = 5
 
 
 def find_similar(
-    desk: Desk,
+    ctx: ToolContext,
     body: Annotated[str | None, Field(description="A response body that the user pasted.")] = None,
     request: Annotated[
         str | None, Field(description="Or a request, for its last response.")
@@ -34,14 +34,12 @@ def find_similar(
     environment: Environment = None,
 ) -> Evidence:
     """Have we seen this response before? The stored responses that look most like it."""
-    history = desk.workspace.history
+    history = ctx.workspace.history
     if body:
-        probe = from_bytes(body.encode(errors="replace"), "the pasted body", desk.now)
+        probe = from_bytes(body.encode(errors="replace"), "the pasted body", ctx.now)
     else:
         stored = (
-            last_result(desk, desk.find(request, desk.environment(environment)))
-            if request
-            else None
+            last_result(ctx, ctx.find(request, ctx.environment(environment))) if request else None
         )
         if stored is None or stored.response_id is None:
             raise UsageError("Paste the response, or name a request that has one stored.")
@@ -55,29 +53,29 @@ def find_similar(
         if is_same
         else "That exact response is not among the matches."
     )
-    lines: list[Line] = [f"{lead} The nearest are:", *render_matches(matches, desk.now)]
+    lines: list[Line] = [f"{lead} The nearest are:", *render_matches(matches, ctx.now)]
     return Evidence.of(lines, requests=[matches[0].name], environment=matches[0].environment)
 
 
 def _searched(
-    desk: Desk, search: Callable[[str, Embedder], list[T]], text: str, notes: list[Line]
+    ctx: ToolContext, search: Callable[[str, Embedder], list[T]], text: str, notes: list[Line]
 ) -> list[T]:
     try:
-        return search(text, desk.embedder)
+        return search(text, ctx.embedder)
     except ModelError as error:
         notes[:] = [f"({error} The search used word matching instead.)"]
         return search(text, Embedder())
 
 
-def _describe(desk: Desk, episode: Episode) -> list[Line]:
+def _describe(ctx: ToolContext, episode: Episode) -> list[Line]:
     first, finding = episode.first, episode.finding
     if episode.decision:
-        ending = f"It ended in baseline {describe_version(episode.decision, desk.now)}"
+        ending = f"It ended in baseline {describe_version(episode.decision, ctx.now)}"
     elif episode.fixed_in:
-        ending = f"It was gone by {run_label(episode.fixed_in, desk.now)}, with nothing accepted."
+        ending = f"It was gone by {run_label(episode.fixed_in, ctx.now)}, with nothing accepted."
     else:
         ending = "It is still open."
-    where = f"{first.result.name} ({first.run.environment}), {run_label(first.run, desk.now)}"
+    where = f"{first.result.name} ({first.run.environment}), {run_label(first.run, ctx.now)}"
     return [
         f"{where}: {finding.path or 'response'} {finding.kind}, {finding.message}",
         f"  {ending}",
@@ -89,30 +87,30 @@ def _with_episodes(lines: list[Line], episodes: list[Episode]) -> Evidence:
     return Evidence.of(lines, facts=facts)
 
 
-def _past_failures(desk: Desk, subject: Subject) -> Evidence:
-    name, own = subject.name, desk.workspace.history.past_findings(subject, _MOST)
+def _past_failures(ctx: ToolContext, subject: Subject) -> Evidence:
+    name, own = subject.name, ctx.workspace.history.past_findings(subject, _MOST)
     lead = f"{name} passes now. " + (
         "It had these findings before:" if own else "I found no earlier finding for it."
     )
-    return _with_episodes([lead, *(line for e in own for line in _describe(desk, e))], own)
+    return _with_episodes([lead, *(line for e in own for line in _describe(ctx, e))], own)
 
 
 def find_similar_failures(
-    desk: Desk, request: AnyRequest = None, environment: Environment = None
+    ctx: ToolContext, request: AnyRequest = None, environment: Environment = None
 ) -> Evidence:
     """Earlier findings like a request's present failure, each with how it ended and why."""
-    environment = desk.environment(environment)
-    subject = desk.find(request, environment) if request else None
-    last = last_result(desk, subject) if subject else None
+    environment = ctx.environment(environment)
+    subject = ctx.find(request, environment) if request else None
+    last = last_result(ctx, subject) if subject else None
     if subject and last and last.result.verdict is Verdict.PASS:
-        return _past_failures(desk, subject)
-    result = one_failure(desk, request, environment).result
+        return _past_failures(ctx, subject)
+    result = one_failure(ctx, request, environment).result
     failing = [finding for finding in result.findings if finding.fails()] or result.findings
     own, notes = {(f.first_seen, f.kind, f.path) for f in failing}, list[Line]()
     found: list[Episode] = []
     for finding in failing[:3]:
         text = f"{finding.path or ''} {finding.kind} {finding.message}"
-        for episode in _searched(desk, desk.workspace.history.episodes, text, notes):
+        for episode in _searched(ctx, ctx.workspace.history.episodes, text, notes):
             other = episode.finding
             is_own = (
                 episode.first.result.name == result.name
@@ -126,7 +124,7 @@ def find_similar_failures(
         f"Findings like that of {what}:" if found else f"No earlier finding is like that of {what}."
     ]
     evidence = _with_episodes(
-        [*lines, *(line for e in found[:_MOST] for line in _describe(desk, e)), *notes],
+        [*lines, *(line for e in found[:_MOST] for line in _describe(ctx, e)), *notes],
         found[:_MOST],
     )
     evidence.environment = environment
@@ -134,25 +132,23 @@ def find_similar_failures(
 
 
 def search_history(
-    desk: Desk, words: Annotated[str, Field(description="What to look for.")]
+    ctx: ToolContext, words: Annotated[str, Field(description="What to look for.")]
 ) -> Evidence:
     """Search past findings and accept reasons by their words."""
-    history, notes = desk.workspace.history, list[Line]()
-    episodes = _searched(desk, history.episodes, words, notes)[:_MOST]
+    history, notes = ctx.workspace.history, list[Line]()
+    episodes = _searched(ctx, history.episodes, words, notes)[:_MOST]
     told = {episode.decision for episode in episodes}
-    versions = [v for v in _searched(desk, history.decisions, words, notes) if v not in told][
-        :_MOST
-    ]
+    versions = [v for v in _searched(ctx, history.decisions, words, notes) if v not in told][:_MOST]
     if not episodes and not versions:
         return Evidence.of(
             [f'No finding or accept reason matches "{words}".', *notes], status="empty"
         )
     lines: list[Line] = [f'Findings and accept reasons that match "{words}":']
     lines += [
-        f"{v.name} ({v.environment}): baseline {describe_version(v, desk.now)}" for v in versions
+        f"{v.name} ({v.environment}): baseline {describe_version(v, ctx.now)}" for v in versions
     ]
     evidence = _with_episodes(
-        [*lines, *(line for e in episodes for line in _describe(desk, e)), *notes], episodes
+        [*lines, *(line for e in episodes for line in _describe(ctx, e)), *notes], episodes
     )
     evidence.requests = list(
         dict.fromkeys([*(v.name for v in versions), *(e.first.result.name for e in episodes)])
@@ -161,7 +157,7 @@ def search_history(
 
 
 def list_decisions(
-    desk: Desk,
+    ctx: ToolContext,
     request: AnyRequest = None,
     field: Annotated[
         str | None, Field(description="Only the accepts that concern this field.")
@@ -169,12 +165,12 @@ def list_decisions(
     environment: Environment = None,
 ) -> Evidence:
     """Who accepted what, when and why."""
-    chosen = desk.environment(environment) if environment else None
-    name = desk.find(request, desk.environment(environment)).name if request else None
-    suites = desk.suites()
+    chosen = ctx.environment(environment) if environment else None
+    name = ctx.find(request, ctx.environment(environment)).name if request else None
+    suites = ctx.suites()
     versions = [
         version
-        for version in desk.workspace.history.versions(Subject(None, chosen, name))
+        for version in ctx.workspace.history.versions(Subject(None, chosen, name))
         if version.action != "record" and version.suite in suites
         if not field or any(names_field(path, field) for path, _ in changes_in(version.summary))
     ]
@@ -186,7 +182,7 @@ def list_decisions(
     if not versions:
         return Evidence.of([f"Nothing has been accepted{about}."], status="empty")
     lines: list[Line] = [
-        f"{v.name} ({v.environment}): baseline {describe_version(v, desk.now)}" for v in versions
+        f"{v.name} ({v.environment}): baseline {describe_version(v, ctx.now)}" for v in versions
     ]
     facts = [(v.name, path, kind) for v in versions for path, kind in changes_in(v.summary)]
     return Evidence.of(

@@ -9,14 +9,14 @@ from pydantic import Field
 from dejaqa.api.redaction import Redactor
 from dejaqa.findings import Report, Result, RunInfo, Verdict
 from dejaqa.history.records import StoredResult
-from dejaqa.operations.reading import Subject
-from dejaqa.operations.standing import outdated, standing
+from dejaqa.queries.history import Subject
+from dejaqa.queries.status import outdated, standing
 from dejaqa.reports.text import render_result, summary
 from dejaqa.reports.wording import Line, run_label
 from dejaqa.wording import count, listing
 from dejaqa_tools.arguments import AnySuite, Environment
 from dejaqa_tools.calling import CALL
-from dejaqa_tools.desk import Desk, place
+from dejaqa_tools.context import ToolContext, place
 from dejaqa_tools.evidence import Evidence
 
 SAFE = "Safe to release"
@@ -24,18 +24,20 @@ _UNKNOWN = (Verdict.NEW, Verdict.ERROR, Verdict.SKIPPED)
 _NOW = {Verdict.PASS: "passes", Verdict.REGRESSED: "fails"}
 
 
-def current(desk: Desk, environment: str, suite_name: str | None = None) -> list[StoredResult]:
-    history = desk.history(environment)
+def current(
+    ctx: ToolContext, environment: str, suite_name: str | None = None
+) -> list[StoredResult]:
+    history = ctx.history(environment)
     return [
         stored
-        for name, suite in desk.suites().items()
+        for name, suite in ctx.suites().items()
         if suite_name in (None, name)
         for stored in standing(history, Subject(name, environment), suite)
     ]
 
 
 def get_status(
-    desk: Desk,
+    ctx: ToolContext,
     environment: Environment = None,
     suite: AnySuite = None,
     for_release: Annotated[
@@ -43,14 +45,14 @@ def get_status(
     ] = False,
 ) -> Evidence:
     """What is failing and what is passing, as of each request's last stored run."""
-    desk = desk.at_present() if for_release else desk
-    chosen = desk.environment(environment)
-    latest = current(desk, chosen, suite)
-    results = [stored.result for stored in latest] + _never_run(desk, suite, latest)
-    elsewhere = [] if environment else _failing_elsewhere(desk, chosen, suite)
-    doubts = _outdated(desk, latest)
+    ctx = ctx.at_present() if for_release else ctx
+    chosen = ctx.environment(environment)
+    latest = current(ctx, chosen, suite)
+    results = [stored.result for stored in latest] + _never_run(ctx, suite, latest)
+    elsewhere = [] if environment else _failing_elsewhere(ctx, chosen, suite)
+    doubts = _outdated(ctx, latest)
     # Where the environment was only a guess, a failure in another counts against the release.
-    is_guess = chosen != desk.workspace.context.options.environment
+    is_guess = chosen != ctx.workspace.context.options.environment
     lines: list[Line] = (
         [_release_verdict(results, bool(doubts or (is_guess and elsewhere)))] if for_release else []
     )
@@ -64,16 +66,16 @@ def get_status(
         )
     run = max((stored.run for stored in latest), key=lambda run: run.id)
     lines += [
-        _headline(desk, results, run),
+        _headline(ctx, results, run),
         *doubts,
-        *later_news(desk, latest),
-        *_roll_call(desk, results, suite),
+        *later_news(ctx, latest),
+        *_roll_call(ctx, results, suite),
         *elsewhere,
     ]
     for stored in latest:
         if stored.result.verdict is Verdict.REGRESSED or stored.result.error:
-            home = [f"  In the suite {stored.run.suite}."] if len(desk.suites()) > 1 else []
-            lines += ["", *render_result(stored.result, desk.view), *home]
+            home = [f"  In the suite {stored.run.suite}."] if len(ctx.suites()) > 1 else []
+            lines += ["", *render_result(stored.result, ctx.view), *home]
     return (
         Evidence.of(lines, environment=chosen, covers_suite=True)
         .with_results(results)
@@ -85,19 +87,17 @@ def _named(results: list[Result], *verdicts: Verdict) -> list[str]:
     return [result.name for result in results if result.verdict in verdicts]
 
 
-def _headline(desk: Desk, results: list[Result], run: RunInfo) -> str:
-    failing, suite = _named(results, Verdict.REGRESSED), desk.suites()[run.suite]
+def _headline(ctx: ToolContext, results: list[Result], run: RunInfo) -> str:
+    failing, suite = _named(results, Verdict.REGRESSED), ctx.suites()[run.suite]
     calm = "Nothing is known to be failing" if _named(results, *_UNKNOWN) else "Nothing is failing"
     state = f"{count(len(failing), 'request')} failing" if failing else calm
-    is_usual = run.base_url in (None, desk.base_url(suite, run.environment))
+    is_usual = run.base_url in (None, ctx.base_url(suite, run.environment))
     where = f"on the branch {run.branch}" + ("" if is_usual else f", at {run.base_url}")
-    return f"{state}{place(run.environment)}, as of {run_label(run, desk.now)} {where}."
+    return f"{state}{place(run.environment)}, as of {run_label(run, ctx.now)} {where}."
 
 
-def _roll_call(desk: Desk, results: list[Result], suite_name: str | None) -> list[str]:
-    suites = [
-        suite for name, suite in desk.suites().items() if suite and suite_name in (None, name)
-    ]
+def _roll_call(ctx: ToolContext, results: list[Result], suite_name: str | None) -> list[str]:
+    suites = [suite for name, suite in ctx.suites().items() if suite and suite_name in (None, name)]
     groups = {
         "Passing": _named(results, Verdict.PASS),
         "Not checked against a baseline yet": _named(results, Verdict.NEW),
@@ -113,11 +113,11 @@ def _roll_call(desk: Desk, results: list[Result], suite_name: str | None) -> lis
     return [f"{label}: {listing(names, 20)}." for label, names in groups.items() if names]
 
 
-def _failing_elsewhere(desk: Desk, environment: str, suite: str | None) -> list[str]:
-    others = {subject.environment or "" for subject in desk.subjects()} - {environment}
+def _failing_elsewhere(ctx: ToolContext, environment: str, suite: str | None) -> list[str]:
+    others = {subject.environment or "" for subject in ctx.subjects()} - {environment}
     lines = []
     for name in sorted(others):
-        results = [stored.result for stored in current(desk, name, suite)]
+        results = [stored.result for stored in current(ctx, name, suite)]
         if failing := _named(results, Verdict.REGRESSED):
             lines.append(f"In another environment, {name} has {count(len(failing), 'regression')}.")
         elif unchecked := sum(result.error is not None for result in results):
@@ -126,38 +126,40 @@ def _failing_elsewhere(desk: Desk, environment: str, suite: str | None) -> list[
     return lines
 
 
-def later_news(desk: Desk, shown: list[StoredResult]) -> list[str]:
+def later_news(ctx: ToolContext, shown: list[StoredResult]) -> list[str]:
     """In a conversation about an earlier run, how those requests stand now."""
-    if desk.workspace.context.options.as_of_run is None or not shown:
+    if ctx.workspace.context.options.as_of_run is None or not shown:
         return []
     seen = {(stored.run.suite, stored.result.name): stored for stored in shown}
     return [
         f"Since then: {now.result.name} {_NOW.get(now.result.verdict, 'was not checked')} "
-        f"as of {run_label(now.run, desk.now)}."
-        for now in current(desk.at_present(), shown[0].run.environment)
+        f"as of {run_label(now.run, ctx.now)}."
+        for now in current(ctx.at_present(), shown[0].run.environment)
         if (old := seen.get((now.run.suite, now.result.name))) and now.id > old.id
         if Verdict.REGRESSED in (old.result.verdict, now.result.verdict)
     ]
 
 
-def _never_run(desk: Desk, suite_name: str | None, latest: list[StoredResult]) -> list[Result]:
+def _never_run(
+    ctx: ToolContext, suite_name: str | None, latest: list[StoredResult]
+) -> list[Result]:
     ran = {(stored.run.suite, stored.result.name) for stored in latest}
     return [
         Result(item.name, Verdict.NEW, category=item.category)
-        for name, suite in desk.suites().items()
+        for name, suite in ctx.suites().items()
         if suite and suite_name in (None, name)
         for item in suite.items()
         if not item.entry.skip and (name, item.name) not in ran
     ]
 
 
-def _outdated(desk: Desk, latest: list[StoredResult]) -> list[str]:
+def _outdated(ctx: ToolContext, latest: list[StoredResult]) -> list[str]:
     by_reason: dict[str, list[str]] = {}
-    for name, suite in desk.suites().items():
+    for name, suite in ctx.suites().items():
         if own := [stored for stored in latest if stored.run.suite == name]:
             called = [s.result.name for s in own if s.run.kind == CALL and suite and suite.setup]
             reasons = dict.fromkeys(called, "by a call, which may leave out the set-up")
-            reasons |= outdated(desk.workspace.context, desk.workspace.history, suite, own)
+            reasons |= outdated(ctx.workspace.context, ctx.workspace.history, suite, own)
             for request, reason in reasons.items():
                 by_reason.setdefault(reason, []).append(request)
     return [f"Last run {reason}: {listing(names, 20)}." for reason, names in by_reason.items()]
@@ -177,20 +179,20 @@ def _release_verdict(results: list[Result], is_in_doubt: bool) -> str:
 
 
 def show_run(
-    desk: Desk,
+    ctx: ToolContext,
     run: Annotated[int | None, Field(description="Its number. Omit it for the last run.")] = None,
 ) -> Evidence:
     """A summary of one stored run: when it ran, and what it found."""
-    suites = list(desk.suites())
-    run = desk.workspace.context.options.as_of_run if run is None else run
-    report = desk.workspace.history.report(
-        Subject(suites[0] if suites else None), run, desk.workspace.context.branch
+    suites = list(ctx.suites())
+    run = ctx.workspace.context.options.as_of_run if run is None else run
+    report = ctx.workspace.history.report(
+        Subject(suites[0] if suites else None), run, ctx.workspace.context.branch
     )
     assert report.run
     lines: list[Line] = [
         [
             f"{report.suite}{place(report.run.environment)} on the branch "
-            f"{report.run.branch}, {run_label(report.run, desk.now)}: ",
+            f"{report.run.branch}, {run_label(report.run, ctx.now)}: ",
             *summary(Report(report.suite, report.results)),
             ".",
         ]
@@ -200,7 +202,7 @@ def show_run(
         if failing:
             first = failing[0].first_seen
             since = (
-                f", since {run_label(first, desk.now)}"
+                f", since {run_label(first, ctx.now)}"
                 if first and first != report.run
                 else ", new in this run"
             )
@@ -215,14 +217,14 @@ def show_run(
     )
 
 
-def list_requests(desk: Desk, suite: AnySuite = None) -> Evidence:
+def list_requests(ctx: ToolContext, suite: AnySuite = None) -> Evidence:
     """The suites, their requests and the environments."""
-    catalog = desk.catalog()
+    catalog = ctx.catalog()
     lines: list[Line] = []
-    for name, found in desk.suites().items():
+    for name, found in ctx.suites().items():
         if suite not in (None, name):
             continue
-        stored = dict.fromkeys(s.name or "" for s in desk.subjects() if s.suite == name)
+        stored = dict.fromkeys(s.name or "" for s in ctx.subjects() if s.suite == name)
         listed = (
             [f"{r.name}  {r.method} {r.address.partition('?')[0]}" for r in found.requests]
             if found

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError, create_model
 
 from dejaqa.errors import DejaqaError, StaleError
 from dejaqa_tools import calling, changes, deciding, fields, recalling, searching, status, trends
-from dejaqa_tools.desk import Desk
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence, Proposal
 
 PROPOSALS = "dejaqa_proposals"
@@ -57,27 +57,27 @@ class Tool:
         }
         return create_model(self.name, **declared)
 
-    def propose(self, desk: Desk, arguments: dict[str, Any]) -> Proposal | None:
+    def propose(self, ctx: ToolContext, arguments: dict[str, Any]) -> Proposal | None:
         """None where there is nothing to approve. The call itself then says why."""
         try:
-            if asked := self._asked(desk, arguments):
+            if asked := self._asked(ctx, arguments):
                 return Proposal(text=asked)
-            outcome = self.function(desk, **self._filled(arguments)) if self.apply else None
+            outcome = self.function(ctx, **self._filled(arguments)) if self.apply else None
         except (DejaqaError, ValidationError):
             return None
         return outcome if isinstance(outcome, Proposal) else None
 
     def run(
-        self, desk: Desk, arguments: dict[str, Any], approved: Proposal | None = None
+        self, ctx: ToolContext, arguments: dict[str, Any], approved: Proposal | None = None
     ) -> Evidence:
         try:
             # The suite is read anew for each call, so a yes holds only if the question is the same.
-            if self._asked(desk, arguments) not in (None, approved and approved.text):
+            if self._asked(ctx, arguments) not in (None, approved and approved.text):
                 raise StaleError(_CHANGED)
             outcome = (
-                self.apply(desk, **approved.pin)
+                self.apply(ctx, **approved.pin)
                 if approved and self.apply
-                else self.function(desk, **arguments)
+                else self.function(ctx, **arguments)
             )
             if isinstance(outcome, Proposal):
                 raise StaleError(_CHANGED)
@@ -88,8 +88,8 @@ class Tool:
     def _filled(self, arguments: dict[str, Any]) -> dict[str, Any]:
         return dict(self.schema.model_validate(arguments))
 
-    def _asked(self, desk: Desk, arguments: dict[str, Any]) -> str | None:
-        return self.question(desk, **self._filled(arguments)) if self.question else None
+    def _asked(self, ctx: ToolContext, arguments: dict[str, Any]) -> str | None:
+        return self.question(ctx, **self._filled(arguments)) if self.question else None
 
 
 TOOLS = {
@@ -134,7 +134,7 @@ def _as_langchain(tool: Tool) -> BaseTool:
     def run(runtime: ToolRuntime[Any, Any], **arguments: Any) -> tuple[str, dict[str, Any]]:
         approved = proposal_for(runtime.state["messages"], runtime.tool_call_id)
         # Outside the graph's context, a user's own bot or retriever keeps its own tracing.
-        evidence = Context().run(tool.run, runtime.context.desk, arguments, approved)
+        evidence = Context().run(tool.run, runtime.context.ctx, arguments, approved)
         return evidence.for_model(), evidence.model_dump(mode="json")
 
     return StructuredTool.from_function(
@@ -147,5 +147,5 @@ def _as_langchain(tool: Tool) -> BaseTool:
 
 
 def langchain_tools(read_only: bool) -> list[BaseTool]:
-    """They find their Desk at `runtime.context.desk`."""
+    """They find their ToolContext at `runtime.context.ctx`."""
     return [_as_langchain(tool) for tool in TOOLS.values() if not (read_only and tool.acts)]

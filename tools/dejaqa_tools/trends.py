@@ -7,21 +7,21 @@ from typing import Annotated
 from pydantic import Field
 
 from dejaqa.findings import Verdict
-from dejaqa.operations.insights import Breakage, Pace, breakages, pace, stability
-from dejaqa.operations.periods import parse_period
-from dejaqa.operations.reading import Subject
-from dejaqa.operations.standing import RECENT_RUNS
+from dejaqa.queries.history import Subject
+from dejaqa.queries.periods import parse_period
+from dejaqa.queries.status import RECENT_RUNS
+from dejaqa.queries.trends import Breakage, Pace, breakages, pace, stability
 from dejaqa.reports.text import render_findings
 from dejaqa.reports.wording import Line, run_label, when
 from dejaqa.wording import count, listing
 from dejaqa_tools.arguments import AnyRequest, Environment, When
-from dejaqa_tools.desk import Desk, place
+from dejaqa_tools.context import ToolContext, place
 from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.status import current
 
 
 def find_breakages(
-    desk: Desk,
+    ctx: ToolContext,
     since: When,
     request: AnyRequest = None,
     environment: Environment = None,
@@ -30,17 +30,17 @@ def find_breakages(
     ] = False,
 ) -> Evidence:
     """What broke since a time, and whether it is still broken."""
-    environment = desk.environment(environment)
-    history, period = desk.history(environment), parse_period(since or "yesterday", desk.now)
+    environment = ctx.environment(environment)
+    history, period = ctx.history(environment), parse_period(since or "yesterday", ctx.now)
     start = period.start if period.run_id is None else history.run(period.run_id).started_at
     until = period.end if only_then and period.run_id is None else None
     span = (
-        f"from {when(start, desk.now)} to {when(until, desk.now)}"
+        f"from {when(start, ctx.now)} to {when(until, ctx.now)}"
         if until
-        else f"since {when(start, desk.now)}"
+        else f"since {when(start, ctx.now)}"
     )
     about = f"{f' in {request}' if request else ''}{place(environment)} {span}"
-    subjects = desk.select(request, environment)
+    subjects = ctx.select(request, environment)
     series = [own for s in subjects if (own := history.own_results(s, None, start, until))]
     if not series:
         return Evidence.of(
@@ -48,13 +48,13 @@ def find_breakages(
         )
     now = [
         s
-        for s in current(desk, environment)
+        for s in current(ctx, environment)
         if Subject(s.run.suite, environment, s.result.name) in subjects
     ]
     found = [breakage for results in series for breakage in breakages(results, now)]
-    lines = [line for breakage in found for line in _describe_breakage(desk, breakage)]
+    lines = [line for breakage in found for line in _describe_breakage(ctx, breakage)]
     lines += [
-        f"{last.result.name} could not be checked {run_label(last.run, desk.now)}: "
+        f"{last.result.name} could not be checked {run_label(last.run, ctx.now)}: "
         f"{last.result.error}"
         for last, *_ in series
         if last.result.error
@@ -77,19 +77,21 @@ def find_breakages(
     return evidence
 
 
-def _describe_breakage(desk: Desk, breakage: Breakage) -> list[Line]:
+def _describe_breakage(ctx: ToolContext, breakage: Breakage) -> list[Line]:
     state = "still failing" if breakage.is_open else "no longer failing that way"
-    heading = f"{breakage.name} broke {run_label(breakage.run, desk.now)}, and is {state}:"
-    return [heading, *render_findings(breakage.findings, desk.view)]
+    heading = f"{breakage.name} broke {run_label(breakage.run, ctx.now)}, and is {state}:"
+    return [heading, *render_findings(breakage.findings, ctx.view)]
 
 
-def find_flaky(desk: Desk, request: AnyRequest = None, environment: Environment = None) -> Evidence:
+def find_flaky(
+    ctx: ToolContext, request: AnyRequest = None, environment: Environment = None
+) -> Evidence:
     """Which requests fail and then pass again with nothing changed."""
-    environment = desk.environment(environment)
-    history = desk.history(environment)
+    environment = ctx.environment(environment)
+    history = ctx.history(environment)
     found = {
         s.name or "": stability(history.own_results(s, RECENT_RUNS))
-        for s in desk.select(request, environment)
+        for s in ctx.select(request, environment)
     }
     flaky = [name for name, record in found.items() if record.is_flaky]
     lines: list[Line] = [
@@ -115,14 +117,14 @@ def find_flaky(desk: Desk, request: AnyRequest = None, environment: Environment 
 
 
 def check_speed(
-    desk: Desk, request: AnyRequest = None, environment: Environment = None
+    ctx: ToolContext, request: AnyRequest = None, environment: Environment = None
 ) -> Evidence:
     """Whether requests got slower: the last few runs against those before them."""
-    environment = desk.environment(environment)
-    history = desk.history(environment)
+    environment = ctx.environment(environment)
+    history = ctx.history(environment)
     paces = {
         s.name or "": found
-        for s in desk.select(request, environment)
+        for s in ctx.select(request, environment)
         if (found := pace(history.own_results(s, RECENT_RUNS)))
     }
     if not paces:

@@ -28,7 +28,7 @@ from dejaqa.errors import CallError, StaleError, UsageError
 from dejaqa.findings import RunInfo
 from dejaqa.telemetry import own_tracing
 from dejaqa.workspace import Workspace
-from dejaqa_tools.desk import Desk
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.toolbox import TOOLS, langchain_tools, proposal_for
 
@@ -84,7 +84,7 @@ class Assistant:
     ) -> None:
         self.settings = settings or Settings.load()
         allowed = tuple(self.settings.allow_hosts.replace(",", " ").split())
-        self.desk = Desk(
+        self.ctx = ToolContext(
             workspace,
             suite_file,
             allowed,
@@ -93,10 +93,10 @@ class Assistant:
             allows_suite_writes=self.settings.allow_suite_writes,
             allows_any_read=self.settings.allow_any_read or not is_remote,
         )
-        self.desk.suites()
+        self.ctx.suites()
         self.conversations = Conversations(workspace.context.store if remember else None)
         self._graph = create_agent(
-            self.settings.chat_model() or Planner(catalog=self.desk.catalog),
+            self.settings.chat_model() or Planner(catalog=self.ctx.catalog),
             langchain_tools(read_only),
             middleware=[_approvals(), Supervisor(self.settings)],
             context_schema=TurnContext,
@@ -141,7 +141,7 @@ class Assistant:
                 )
             answer = self._resume(conversation, approve, context)
             if approve and all(item.status != "error" for item in answer.evidence[-1:]):
-                context.desk.workspace.chat.note_approval(_described(pending), None)
+                context.ctx.workspace.chat.note_approval(_described(pending), None)
             return answer
 
     def ask_unattended(self, question: str, conversation: str = "default") -> Answer:
@@ -183,12 +183,12 @@ class Assistant:
             pending.id if pending else None,
         )
 
-    def desk_for(self, caller: Caller) -> Desk:
-        return self.desk.for_turn(caller.stop, caller.author, caller.about)
+    def context_for(self, caller: Caller) -> ToolContext:
+        return self.ctx.for_turn(caller.stop, caller.author, caller.about)
 
     def _context(self, caller: Caller | None) -> TurnContext:
         caller = caller or Caller()
-        return TurnContext(self.desk_for(caller), caller.stop, caller.on_tool)
+        return TurnContext(self.context_for(caller), caller.stop, caller.on_tool)
 
     def _halted(self) -> TurnContext:
         """A context in which the graph ends the turn without asking any model."""
@@ -219,7 +219,7 @@ class Assistant:
 
     def redact(self, question: str) -> str:
         """A pasted secret must reach neither the model nor the checkpoint."""
-        redactor = Redactor(self.desk.secrets())
+        redactor = Redactor(self.ctx.secrets())
         if start := re.search(r'[{\[]\s*["{]', question):
             try:
                 end = json.JSONDecoder().raw_decode(question, start.start())[1]

@@ -14,8 +14,8 @@ from typing import Any
 from filelock import FileLock
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from dejaqa.agent.keeping import LATEST, Keeper, lock_key
-from dejaqa.api.personal_text import blanker
+from dejaqa.agent.checkpoints import LATEST, Checkpoints, lock_key
+from dejaqa.api.personal.text import blanker
 from dejaqa.errors import StoreError
 from dejaqa.history.folder import CACHE_FOLDER, CONVERSATIONS_FILE, make_private
 from dejaqa.history.store import Store
@@ -27,21 +27,21 @@ class Conversations:
     def __init__(self, store: Store | None) -> None:
         self._waiting: dict[str, deque[object]] = {}
         self._changed = threading.Condition()
-        self._keeper: Keeper
+        self._checkpoints: Checkpoints
         if store and store.location.url:
             from dejaqa.agent.postgres import InPostgres
 
-            self._keeper = InPostgres(store.location.url, store.database.explain)
+            self._checkpoints = InPostgres(store.location.url, store.database.explain)
         else:
-            self._keeper = _InSqlite(store.folder if store else None)
-        self.checkpointer = self._keeper.checkpointer
+            self._checkpoints = _InSqlite(store.folder if store else None)
+        self.checkpointer = self._checkpoints.checkpointer
 
     def close(self) -> None:
-        self._keeper.close()
+        self._checkpoints.close()
 
     def latest(self, prefix: str) -> str | None:
         """The conversation with such a name that was last spoken in."""
-        return self._keeper.latest(prefix)
+        return self._checkpoints.latest(prefix)
 
     def copy_to(self, other: Conversations) -> int:
         """Returns how many there were."""
@@ -72,7 +72,7 @@ class Conversations:
         for name in names:
             self.checkpointer.delete_thread(name)
         if names:
-            self._keeper.compact()
+            self._checkpoints.compact()
 
     @contextmanager
     def turn_in(self, conversation: str) -> Iterator[None]:
@@ -84,7 +84,7 @@ class Conversations:
         try:
             with self._changed:
                 self._changed.wait_for(lambda: queue[0] is ticket)
-            with self._keeper.alone_in(conversation):
+            with self._checkpoints.alone_in(conversation):
                 yield
         finally:
             with self._changed:

@@ -17,7 +17,7 @@ from dejaqa.agent.vocabulary import EVERYDAY
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.names import words
 from dejaqa.findings import Kind, Severity
-from dejaqa_tools.desk import Catalog
+from dejaqa_tools.context import Catalog
 from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.status import SAFE
 

@@ -13,7 +13,7 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from psycopg.rows import dict_row
 from psycopg_pool import ConnectionPool
 
-from dejaqa.agent.keeping import LATEST, lock_key
+from dejaqa.agent.checkpoints import LATEST, lock_key
 from dejaqa.errors import StoreError
 from dejaqa.history.backends import postgres_settings
 

@@ -10,7 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from dejaqa.agent.planner.model import BUILT_IN
 from dejaqa.errors import ModelError, UsageError
-from dejaqa.history.episodes import Embedder
+from dejaqa.history.search.episodes import Embedder
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

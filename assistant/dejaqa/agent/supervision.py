@@ -24,7 +24,7 @@ from dejaqa.agent.turns import TurnContext, evidence_of, new_call_id, question_o
 from dejaqa.errors import CancelledError, ModelError
 from dejaqa.wording import listing
 from dejaqa_prompts import render
-from dejaqa_tools.desk import Desk
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.toolbox import PROPOSALS, TOOLS
 
 # Keys in a message's `response_metadata`, which outlive a pause for approval and a restart.
@@ -47,20 +47,20 @@ class Supervisor(AgentMiddleware[Any, TurnContext]):
 
     def wrap_model_call(self, request: ModelRequest[TurnContext], handler: Handler) -> AIMessage:
         context, turn = request.runtime.context, split_turns(request.messages)[-1]
-        planner = Planner(catalog=context.desk.catalog)
+        planner = Planner(catalog=context.ctx.catalog)
         cause = marked(turn, FELL_BACK)
         try:
             if context.stop.is_set():
                 return AIMessage("" if evidence_of(turn) else "Cancelled.")
             if self._settings.model_name != BUILT_IN and not cause:
-                return _with_proposals(self._ask_model(request, handler, planner), context.desk)
+                return _with_proposals(self._ask_model(request, handler, planner), context.ctx)
         except CancelledError:
             return AIMessage("Cancelled.")
         except ModelError as error:
             cause = str(error)
         message = _only_message(handler(request.override(model=planner)))
         message.response_metadata[FELL_BACK] = cause
-        return _with_proposals(message, context.desk)
+        return _with_proposals(message, context.ctx)
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
@@ -78,7 +78,7 @@ class Supervisor(AgentMiddleware[Any, TurnContext]):
         if sum(isinstance(message, AIMessage) for message in turn) >= self._settings.max_steps:
             raise ModelError(f"The model did not finish within {self._settings.max_steps} steps.")
         messages = _within_budget(request.messages, self._settings.context_characters)
-        prompted = request.override(messages=messages, system_message=_system_prompt(context.desk))
+        prompted = request.override(messages=messages, system_message=_system_prompt(context.ctx))
         reply = self._call(handler, prompted)
         problems = _problems(reply, request.messages, planner)
         if problems and not marked(turn, RETRIED):
@@ -138,23 +138,23 @@ def _problems(reply: AIMessage, messages: list[AnyMessage], planner: Planner) ->
     return problems_in(reply.text, question_of(turn), evidence, planner.catalog(), needs_tools)
 
 
-def _with_proposals(message: AIMessage, desk: Desk) -> AIMessage:
+def _with_proposals(message: AIMessage, ctx: ToolContext) -> AIMessage:
     """Fix now what each change would do, so that a yes applies to exactly that."""
     proposals = {
         call["id"]: proposal.model_dump(mode="json")
         for call in message.tool_calls
-        if call["name"] in TOOLS and (proposal := TOOLS[call["name"]].propose(desk, call["args"]))
+        if call["name"] in TOOLS and (proposal := TOOLS[call["name"]].propose(ctx, call["args"]))
     }
     message.response_metadata[PROPOSALS] = proposals
     return message
 
 
-def _system_prompt(desk: Desk) -> SystemMessage:
-    catalog = desk.catalog()
+def _system_prompt(ctx: ToolContext) -> SystemMessage:
+    catalog = ctx.catalog()
     return SystemMessage(
         render(
             "system",
-            now=f"{desk.now.astimezone():%A %Y-%m-%d %H:%M}",
+            now=f"{ctx.now.astimezone():%A %Y-%m-%d %H:%M}",
             suites=listing(catalog.suites, 20),
             environments=listing(catalog.environments, 20),
             requests=listing(catalog.requests, 100),

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
-from dejaqa_tools.desk import Desk
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.toolbox import PROPOSALS, TOOLS
 
@@ -22,7 +22,7 @@ DECLINED = "Nothing was changed: that needs a person's yes, and none was given."
 class TurnContext:
     """What the middleware and the tools get for one turn."""
 
-    desk: Desk
+    ctx: ToolContext
     stop: threading.Event
     on_tool: Callable[[str, dict[str, Any]], None] | None = None
 

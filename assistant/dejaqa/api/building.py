@@ -217,7 +217,7 @@ class Builder:
             url += ("&" if "?" in url else "?") + url_encoded(pairs)
         return url
 
-    def standing_secrets(self) -> Iterator[str]:
+    def fixed_secrets(self) -> Iterator[str]:
         """The secrets of every request, so that redaction does not depend on which ones run."""
         stand_ins: dict[str, Json] = {
             name: "" for step in self.suite.steps for name in step.capture

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dejaqa.api.bodies import graphql_template
 from dejaqa.api.building import Builder
 from dejaqa.api.redaction import Redactor
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json, dump, parse
 from dejaqa.suite.auth import Profile
 from dejaqa.suite.request import Request

@@ -9,8 +9,8 @@ from dejaqa.api.redaction import HIDDEN, Redactor
 from dejaqa.api.sources import read_source
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.response import Response
-from dejaqa.compare.secret_detector import Detector
-from dejaqa.compare.secret_names import Names
+from dejaqa.compare.secrets.detector import Detector
+from dejaqa.compare.secrets.names import Names
 from dejaqa.compare.values import Json, Number, brief, dump, quote
 from dejaqa.findings import Finding, Kind
 from dejaqa.suite.request import Step

@@ -13,11 +13,11 @@ from urllib.parse import unquote
 
 from dejaqa.compare.formats import REDACTED, format_of
 from dejaqa.compare.response import Response
-from dejaqa.compare.secret_detector import Detector, Secret
-from dejaqa.compare.secret_formats import SecretKind, Span
-from dejaqa.compare.secret_names import Names
-from dejaqa.compare.secret_values import KnownSecrets
-from dejaqa.compare.secret_values import is_distinctive as is_distinctive
+from dejaqa.compare.secrets.detector import Detector, Secret
+from dejaqa.compare.secrets.formats import SecretKind, Span
+from dejaqa.compare.secrets.names import Names
+from dejaqa.compare.secrets.values import KnownSecrets
+from dejaqa.compare.secrets.values import is_distinctive as is_distinctive
 from dejaqa.compare.values import Json, Number, make_object, pairs_of
 
 HIDDEN = "<redacted>"

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from dejaqa.compare.secret_detector import Detector, Secret
-from dejaqa.compare.secret_formats import SecretKind, is_jumbled
-from dejaqa.compare.secret_names import Names, is_secret_name
-from dejaqa.compare.secret_values import is_distinctive
+from dejaqa.compare.secrets.detector import Detector, Secret
+from dejaqa.compare.secrets.formats import SecretKind, is_jumbled
+from dejaqa.compare.secrets.names import Names, is_secret_name
+from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json
 
 

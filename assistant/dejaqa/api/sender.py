@@ -14,14 +14,14 @@ from dejaqa.api.client import Client, Outgoing
 from dejaqa.api.expectations import graphql_errors, unmet_values
 from dejaqa.api.pacing import GATEWAY_ERRORS, Pacer, is_rate_limit, wait_before_retry
 from dejaqa.api.pages import Joined, follow
-from dejaqa.api.personal import Pseudonyms
-from dejaqa.api.personal_text import blanker
+from dejaqa.api.personal.pseudonyms import Pseudonyms
+from dejaqa.api.personal.text import blanker
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.sources import read_source
 from dejaqa.api.variables import Known
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.response import Response
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json, Number
 from dejaqa.errors import CallError, NoResponseError
 from dejaqa.findings import Finding, Kind
@@ -61,11 +61,11 @@ class Sender:
     """Lasts for a run, so that tokens and the rate limit span its passes."""
 
     def __init__(self, builder: Builder, pseudonyms: Pseudonyms) -> None:
-        secrets = set(builder.standing_secrets())
+        secrets = set(builder.fixed_secrets())
         self.builder = builder
         self.pseudonyms = pseudonyms
         # The second also learns what a run reveals, so the first is the same from run to run.
-        self.standing_redactor = Redactor(secrets, builder.suite.not_secret)
+        self.fixed_redactor = Redactor(secrets, builder.suite.not_secret)
         self.redactor = Redactor(secrets, builder.suite.not_secret)
         self.authenticator = Authenticator(builder, self.redactor)
         self._secret_captures = builder.secret_captures()

@@ -11,7 +11,7 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from dejaqa.api.redaction import is_distinctive
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json
 from dejaqa.errors import CallError, UsageError, did_you_mean
 from dejaqa.suite.model import Environment, Suite

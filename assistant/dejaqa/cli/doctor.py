@@ -14,7 +14,7 @@ from typer import Argument, Exit
 from dejaqa.cli import options as opt
 
 if TYPE_CHECKING:
-    from dejaqa.operations.diagnosis import Observation
+    from dejaqa.upkeep.doctor import Observation
 
 _STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}
 _EXTRAS = {
@@ -56,7 +56,7 @@ def _slack() -> str:
 
 
 def _observations(suite: Path | None, store: str | None, env: str) -> Iterator[Observation]:
-    from dejaqa.operations.diagnosis import Observation, examine_store, examine_suite, observe
+    from dejaqa.upkeep.doctor import Observation, examine_store, examine_suite, observe
 
     yield from examine_store(store)
     if suite:

@@ -63,7 +63,7 @@ class _Names(Completer):
         typed = re.split(r"\s", document.text_before_cursor)[-1]
         choices = dict(_COMMANDS) if document.text_before_cursor == typed else {}
         try:
-            catalog = self._assistant.desk.catalog()
+            catalog = self._assistant.ctx.catalog()
         except DejaqaError:
             return
         for kind, names in (
@@ -80,7 +80,7 @@ class _Names(Completer):
 
 class _RedactedHistory(FileHistory):
     def __init__(self, assistant: Assistant) -> None:
-        folder = assistant.desk.workspace.context.store.folder
+        folder = assistant.ctx.workspace.context.store.folder
         super().__init__(make_private(folder / "chat-history.txt"))
         self._assistant = assistant
 
@@ -154,7 +154,7 @@ class Repl:
 
     def _handle(self, line: str) -> None:
         command, _, rest = line.partition(" ")
-        desk = self._assistant.desk
+        ctx = self._assistant.ctx
         questions = {
             "/check": f"check {rest or 'the suite'}",
             "/status": "what is failing?",
@@ -176,7 +176,7 @@ class Repl:
         elif (
             re.fullmatch(r"/[a-z]+", line)
             and command not in questions
-            and line not in desk.catalog().paths
+            and line not in ctx.catalog().paths
         ):
             self._note(
                 f"There is no command {line}.{did_you_mean(line, _COMMANDS)} To call a "

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from dejaqa.baselines.decisions import Acceptance
+from dejaqa.checks.requests.versions import is_news
 from dejaqa.cli.output import show
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding
 from dejaqa.history.records import StoredResult
-from dejaqa.operations.decisions import Acceptance
-from dejaqa.operations.taking import is_news
 from dejaqa.reports.history import render_decision
 from dejaqa.reports.text import View, render_findings, render_result
 from dejaqa.reports.wording import Span

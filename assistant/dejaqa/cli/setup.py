@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from dejaqa.agent.judging_model import chat_model
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json
+from dejaqa.context.context import Options
+from dejaqa.context.targets import URL_SUITE, is_url, open_target, url_suite
 from dejaqa.errors import UsageError
 from dejaqa.findings import Report
 from dejaqa.history.location import without_password
-from dejaqa.operations.context import Options
-from dejaqa.operations.targets import URL_SUITE, is_url, open_target, url_suite
 from dejaqa.reports.wording import Commands
 from dejaqa.suite.model import Suite
 from dejaqa.suite.templates import literal

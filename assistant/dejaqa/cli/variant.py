@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Typer
 
 from dejaqa.cli import options as opt
-from dejaqa.cli.deciding import finish
+from dejaqa.cli.accept import finish
 
 app = Typer(help="The accepted ways in which a request may answer.", no_args_is_help=True)
 

@@ -11,12 +11,12 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from dejaqa.context.provenance import Provenance
 from dejaqa.demo import chat_story, recall
 from dejaqa.demo.chat_service import ChatService
 from dejaqa.demo.shop import RELEASES, Shop
 from dejaqa.errors import UsageError
 from dejaqa.findings import Report
-from dejaqa.operations.provenance import Provenance
 from dejaqa.reports.text import View, render_report
 from dejaqa.reports.wording import Commands, Line, Span
 from dejaqa.workspace import Workspace

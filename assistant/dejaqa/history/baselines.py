@@ -55,7 +55,7 @@ def _of(address: Address) -> ColumnElement[bool]:
     return (requests.c.suite == address.suite) & (requests.c.environment == address.environment)
 
 
-def standing_versions(connection: Connection, address: Address) -> dict[str, dict[str, Version]]:
+def versions_by_branch(connection: Connection, address: Address) -> dict[str, dict[str, Version]]:
     """For each request, the version in force on each branch that has one of its own."""
     newest = (
         select(func.max(baselines.c.id))
@@ -74,7 +74,7 @@ def current_versions(connection: Connection, address: Address) -> dict[str, Vers
     """A branch's own version, else the default branch's."""
     return {
         name: version
-        for name, lines in standing_versions(connection, address).items()
+        for name, lines in versions_by_branch(connection, address).items()
         if (version := lines.get(address.line) or lines.get(DEFAULT_LINE))
     }
 

@@ -9,9 +9,9 @@ from sqlalchemy import ColumnElement, Connection, func, or_, select
 from dejaqa.compare.values import is_within
 from dejaqa.findings import RunInfo
 from dejaqa.history.database import in_batches
-from dejaqa.history.past import Past, shapes_by_request
 from dejaqa.history.runs import load_runs
 from dejaqa.history.schema import requests, shape_fields, shapes
+from dejaqa.history.search.past import Past, shapes_by_request
 
 _MOST_SPELLS = 10
 

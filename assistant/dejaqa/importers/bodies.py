@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from dejaqa.api.bodies import graphql_template
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import DuplicateKeys, Number, children, dump
 from dejaqa.importers.draft import Call
 from dejaqa.importers.messages import FORM, JSON

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from dejaqa.api.redaction import Redactor
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.importers.draft import Call, Draft
 from dejaqa.importers.slots import replace_slots, slot, slots_in, unused_name
 

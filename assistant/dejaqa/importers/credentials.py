@@ -8,8 +8,8 @@ from typing import Any
 
 from dejaqa.api.redaction import Redactor, is_distinctive
 from dejaqa.compare.names import words
-from dejaqa.compare.secret_formats import SecretKind
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.formats import SecretKind
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Number, dump, make_object, pairs_of
 from dejaqa.importers.chaining import reached
 from dejaqa.importers.documents import json_in

@@ -8,7 +8,7 @@ from typing import Any
 
 from dejaqa.api.redaction import Redactor, is_distinctive
 from dejaqa.compare.names import words
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import dump, field_path
 from dejaqa.importers import messages
 from dejaqa.importers.browser import drop_browser_noise

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from typing import Any
 
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Number, field_path
 from dejaqa.importers.documents import Table, is_on, members, table, tables, text
 from dejaqa.importers.openapi_refs import Refs

@@ -20,8 +20,8 @@ from dejaqa.memory.schedule import Job, Plan, runs_alone, schedule
 from dejaqa.memory.stage import Stage
 from dejaqa.memory.tally import conclude
 from dejaqa.memory.trial import Fault, Trial, together
-from dejaqa.suite.chat import SESSION, Chat
-from dejaqa.suite.chat_probes import Probe, Script
+from dejaqa.suite.chat.entry import SESSION, Chat
+from dejaqa.suite.chat.probes import Probe, Script
 
 _Play = Callable[[Trial, Any], Awaitable[None]]
 

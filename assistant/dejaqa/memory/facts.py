@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass
 
 from dejaqa.memory.phrases import PHRASES
-from dejaqa.suite.chat import Chat
-from dejaqa.suite.chat_probes import FactTemplate, Probe
+from dejaqa.suite.chat.entry import Chat
+from dejaqa.suite.chat.probes import FactTemplate, Probe
 from dejaqa.suite.templates import fill
 
 # Letters and digits that are not mistaken for one another.

@@ -15,8 +15,8 @@ from dejaqa.errors import CallError
 from dejaqa.memory.bots import functions
 from dejaqa.memory.bots.base import Link, StatusError, timed
 from dejaqa.memory.bots.events import UnusableReply
-from dejaqa.suite.chat import MESSAGE
-from dejaqa.suite.chat_wire import Call, Command, Python
+from dejaqa.suite.chat.entry import MESSAGE
+from dejaqa.suite.chat.wire import Call, Command, Python
 from dejaqa.suite.templates import as_text
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from dejaqa.suite.chat_probes import FactTemplate
+from dejaqa.suite.chat.probes import FactTemplate
 
 
 @dataclass(frozen=True)

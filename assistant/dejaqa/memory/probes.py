@@ -13,7 +13,7 @@ from dejaqa.memory.facts import Fact
 from dejaqa.memory.hooks import texts_in
 from dejaqa.memory.judge import judge
 from dejaqa.memory.trial import Fault, Said, Trial, User, together
-from dejaqa.suite.chat_probes import Probe
+from dejaqa.suite.chat.probes import Probe
 
 
 async def _recalled(trial: Trial, user: User, fact: Fact) -> Said:

@@ -16,7 +16,7 @@ from dejaqa.memory.bots.base import StatusError
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.readback import Reader, Reading
 from dejaqa.memory.trial import Fault, Said, Talk, Trial, User, together
-from dejaqa.suite.chat_probes import Probe
+from dejaqa.suite.chat.probes import Probe
 from dejaqa.wording import count
 
 _BUSY = (409, 423)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from dejaqa.memory.trial import together
-from dejaqa.suite.chat import USER, Chat
-from dejaqa.suite.chat_probes import Probe, Script
+from dejaqa.suite.chat.entry import USER, Chat
+from dejaqa.suite.chat.probes import Probe, Script
 
 Plan = Probe | Script
 Job = tuple[Chat, Plan]

@@ -11,7 +11,7 @@ from dejaqa.memory.anchors import holds
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.judge import judge
 from dejaqa.memory.trial import Fault, Said, Talk, Trial
-from dejaqa.suite.chat_probes import Line, Script, fact_of
+from dejaqa.suite.chat.probes import Line, Script, fact_of
 from dejaqa.suite.templates import fill, names_in
 
 

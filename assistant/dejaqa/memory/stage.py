@@ -13,7 +13,7 @@ from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Identity, Link
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.hooks import run_hook
-from dejaqa.suite.chat import USER, Chat
+from dejaqa.suite.chat.entry import USER, Chat
 from dejaqa.suite.request import Step
 from dejaqa.wording import count
 

@@ -19,7 +19,7 @@ from dejaqa.errors import UsageError
 from dejaqa.findings import Result
 from dejaqa.memory.bots.base import Surroundings
 from dejaqa.memory.engine import run_jobs
-from dejaqa.suite.chat import Chat
+from dejaqa.suite.chat.entry import Chat
 from dejaqa.suite.model import Suite
 
 

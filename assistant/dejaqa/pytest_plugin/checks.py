@@ -11,8 +11,8 @@ import pytest
 from dejaqa.agent.judging_model import chat_model
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Result
-from dejaqa.operations.given import Checked, Fetched
 from dejaqa.pytest_plugin.session import Session, describe_problem
+from dejaqa.runs.python_checks import Checked, Fetched
 
 SUITE = "pytest"
 

@@ -13,13 +13,13 @@ import pytest
 
 from dejaqa.agent.judging_model import chat_model
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
+from dejaqa.baselines.decisions import Acceptance
+from dejaqa.checks.requests.samples import Sampling
+from dejaqa.context.context import Options
+from dejaqa.context.targets import is_url
 from dejaqa.errors import UsageError
 from dejaqa.findings import Category, Report, Result, Verdict
 from dejaqa.history.location import DEFAULT_FOLDER
-from dejaqa.operations.context import Options
-from dejaqa.operations.decisions import Acceptance
-from dejaqa.operations.recording import Sampling
-from dejaqa.operations.targets import is_url
 from dejaqa.reports.news import can_be_accepted
 from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import plain_text

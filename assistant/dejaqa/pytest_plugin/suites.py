@@ -14,9 +14,9 @@ from typing import Any
 import pytest
 from filelock import FileLock
 
+from dejaqa.checks.recall import query_labels
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Category, Finding, Report, Verdict
-from dejaqa.operations.recalling import query_labels
 from dejaqa.pytest_plugin.session import Session, environment_of
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite

@@ -84,7 +84,7 @@ def _ngrams(text: str) -> Iterator[str]:
 
 def ngram_embedder(dimensions: int | None = None) -> Embedder:
     """Deterministic and offline. It sees shared spelling, and no meaning."""
-    from dejaqa.history.embeddings import HashedFeatures
+    from dejaqa.history.search.embeddings import HashedFeatures
 
     return Embedder(NGRAM, HashedFeatures(_ngrams, dimensions or 1024).embed_documents)
 

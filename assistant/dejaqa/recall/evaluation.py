@@ -10,7 +10,7 @@ from typing import Any
 from dejaqa.errors import CallError, UsageError, did_you_mean
 from dejaqa.findings import Finding, Kind
 from dejaqa.recall.diagnosis import Cause, Diagnosis
-from dejaqa.recall.files import Source, load_memories, load_queries
+from dejaqa.recall.inputs.files import Source, load_memories, load_queries
 from dejaqa.recall.judging import Evaluation, Judge
 from dejaqa.recall.movement import as_text
 from dejaqa.recall.names import Names

@@ -17,15 +17,15 @@ from dejaqa.api.sender import Sender
 from dejaqa.errors import UsageError
 from dejaqa.recall import user_code
 from dejaqa.recall.embedders import Embedder, as_embedder, model_embedder, openai_embedder
-from dejaqa.recall.files import load_memories, load_queries
+from dejaqa.recall.inputs.files import load_memories, load_queries
+from dejaqa.recall.inputs.rows import read_file
+from dejaqa.recall.inputs.trec import labelled, queries_of, read_qrels
 from dejaqa.recall.retrievers.base import Retriever
 from dejaqa.recall.retrievers.chroma import ChromaCollection, ChromaFolder, ChromaIndex
 from dejaqa.recall.retrievers.faiss import FaissFile, FaissIndex
 from dejaqa.recall.retrievers.http import HttpRetriever
 from dejaqa.recall.retrievers.python import NewStore, as_retriever
 from dejaqa.recall.retrievers.runs import RunFile
-from dejaqa.recall.rows import read_file
-from dejaqa.recall.trec import labelled, queries_of, read_qrels
 from dejaqa.suite.recall import Chroma, EmbedderChoice, Faiss, Recall
 from dejaqa.suite.recall_queries import Memory, Query
 from dejaqa.suite.templates import names_in

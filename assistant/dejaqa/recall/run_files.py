@@ -8,12 +8,12 @@ from pathlib import Path
 from dejaqa.errors import UsageError
 from dejaqa.findings import Category, Report, Result, Severity, verdict_of
 from dejaqa.recall.comparing import compare, queries_counted, score_each
+from dejaqa.recall.inputs.trec import queries_of, read_qrels, read_run
 from dejaqa.recall.metrics import Scores, mean
 from dejaqa.recall.movement import Pair
 from dejaqa.recall.names import Names
 from dejaqa.recall.ranking import Ranking
 from dejaqa.recall.tables import exhibits_of
-from dejaqa.recall.trec import queries_of, read_qrels, read_run
 from dejaqa.suite.recall import Policy
 from dejaqa.suite.recall_queries import Query
 from dejaqa.wording import listing

@@ -6,14 +6,14 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from dejaqa.baselines.decisions import Decision
 from dejaqa.findings import Finding, Report, Result, RunInfo, Verdict
 from dejaqa.history.fields import FieldLife
 from dejaqa.history.records import StoredResult, Version
-from dejaqa.history.similar import Match
-from dejaqa.operations.chat import Approval
-from dejaqa.operations.decisions import Decision
+from dejaqa.history.search.similar import Match
 from dejaqa.reports.news import next_step
 from dejaqa.reports.wording import Commands
+from dejaqa.upkeep.chat_log import Approval
 
 Document = dict[str, Any]
 

@@ -10,7 +10,7 @@ from dejaqa.exhibits import Artifact, Exhibit
 from dejaqa.findings import Finding, Report, Result
 from dejaqa.reports import news
 from dejaqa.reports.exhibits import as_table
-from dejaqa.reports.news import Cause, Standing
+from dejaqa.reports.news import Cause, State
 from dejaqa.reports.text import View, tally
 from dejaqa.reports.wording import nearby, plain_text, run_label, safe, stamp, web_link
 from dejaqa.wording import count, listing
@@ -30,12 +30,12 @@ def render_markdown(report: Report, view: View, most_bytes: int | None = None) -
     """The gravest news comes first, so a cut to `most_bytes` loses the least."""
     causes, results = ([], report.results) if view.verbose else news.split_causes(report.results)
     shared = news.shared_headers(report.results)
-    sections = [(c.standing.rank, len(c.results), _cause(c)) for c in causes]
+    sections = [(c.state.rank, len(c.results), _cause(c)) for c in causes]
     quiet = []
     for result in news.gravest_first(results):
-        own, standing = [f for f in result.findings if f.message not in shared], Standing.of(result)
-        if standing.is_trouble or own or result.notes or (view.verbose and result.exhibits):
-            sections.append((standing.rank, 1, _result(result, own, view)))
+        own, state = [f for f in result.findings if f.message not in shared], State.of(result)
+        if state.is_trouble or own or result.notes or (view.verbose and result.exhibits):
+            sections.append((state.rank, 1, _result(result, own, view)))
         else:
             quiet.append(result)
     blocks = [(size, text) for _, size, text in sorted(sections, key=lambda section: section[0])]
@@ -112,21 +112,21 @@ def _head(report: Report) -> str:
 def _cause(cause: Cause) -> str:
     names = listing(list(map(_code, cause.names)), 20)
     said = [_prose(text) for text in (cause.reason, *cause.notes)]
-    return "\n\n".join([f"### {cause.standing.badge} {cause.size}, for one reason", *said, names])
+    return "\n\n".join([f"### {cause.state.badge} {cause.size}, for one reason", *said, names])
 
 
 def _result(result: Result, findings: list[Finding], view: View) -> str:
-    standing = Standing.of(result)
+    state = State.of(result)
     about = [_code(news.call_of(result)), _code(result.source or "")]
     parts = [
-        f"### {standing.badge} {_code(result.name)}",
+        f"### {state.badge} {_code(result.name)}",
         " · ".join(filter(None, [*about, *map(_prose, news.tags_of(result))])),
         _prose(news.reason_of(result)) if result.unchecked else "",
         *_findings(findings, view),
         _muted(result, view),
         *map(_prose, [*result.notes, news.sibling_remark(result)]),
         *_findings(result.sibling.findings if result.sibling else [], view),
-        *(_exhibit(e, view) for e in result.exhibits if view.verbose or standing.is_trouble),
+        *(_exhibit(e, view) for e in result.exhibits if view.verbose or state.is_trouble),
         *map(_prose, news.dates_of(result, run_label)),
     ]
     if step := news.next_step(result, view.commands):
@@ -176,7 +176,7 @@ def _quiet(results: list[Result], view: View) -> str:
     shown = results[: view.most(_MOST_QUIET)]
     rows = [
         [
-            Standing.of(result).badge,
+            State.of(result).badge,
             " ".join([_code(result.name), _prose(", ".join(news.tags_of(result)))]),
             _code(brief(news.call_of(result))),
             "" if result.elapsed_ms is None else f"{result.elapsed_ms:.0f} ms",

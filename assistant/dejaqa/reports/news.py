@@ -9,10 +9,10 @@ from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from dejaqa.checks.recall import NO_BASELINE
+from dejaqa.checks.requests.reference import AGAINST
+from dejaqa.checks.requests.samples import unacceptable
 from dejaqa.findings import Category, Finding, Kind, Muted, Report, Result, RunInfo, Verdict
-from dejaqa.operations.recalling import NO_BASELINE
-from dejaqa.operations.recording import unacceptable
-from dejaqa.operations.reference import AGAINST
 from dejaqa.reports.wording import Commands
 from dejaqa.wording import count, listing
 
@@ -21,7 +21,7 @@ INCOMPLETE = "This run is incomplete"
 _FEWEST_ALIKE = 3
 
 
-class Standing(StrEnum):
+class State(StrEnum):
     """A verdict, with what a reader must not miss about it. The gravest comes first."""
 
     REGRESSED = "regressed"
@@ -35,15 +35,15 @@ class Standing(StrEnum):
     PASS = "pass"
 
     @classmethod
-    def of(cls, result: Result) -> Standing:
+    def of(cls, result: Result) -> State:
         is_known = any(finding.known for finding in result.findings)
         has_error = result.error is not None
-        return cls.given(result.verdict, result.recorded, has_error, result.is_flaky, is_known)
+        return cls.from_parts(result.verdict, result.recorded, has_error, result.is_flaky, is_known)
 
     @classmethod
-    def given(
+    def from_parts(
         cls, verdict: Verdict, recorded: bool, has_error: bool, is_flaky: bool, is_known: bool
-    ) -> Standing:
+    ) -> State:
         if recorded:
             return cls.RECORDED
         if verdict is Verdict.SKIPPED and has_error:
@@ -54,12 +54,12 @@ class Standing(StrEnum):
 
     @property
     def rank(self) -> int:
-        return list(Standing).index(self)
+        return list(State).index(self)
 
     @property
     def is_trouble(self) -> bool:
         """Whether it keeps a run from passing."""
-        return self.rank <= Standing.BLOCKED.rank
+        return self.rank <= State.BLOCKED.rank
 
     @property
     def badge(self) -> str:
@@ -68,7 +68,7 @@ class Standing(StrEnum):
 
 
 def gravest_first(results: list[Result]) -> list[Result]:
-    return sorted(results, key=lambda r: (Standing.of(r).rank, not r.findings))
+    return sorted(results, key=lambda r: (State.of(r).rank, not r.findings))
 
 
 def is_against(run: RunInfo | None) -> bool:
@@ -126,7 +126,7 @@ def reason_of(result: Result) -> str:
     """One line on why it did not pass, or else on what it found."""
     if result.error and result.verdict is not Verdict.REGRESSED:
         return f"{'Skipped: ' * (result.verdict is Verdict.SKIPPED)}{result.error}"
-    if Standing.of(result) is Standing.NEW:
+    if State.of(result) is State.NEW:
         return "No baseline, so nothing was checked."
     if result.verdict is Verdict.SKIPPED:
         return "Skipped by the suite."
@@ -153,7 +153,7 @@ def shared_headers(results: list[Result]) -> dict[str, int]:
 class Cause:
     """One reason, such as a dead server, that many results share."""
 
-    standing: Standing
+    state: State
     reason: str
     results: list[Result]
 
@@ -173,12 +173,12 @@ class Cause:
 
 def split_causes(results: list[Result]) -> tuple[list[Cause], list[Result]]:
     """The shared causes, and the results that have none."""
-    alike: dict[tuple[Standing, str], list[Result]] = {}
+    alike: dict[tuple[State, str], list[Result]] = {}
     for result in results:
         kinds = [finding.kind for finding in result.findings]
         is_down = kinds == [Kind.STATUS] and _is_outage(result.status)
         if (result.error and not kinds) or (is_down and result.verdict is Verdict.REGRESSED):
-            alike.setdefault((Standing.of(result), reason_of(result)), []).append(result)
+            alike.setdefault((State.of(result), reason_of(result)), []).append(result)
     causes = [Cause(*key, group) for key, group in alike.items() if len(group) >= _FEWEST_ALIKE]
     grouped = {id(result) for cause in causes for result in cause.results}
     return causes, [result for result in results if id(result) not in grouped]
@@ -197,7 +197,7 @@ def next_step(result: Result, commands: Commands | None) -> Step | None:
     """Only a command that would work is offered."""
     if result.category is Category.PROBE:
         return None
-    if Standing.of(result) is Standing.NEW:
+    if State.of(result) is State.NEW:
         return Step("Record it:", commands.record(result.name) if commands else "dejaqa record")
     if commands and result.verdict is Verdict.REGRESSED and can_be_accepted(result):
         return Step("Intended?", commands.accept(result.name))

@@ -12,20 +12,20 @@ from dejaqa.exhibits import Artifact, Exhibit
 from dejaqa.findings import Finding, Kind, Muted, Report, Result, Severity, Verdict
 from dejaqa.reports import news
 from dejaqa.reports.exhibits import as_table
-from dejaqa.reports.news import Cause, Standing
+from dejaqa.reports.news import Cause, State
 from dejaqa.reports.wording import Commands, Line, Span, aligned, nearby, run_label
 from dejaqa.wording import count, listing
 
 _COLOURS = {
-    Standing.REGRESSED: "bold red",
-    Standing.ERROR: "bold magenta",
-    Standing.NEW: "bold yellow",
-    Standing.BLOCKED: "yellow",
-    Standing.FLAKY: "bold yellow",
-    Standing.KNOWN: "blue",
-    Standing.SKIPPED: "dim",
-    Standing.RECORDED: "green",
-    Standing.PASS: "green",
+    State.REGRESSED: "bold red",
+    State.ERROR: "bold magenta",
+    State.NEW: "bold yellow",
+    State.BLOCKED: "yellow",
+    State.FLAKY: "bold yellow",
+    State.KNOWN: "blue",
+    State.SKIPPED: "dim",
+    State.RECORDED: "green",
+    State.PASS: "green",
 }
 _STYLES = {Severity.BREAKING: "red", Severity.CHANGED: "yellow", Severity.INFO: "cyan"}
 _WIDEST_PATH = 44
@@ -75,7 +75,7 @@ def render_report(report: Report, view: View) -> list[Line]:
 
 def _render_cause(cause: Cause) -> list[Line]:
     names = Span(f"   {listing(cause.names, 6)}")
-    heading = [_badge(cause.standing), Span(cause.size, "bold"), names]
+    heading = [_badge(cause.state), Span(cause.size, "bold"), names]
     return [heading, *(f"  {text}" for text in (cause.reason, *cause.notes))]
 
 
@@ -85,19 +85,19 @@ def tally(report: Report) -> list[Span]:
     flaky = sum(result.is_flaky for result in results)
     known = sum(any(finding.known for finding in result.findings) for result in results)
     counts = [
-        (", ", verdicts["regressed"], "regressed", Standing.REGRESSED),
-        (", ", verdicts["error"], "with an error", Standing.ERROR),
-        (", ", verdicts["new"], "without a baseline", Standing.NEW),
-        (", ", verdicts["skipped"], "skipped", Standing.BLOCKED),
-        (", ", verdicts["recorded"], "recorded", Standing.RECORDED),
-        (", ", verdicts["pass"], "passed", Standing.PASS),
-        ("; ", flaky, "flaky", Standing.FLAKY),
-        ("; ", known, "with a known bug", Standing.KNOWN),
+        (", ", verdicts["regressed"], "regressed", State.REGRESSED),
+        (", ", verdicts["error"], "with an error", State.ERROR),
+        (", ", verdicts["new"], "without a baseline", State.NEW),
+        (", ", verdicts["skipped"], "skipped", State.BLOCKED),
+        (", ", verdicts["recorded"], "recorded", State.RECORDED),
+        (", ", verdicts["pass"], "passed", State.PASS),
+        ("; ", flaky, "flaky", State.FLAKY),
+        ("; ", known, "with a known bug", State.KNOWN),
     ]
     line: list[Span] = []
-    for mark, number, words, standing in counts:
+    for mark, number, words, state in counts:
         if number:
-            line += [Span(mark if line else ""), Span(f"{number} {words}", _COLOURS[standing])]
+            line += [Span(mark if line else ""), Span(f"{number} {words}", _COLOURS[state])]
     if report.is_incomplete:
         line += [Span(". " if line else ""), Span(news.INCOMPLETE, "bold yellow")]
     elif news.is_nothing_checked(report):
@@ -132,17 +132,17 @@ def render_result(
     if result.sibling:
         lines.append(f"  {news.sibling_remark(result)}")
         lines += render_findings(result.sibling.findings, view)
-    if view.verbose or Standing.of(result).is_trouble:
+    if view.verbose or State.of(result).is_trouble:
         lines += [line for exhibit in result.exhibits for line in _exhibit(exhibit, view)]
     lines += [f"  {text}" for text in news.dates_of(result, lambda r: run_label(r, view.now))]
-    why = [news.reason_of(result)] if Standing.of(result) is Standing.NEW else []
+    why = [news.reason_of(result)] if State.of(result) is State.NEW else []
     if step := news.next_step(result, view.commands):
         lines.append([f"  {' '.join([*why, step.lead])}  ", Span(step.command, "bold")])
     return lines
 
 
-def _badge(standing: Standing) -> Span:
-    return Span(f"{standing.badge:<5} ", _COLOURS[standing])
+def _badge(state: State) -> Span:
+    return Span(f"{state.badge:<5} ", _COLOURS[state])
 
 
 def _heading(result: Result, width: int) -> Line:
@@ -150,7 +150,7 @@ def _heading(result: Result, width: int) -> Line:
     tags = ", ".join(news.tags_of(result))
     call = "  ".join(filter(None, (brief(news.call_of(result), 64), tags and f"({tags})")))
     return [
-        _badge(Standing.of(result)),
+        _badge(State.of(result)),
         Span(f"{result.name:<{width}}", "bold"),
         f"   {call:<36}",
         Span(f"  {source or ''}", "dim"),

@@ -68,7 +68,7 @@ class Bot:
         self._slow.finish()
 
     def _claim(self, key: str) -> bool:
-        return self._assistant.desk.workspace.chat.claim(f"slack:{key}")
+        return self._assistant.ctx.workspace.chat.claim(f"slack:{key}")
 
     def _on_message(self, event: Payload) -> None:
         is_direct = event.get("channel_type") == "im"

@@ -9,13 +9,13 @@ from functools import cached_property
 from dejaqa.api.redaction import Redactor
 from dejaqa.errors import DejaqaError, StoreError
 from dejaqa.findings import Category, Report, Result, RunInfo
-from dejaqa.operations.chat import NOT_CHECKED, REGRESSION
 from dejaqa.reports.news import headline, is_nothing_checked, reason_of
 from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import plain_text
 from dejaqa.slack.connection import SLACK_ERRORS, Thread, explain, make_client
 from dejaqa.slack.messages import Failure, Message, compose
 from dejaqa.slack.posting import Poster
+from dejaqa.upkeep.chat_log import NOT_CHECKED, REGRESSION
 from dejaqa.wording import count, listing
 from dejaqa.workspace import Workspace
 

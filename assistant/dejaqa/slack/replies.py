@@ -8,7 +8,7 @@ from dejaqa.agent.answer import Answer
 from dejaqa.agent.assistant import Assistant, Caller
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding, RunInfo
-from dejaqa.operations.reading import Subject
+from dejaqa.queries.history import Subject
 from dejaqa.reports.wording import plain_text
 from dejaqa.slack.connection import Thread
 from dejaqa.slack.messages import Failure, Message, compose
@@ -56,7 +56,7 @@ def message_of(answer: Answer, footer: str = "") -> Message:
 class Replies:
     def __init__(self, assistant: Assistant) -> None:
         self._assistant = assistant
-        self._workspace = assistant.desk.workspace
+        self._workspace = assistant.ctx.workspace
 
     def to_question(
         self, thread: Thread, question: str, author: str, about: RunInfo | None = None
@@ -88,7 +88,7 @@ class Replies:
     def rerun(self, thread: Thread, run_id: int, name: str, author: str) -> Message:
         caller = Caller(author, self._workspace.history.run(run_id))
         arguments = {"requests": [name]}
-        if TOOLS["check_suite"].propose(self._assistant.desk_for(caller), arguments):
+        if TOOLS["check_suite"].propose(self._assistant.context_for(caller), arguments):
             # Only a question can wait for an approver, whose yes goes by the thread's run.
             self._workspace.chat.tie(thread.conversation, run_id)
             return self.to_question(thread, f"check {name}", author)
@@ -104,11 +104,14 @@ class Replies:
 
     def accept(self, thread: Thread, run_id: int, name: str, author: str, reason: str) -> Message:
         run = self._workspace.history.run(run_id)
-        desk, reason = self._assistant.desk_for(Caller(author, run)), self._assistant.redact(reason)
-        evidence = apply_accept(desk, [(run.suite, name, run_id, [])], reason, run.environment)
+        ctx, reason = (
+            self._assistant.context_for(Caller(author, run)),
+            self._assistant.redact(reason),
+        )
+        evidence = apply_accept(ctx, [(run.suite, name, run_id, [])], reason, run.environment)
         if evidence.status == "error":
             raise UsageError(evidence.text)
-        desk.workspace.chat.note_approval(evidence.text, reason)
+        ctx.workspace.chat.note_approval(evidence.text, reason)
         return self._changed(
             thread, "accept_change", {"requests": [name]}, evidence, author, reason
         )
@@ -120,11 +123,14 @@ class Replies:
             self._workspace.history.run(run_id),
             self.mutable_findings(run_id, name)[choice],
         )
-        desk, reason = self._assistant.desk_for(Caller(author, run)), self._assistant.redact(reason)
-        require_latest(desk, run_id, name)
-        proposal = propose_rule(desk.suite(run.suite), name, rule_for(finding), finding.path or "")
-        evidence = apply_rule(desk, **proposal.pin)
-        desk.workspace.chat.note_approval(proposal.text, reason)
+        ctx, reason = (
+            self._assistant.context_for(Caller(author, run)),
+            self._assistant.redact(reason),
+        )
+        require_latest(ctx, run_id, name)
+        proposal = propose_rule(ctx.suite(run.suite), name, rule_for(finding), finding.path or "")
+        evidence = apply_rule(ctx, **proposal.pin)
+        ctx.workspace.chat.note_approval(proposal.text, reason)
         return self._changed(
             thread,
             "ignore_field",
@@ -149,7 +155,7 @@ class Replies:
         return message_of(answer, plain_text([f'By {author}, because "{reason}".']))
 
     def _use(self, thread: Thread, caller: Caller, tool: str, arguments: dict[str, Any]) -> Answer:
-        evidence = TOOLS[tool].run(self._assistant.desk_for(caller), arguments)
+        evidence = TOOLS[tool].run(self._assistant.context_for(caller), arguments)
         return self._assistant.tell(
             thread.conversation, f"({tool}, by the bot)", tool, arguments, evidence
         )

@@ -51,7 +51,7 @@ def serve(
     client = make_client(_RATE_LIMIT_RETRIES)
     secret = credential("SLACK_SIGNING_SECRET" if listen else "SLACK_APP_TOKEN")
     if schedule:
-        assistant.desk.suite()
+        assistant.ctx.suite()
     try:
         identity = client.auth_test()
     except SLACK_ERRORS as error:
@@ -82,12 +82,12 @@ def _keep_schedule(assistant: Assistant, schedule: Schedule | None, stop: thread
     if schedule is None:
         _sleep(stop, math.inf)
         return
-    notifier = Notifier(schedule.channel, str(assistant.desk.suite_file or "the suite"))
+    notifier = Notifier(schedule.channel, str(assistant.ctx.suite_file or "the suite"))
     while not stop.is_set():
         due = time.monotonic() + schedule.seconds
-        workspace = assistant.desk_for(Caller()).workspace
+        workspace = assistant.context_for(Caller()).workspace
         try:
-            report = workspace.check(assistant.desk.suite())
+            report = workspace.check(assistant.ctx.suite())
             unchecked = [
                 f"{r.name} was not checked: {r.error or 'it has no baseline.'}"
                 for r in report.results

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from dejaqa.errors import SuiteError, did_you_mean
 from dejaqa.suite.auth import NO_AUTH, Auth
-from dejaqa.suite.chat import MESSAGE, SESSION, USER
+from dejaqa.suite.chat.entry import MESSAGE, SESSION, USER
 from dejaqa.suite.checks import Check
 from dejaqa.suite.explain import explain
 from dejaqa.suite.model import Suite

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr
 from dejaqa.compare.rules import Rules
 from dejaqa.findings import Category
 from dejaqa.suite.auth import AuthChoice, Profile
-from dejaqa.suite.chat import Chat
+from dejaqa.suite.chat.entry import Chat
 from dejaqa.suite.checks import Check
 from dejaqa.suite.fields import JsonValue, Name, Seconds, Section, Source, Texts, shorthand
 from dejaqa.suite.recall import Recall

@@ -7,7 +7,7 @@ import io
 from itertools import product
 from pathlib import Path
 
-from dejaqa.compare.secret_names import is_secret_name
+from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json
 from dejaqa.errors import SuiteError, UsageError
 from dejaqa.suite.fields import as_list

@@ -13,7 +13,7 @@ from dejaqa.agent.planner.focus import Focus
 from dejaqa.agent.planner.plans import Plan, make_plan
 from dejaqa.agent.planner.topic import Call
 from dejaqa.agent.turns import calls_of, new_call_id, outcomes_of, question_of, split_turns
-from dejaqa_tools.desk import Catalog
+from dejaqa_tools.context import Catalog
 from dejaqa_tools.toolbox import TOOLS
 
 BUILT_IN = "built-in"

@@ -13,7 +13,7 @@ from dejaqa.agent.planner.reading import Question, Reader
 from dejaqa.agent.planner.topic import Call, NoPlanError, Topic, first
 from dejaqa.agent.vocabulary import EVERYDAY
 from dejaqa.wording import listing
-from dejaqa_tools.desk import Catalog
+from dejaqa_tools.context import Catalog
 from dejaqa_tools.toolbox import TOOLS
 
 _REASON = re.compile(

@@ -11,8 +11,8 @@ from rapidfuzz.distance import OSA
 
 from dejaqa.agent.vocabulary import EVERYDAY, stems
 from dejaqa.compare.names import words
-from dejaqa.operations.periods import MONTHS, PERIOD, WEEKDAYS
-from dejaqa_tools.desk import Catalog
+from dejaqa.queries.periods import MONTHS, PERIOD, WEEKDAYS
+from dejaqa_tools.context import Catalog
 
 _CONTRACTIONS = {
     r"\bcan'?t\b|\bcannot\b": "can not",

@@ -11,7 +11,7 @@ from dejaqa.agent.planner.focus import Focus
 from dejaqa.agent.planner.reading import Question
 from dejaqa.wording import listing
 from dejaqa_prompts import render
-from dejaqa_tools.desk import Catalog
+from dejaqa_tools.context import Catalog
 
 T = TypeVar("T")
 Call = tuple[str, dict[str, Any]]

@@ -19,7 +19,7 @@ from dejaqa.api.building import Builder
 from dejaqa.api.client import Client, HostGuard, Outgoing
 from dejaqa.api.compression import too_large
 from dejaqa.api.pacing import Pacer
-from dejaqa.api.personal import Pseudonyms
+from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.redaction import Redactor, is_distinctive
 from dejaqa.api.sources import read_source
 from dejaqa.api.variables import Known
@@ -30,8 +30,8 @@ from dejaqa.errors import CallError
 from dejaqa.exhibits import Artifact
 from dejaqa.memory.bots.events import Assembly, Splitter, UnusableReply, is_stream
 from dejaqa.suite.auth import NO_AUTH, Auth
-from dejaqa.suite.chat import MESSAGE, MESSAGES, SESSION, USER, Chat
-from dejaqa.suite.chat_wire import Match
+from dejaqa.suite.chat.entry import MESSAGE, MESSAGES, SESSION, USER, Chat
+from dejaqa.suite.chat.wire import Match
 from dejaqa.suite.request import Step
 from dejaqa.suite.templates import as_text, names_in
 

@@ -25,8 +25,8 @@ from dejaqa.memory.bots.events import UnusableReply
 from dejaqa.memory.bots.tab import Tab
 from dejaqa.memory.bots.traces import copy_redacted
 from dejaqa.memory.chromium import SETTING, find_chromium
-from dejaqa.suite.chat import Chat
-from dejaqa.suite.chat_wire import Page as Selectors
+from dejaqa.suite.chat.entry import Chat
+from dejaqa.suite.chat.wire import Page as Selectors
 
 _SCREENSHOT_MS = 5000
 

@@ -8,7 +8,7 @@ from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Surroundings
 from dejaqa.memory.bots.functions import FunctionBot
 from dejaqa.memory.bots.http import HttpBot
-from dejaqa.suite.chat import Chat, as_http
+from dejaqa.suite.chat.entry import Chat, as_http
 from dejaqa.suite.templates import names_in
 
 

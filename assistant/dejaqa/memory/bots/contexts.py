@@ -11,7 +11,7 @@ from playwright.async_api import BrowserContext, Error, Page
 
 from dejaqa.api.client import HostGuard, Outgoing
 from dejaqa.errors import CallError
-from dejaqa.suite.chat import as_http
+from dejaqa.suite.chat.entry import as_http
 
 
 def _origin(url: str) -> str:

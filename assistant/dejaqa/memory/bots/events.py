@@ -15,7 +15,7 @@ from dejaqa.api.compression import too_large
 from dejaqa.compare.rules import values_at
 from dejaqa.compare.values import ABSENT, Absent, Json, children, parse, plain
 from dejaqa.errors import CallError
-from dejaqa.suite.chat_wire import ANYTHING, DATA, EVENT, Match, Reply
+from dejaqa.suite.chat.wire import ANYTHING, DATA, EVENT, Match, Reply
 from dejaqa.suite.fields import COOKIE, HEADER
 from dejaqa.suite.templates import as_text
 

@@ -20,7 +20,7 @@ from dejaqa.compare.values import Json, plain
 from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Link, Session, Surroundings, timed
 from dejaqa.memory.bots.events import Event, UnusableReply, text_of
-from dejaqa.suite.chat import MESSAGE, MESSAGES, SESSION, USER, Chat
+from dejaqa.suite.chat.entry import MESSAGE, MESSAGES, SESSION, USER, Chat
 
 _ALIASES = {
     "user_id": USER,

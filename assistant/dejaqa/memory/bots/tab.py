@@ -12,7 +12,7 @@ from dejaqa.memory.bots.base import Link, timed
 from dejaqa.memory.bots.events import UnusableReply, raise_if_error
 from dejaqa.memory.bots.frames import read_reply
 from dejaqa.memory.bots.traffic import Traffic
-from dejaqa.suite.chat_wire import Page as Selectors
+from dejaqa.suite.chat.wire import Page as Selectors
 
 if TYPE_CHECKING:
     from playwright.async_api import Page

@@ -17,7 +17,7 @@ from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Link, Session, StatusError, Surroundings, timed
 from dejaqa.memory.bots.events import Event
 from dejaqa.memory.bots.frames import read_reply
-from dejaqa.suite.chat import SESSION, Chat
+from dejaqa.suite.chat.entry import SESSION, Chat
 from dejaqa.suite.request import Step
 
 _QUIET = 0.3

@@ -14,7 +14,7 @@ import numpy as np
 
 from dejaqa.errors import CallError, did_you_mean
 from dejaqa.recall.embedders import NGRAM, Vectors, as_embedder
-from dejaqa.recall.files import Source, load_memories
+from dejaqa.recall.inputs.files import Source, load_memories
 from dejaqa.recall.ranking import Hit
 from dejaqa.recall.retrievers.base import (
     REBUILT,

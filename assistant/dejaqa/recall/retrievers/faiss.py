@@ -13,7 +13,7 @@ import numpy as np
 from dejaqa.errors import CallError, UsageError
 from dejaqa.recall.embedders import NGRAM, Vectors, as_embedder, unit
 from dejaqa.recall.extras import require
-from dejaqa.recall.files import Source, load_memories
+from dejaqa.recall.inputs.files import Source, load_memories
 from dejaqa.recall.ranking import Hit, mismatched
 from dejaqa.recall.retrievers.base import (
     REBUILT,

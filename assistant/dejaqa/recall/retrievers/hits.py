@@ -9,8 +9,8 @@ from typing import Any
 from uuid import UUID
 
 from dejaqa.errors import CallError
+from dejaqa.recall.inputs.rows import ID_NAMES, TEXT_NAMES
 from dejaqa.recall.ranking import Hit
-from dejaqa.recall.rows import ID_NAMES, TEXT_NAMES
 from dejaqa.suite.recall_queries import Memory, digest
 
 _SCORE_NAMES = ("score", "_score", "similarity", "relevance_score", "distance")

@@ -11,7 +11,7 @@ from typing import Any
 from dejaqa.api.loop import wait_for
 from dejaqa.errors import UsageError
 from dejaqa.recall.embedders import Embedder, as_embedder
-from dejaqa.recall.files import Source, load_memories
+from dejaqa.recall.inputs.files import Source, load_memories
 from dejaqa.recall.ranking import Hit
 from dejaqa.recall.retrievers.base import (
     AGAIN,

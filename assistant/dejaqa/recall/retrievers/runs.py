@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from dejaqa.recall.inputs.trec import read_run
 from dejaqa.recall.ranking import Hit
 from dejaqa.recall.retrievers.base import Ask, Retriever
-from dejaqa.recall.trec import read_run
 
 
 class RunFile(Retriever):

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from dejaqa.exhibits import Move, RankMoves, Transcript, Turn
 from dejaqa.findings import Result
-from dejaqa.operations.background import Background, Moment
+from dejaqa.queries.background import Background, Moment
 from dejaqa.reports.exhibits import telling_turns, worst_first
-from dejaqa.reports.news import Standing
+from dejaqa.reports.news import State
 
 _MOST_SLOW = 10
 # The right end of a rank axis is for what was not retrieved.
@@ -51,8 +51,8 @@ class Scale:
         return [Tick(at, duration(self.top * at / 100) if at else "0") for at in (0, 50, 100)]
 
 
-def standing_at(moment: Moment) -> Standing:
-    return Standing.given(
+def state_at(moment: Moment) -> State:
+    return State.from_parts(
         moment.verdict, moment.recorded, moment.has_error, moment.is_flaky, moment.is_known
     )
 
@@ -61,7 +61,7 @@ class Spell(NamedTuple):
     """Runs in a row that stood alike, on one version of the baseline."""
 
     start: int
-    standing: Standing
+    state: State
     moments: list[Moment]
 
 
@@ -71,8 +71,8 @@ class Timeline:
         self.scale = Scale.over([moment.elapsed_ms or 0 for moment in past])
         self.spells: list[Spell] = []
         start = 0
-        for (standing, _), alike in groupby(past, lambda m: (standing_at(m), m.baseline_version)):
-            self.spells.append(Spell(start, standing, list(alike)))
+        for (state, _), alike in groupby(past, lambda m: (state_at(m), m.baseline_version)):
+            self.spells.append(Spell(start, state, list(alike)))
             start += len(self.spells[-1].moments)
 
     @property

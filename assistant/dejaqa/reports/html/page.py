@@ -14,16 +14,16 @@ from markupsafe import Markup
 
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.judge import describe_status
+from dejaqa.context.targets import URL_SUITE
 from dejaqa.findings import Report, Result
-from dejaqa.operations.background import MOST_RUNS, Background, load_backgrounds
-from dejaqa.operations.diffing import Diff
-from dejaqa.operations.targets import URL_SUITE
+from dejaqa.queries.background import MOST_RUNS, Background, load_backgrounds
+from dejaqa.queries.diff import Diff
 from dejaqa.reports import exhibits, news, wording
 from dejaqa.reports.html import charts
 from dejaqa.reports.html.bodies import Bodies, bodies_of
 from dejaqa.reports.html.folding import cells_of
 from dejaqa.reports.html.images import Images
-from dejaqa.reports.news import Standing
+from dejaqa.reports.news import State
 from dejaqa.reports.text import View
 from dejaqa.reports.wording import Commands
 from dejaqa.wording import count
@@ -36,11 +36,11 @@ _MOST_ROWS = 20_000
 _MOST_FOLDED_ROWS = 1_000
 _MOST_OPEN = 3
 _WORDS = {
-    Standing.ERROR: "with an error",
-    Standing.NEW: "without a baseline",
-    Standing.BLOCKED: "skipped, unchecked",
-    Standing.KNOWN: "with a known bug",
-    Standing.PASS: "passed",
+    State.ERROR: "with an error",
+    State.NEW: "without a baseline",
+    State.BLOCKED: "skipped, unchecked",
+    State.KNOWN: "with a known bug",
+    State.PASS: "passed",
 }
 
 
@@ -48,7 +48,7 @@ _WORDS = {
 class Card:
     result: Result
     anchor: str
-    standing: Standing
+    state: State
     is_open: bool
     step: news.Step | None
     timeline: charts.Timeline | None
@@ -67,7 +67,7 @@ def render_html(report: Report, view: View, workspace: Workspace | None = None) 
         )
         view = replace(view, commands=view.commands or _commands_of(report, workspace))
     causes, alone = news.split_causes(results)
-    opened = [r.name for r in alone if Standing.of(r) is Standing.REGRESSED or len(results) == 1]
+    opened = [r.name for r in alone if State.of(r) is State.REGRESSED or len(results) == 1]
     cards = _cards(results, backgrounds, set(opened[:_MOST_OPEN]), view)
     style, script = _asset("page.css"), _asset("page.js")
     return (
@@ -80,7 +80,7 @@ def render_html(report: Report, view: View, workspace: Workspace | None = None) 
             cards=cards,
             causes=causes,
             anchors={card.result.name: card.anchor for card in cards},
-            tally=Counter(card.standing for card in cards),
+            tally=Counter(card.state for card in cards),
             latencies=charts.Latencies(results, backgrounds),
             images=Images(),
             style=style,
@@ -104,8 +104,8 @@ def _cards(
         room -= bodies.size if bodies else 0
         step = news.next_step(result, view.commands)
         timeline = charts.Timeline(background.past) if background.past else None
-        standing, is_open = Standing.of(result), result.name in opened
-        cards.append(Card(result, f"r{at}", standing, is_open, step, timeline, bodies, is_cut))
+        state, is_open = State.of(result), result.name in opened
+        cards.append(Card(result, f"r{at}", state, is_open, step, timeline, bodies, is_cut))
     return cards
 
 
@@ -140,7 +140,7 @@ def _environment() -> Environment:
         "most_runs": MOST_RUNS,
         "cells_of": cells_of,
         "describe_status": describe_status,
-        "words_for": lambda standing: _WORDS.get(standing, standing.value),
+        "words_for": lambda state: _WORDS.get(state, state.value),
     }
     return environment
 

@@ -9,10 +9,10 @@ const wordsOf = (card) =>
   [...card.querySelectorAll(".title, .path")].map((part) => part.textContent).join(" ").toLowerCase();
 
 function filter() {
-  const wanted = chips.filter(isPressed).map((chip) => chip.dataset.standing);
+  const wanted = chips.filter(isPressed).map((chip) => chip.dataset.state);
   const text = search.value.trim().toLowerCase();
   for (const card of cards) {
-    const isWanted = !wanted.length || wanted.includes(card.dataset.standing);
+    const isWanted = !wanted.length || wanted.includes(card.dataset.state);
     card.hidden = !isWanted || (text !== "" && !wordsOf(card).includes(text));
   }
   const shown = cards.filter((card) => !card.hidden).length;

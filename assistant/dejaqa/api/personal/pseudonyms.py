@@ -1,0 +1,196 @@
+"""Personal data is kept as its type and a keyed hash, so that a change still shows."""
+
+from __future__ import annotations
+
+import hmac
+import re
+from collections.abc import Callable, Collection, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from functools import cached_property
+
+from dejaqa.api.bodies import utf8
+from dejaqa.api.personal.numbers import hide_numbers, may_hold_number
+from dejaqa.api.personal.text import (
+    BLANK,
+    Fields,
+    Hide,
+    blanker,
+    hide_columns,
+    hide_in_text,
+    is_hidden,
+)
+from dejaqa.compare.formats import WEAK, format_of
+from dejaqa.compare.response import Response
+from dejaqa.compare.rules import child_at, select
+from dejaqa.compare.values import Json, Number, make_object, pairs_of, plain
+
+KEY_VARIABLE = "DEJAQA_REDACT_KEY"
+_LEAST_DIGITS = 7
+# A number that no rule names must show by itself that it is a hash, or it would be hashed again.
+_NUMBER_MARK = "99999"
+_HASH = re.compile(rf"(?<=:)\d{{4}}(?:-\d{{4}}){{3}}(?=>)|\b{_NUMBER_MARK}\d{{16}}\b")
+_ANY_HASH = re.compile(rf"{_HASH.pattern}|(?<=[:,\[])1\d{{8}}(?=(?:\.1+)?[,\]}}])")
+
+
+def holds_hash(text: str) -> bool:
+    return ("<personal:" in text or _NUMBER_MARK in text) and bool(_HASH.search(text))
+
+
+def without_hashes(response: Response) -> Response:
+    """What is left to compare where two responses were hashed with different keys."""
+    same = _ANY_HASH.sub(lambda found: re.sub(r"\d", "1", found[0]), response.text)
+    return replace(response, text=same)
+
+
+class Pseudonyms:
+    def __init__(self, key: Callable[[], str]) -> None:
+        self._get_key = key
+        self._seen: set[str] = set()
+        self._blank_seen: Hide | None = None
+
+    @cached_property
+    def _key(self) -> bytes:
+        return utf8(self._get_key())
+
+    @property
+    def key_id(self) -> str:
+        """Hashes can be compared only where this is the same."""
+        return self._digits("key id")[:8]
+
+    def _digits(self, text: str) -> str:
+        return str(int.from_bytes(hmac.digest(self._key, utf8(text), "sha256")))[-16:]
+
+    def response(
+        self,
+        response: Response,
+        paths: Sequence[str],
+        given: Collection[str] = (),
+        done: Sequence[str] = (),
+    ) -> Response:
+        """A hidden text is also blanked wherever else this response repeats it, as is `given`.
+
+        `done` are the paths that were applied to it before.
+        """
+        around = "\n".join([response.url, *response.headers.values()])
+        if not (paths or given or may_hold_number(f"{around}\n{response.text}")):
+            return response
+        found, fields, text = set(given), Fields.of(tuple(paths)), response.text
+        if response.body.kind == "json":
+            value = self._at_paths(replace(response).body.value, paths, done, found)
+            # An error's message may name a person under any key.
+            in_prose = fields if response.status >= 400 else Fields()
+            value = self._everywhere(value, "", in_prose, blanker(found), found)
+            if paths or given or value != response.body.value:
+                text = response.with_value(value).text
+        elif not response.binary:
+            text = self._body_text(response, paths, blanker(found))
+        blank = blanker(found)
+        headers = {
+            name: hide_numbers(blank(value), self._hash, name)
+            for name, value in response.headers.items()
+        }
+        url = hide_in_text(blank(response.url), fields)
+        return replace(response, text=text, url=url, headers=headers)
+
+    def _body_text(self, response: Response, paths: Sequence[str], blank: Hide) -> str:
+        text, fields = response.text, Fields.of(tuple(paths))
+        is_broken = response.body.kind == "malformed" or text.lstrip().startswith(("{", "["))
+        is_error = response.status >= 400 and not fields.are_recognisable
+        if paths and (is_broken or is_error or "$" in paths):
+            return self.whole(text)
+        is_table = response.media_type.endswith(("csv", "separated-values"))
+        table = hide_columns(text, is_table, fields, self._hash)
+        return self.text(blank(table or text), paths)
+
+    def text(self, text: str, paths: Sequence[str]) -> str:
+        return hide_in_text(text, Fields.of(tuple(paths)), self._hash)
+
+    def whole(self, text: str) -> str:
+        """For a body in which nothing says where the data is. Broken JSON stays broken."""
+        if not (stripped := text.strip()) or is_hidden(stripped[1:]) or is_hidden(stripped):
+            return text
+        return stripped[0] * (stripped[0] in "{[<") + self._hash(text)
+
+    def learn(self, body: Json, paths: Sequence[str]) -> None:
+        """Notes what the paths select, so that `prose` blanks it."""
+        if paths:
+            self._at_paths(deepcopy(body), paths, (), set())
+
+    def prose(self, text: str, paths: Sequence[str]) -> str:
+        """For what is never compared, such as a transcript: also without all that rules hid."""
+        self._blank_seen = self._blank_seen or blanker(self._seen)
+        return hide_in_text(self._blank_seen(text), Fields.of(tuple(paths)))
+
+    def _at_paths(
+        self, body: Json, paths: Sequence[str], done: Sequence[str], found: set[str]
+    ) -> Json:
+        holder, document = [body], plain(body) if paths else None
+        places, hidden = (
+            {(id(p), key): (p, key) for path in some for p, key in select(path, holder, document)}
+            for some in (paths, done)
+        )
+        for place, (parent, key) in places.items():
+            if place not in hidden:
+                parent[key] = self.value(child_at(parent, key), found)  # type: ignore[index]
+        if not found <= self._seen:
+            self._seen |= found
+            self._blank_seen = None
+        return holder[0]
+
+    def _everywhere(
+        self, value: Json, name: str, fields: Fields, blank: Hide, found: set[str]
+    ) -> Json:
+        """A field's name equals a hidden text only by chance."""
+        if isinstance(value, dict):
+            return make_object(
+                [
+                    (
+                        self._hash(key) if key in found and not key.isidentifier() else key,
+                        self._everywhere(child, _qualified(name, key), fields, blank, found),
+                    )
+                    for key, child in pairs_of(value)
+                ]
+            )
+        if isinstance(value, list):
+            return [self._everywhere(child, name, fields, blank, found) for child in value]
+        if isinstance(value, str):
+            text = hide_numbers(blank(value), self._hash, name)
+            return hide_in_text(text, fields, self._hash) if fields.names else text
+        if isinstance(value, Number) and value.scale == 0 and not holds_hash(value.text):
+            is_personal = hide_numbers(value.text, lambda _: BLANK, name) == BLANK
+            return Number(_NUMBER_MARK + self._digits(value.text)) if is_personal else value
+        return value
+
+    def _hash(self, text: str) -> str:
+        # In short groups, so that the comparison does not take the hash for a random id.
+        groups = "-".join(re.findall("....", self._digits(text)))
+        found = format_of(text)
+        label = (
+            "text"
+            if found in WEAK
+            else re.sub(r"\W+", "_", found.lower().removesuffix(" address")).strip("_")
+        )
+        return f"<personal:{label}:{groups}>"
+
+    def value(self, value: Json, found: set[str]) -> Json:
+        """All of it hashed. `found` gets what it held."""
+        if isinstance(value, dict):
+            found.update(name for name in value if "@" in name[1:])
+            return make_object([(n, self.value(child, found)) for n, child in pairs_of(value)])
+        if isinstance(value, list):
+            return [self.value(child, found) for child in value]
+        if isinstance(value, Number):
+            found.update([value.text] if len(value.text) >= _LEAST_DIGITS else [])
+            digits = value.text[-16:] if holds_hash(value.text) else self._digits(value.text)
+            # Nine digits, which no one takes for a Unix time, and as many places as it had.
+            return Number(f"1{digits[:8]}" + ("." + "1" * value.scale if value.scale else ""))
+        if not isinstance(value, str) or is_hidden(value):
+            return value
+        found.add(value)
+        return self._hash(value)
+
+
+def _qualified(parent: str, key: str) -> str:
+    """`card: {number: ...}` is a card number."""
+    return f"{parent}_{key}" if key.lower() in ("number", "no", "num") else key

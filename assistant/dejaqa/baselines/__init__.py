@@ -1,0 +1,1 @@
+"""Finding, accepting, undoing, promoting and exporting baselines."""

@@ -1,0 +1,285 @@
+"""`accept`: a checked response becomes the baseline."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from dejaqa.api.personal.pseudonyms import Pseudonyms
+from dejaqa.baselines.decisions import Acceptance, Decision
+from dejaqa.baselines.export import UNDONE, patch_for
+from dejaqa.baselines.variants import require_variant_name
+from dejaqa.checks.caller import pseudonyms_for
+from dejaqa.checks.recall import NO_BASELINE
+from dejaqa.checks.requests.samples import refusal, unacceptable
+from dejaqa.checks.requests.versions import changes_by_path, is_news, next_version, summary_of
+from dejaqa.compare.rules import Rules
+from dejaqa.context.context import Context
+from dejaqa.errors import StaleError, UsageError
+from dejaqa.findings import Category, Finding, Verdict
+from dejaqa.history import schema
+from dejaqa.history.baselines import (
+    current_baselines,
+    list_versions,
+    load_baselines,
+    save_versions,
+)
+from dejaqa.history.database import in_batches
+from dejaqa.history.files import IMPORT
+from dejaqa.history.records import Baseline, NewVersion, StoredResponse, StoredResult
+from dejaqa.history.responses import load_responses
+from dejaqa.history.runs import latest_results, list_results, load_runs
+from dejaqa.privacy.privacy import edited_parts
+from dejaqa.runs.saving import snapshot_version
+from dejaqa.suite.fields import require_path
+from dejaqa.suite.model import Suite
+from dejaqa.suite.request import Request
+from dejaqa.suite.selection import Item
+
+_UNEXPORTED = (
+    "it is accepted already, but its baseline lives in git. "
+    "Run `dejaqa baseline export` and commit the change"
+)
+
+
+def _candidates(
+    connection: Connection, context: Context, suite: str, run_id: int | None
+) -> dict[str, StoredResult]:
+    """The results that an accept would draw on: those of one run, or the last of each request."""
+    address = context.address(suite)
+    if run_id is None:
+        own = (
+            schema.requests.c.suite == suite,
+            schema.requests.c.environment == address.environment,
+        )
+        return {item.result.name: item for item in latest_results(connection, address.line, *own)}
+    run = load_runs(connection, [run_id]).get(run_id)
+    if run is None:
+        raise UsageError(f"there is no run {run_id}. `dejaqa history` lists the runs.")
+    if (run.suite, run.environment) != (suite, address.environment):
+        raise UsageError(
+            f'run {run_id} is of suite "{run.suite}" in environment "{run.environment}". '
+            "Name that suite and --env, or another run."
+        )
+    return {
+        item.result.name: item
+        for item in list_results(connection, schema.results.c.run_id == run_id)
+    }
+
+
+def _judged_by(
+    connection: Connection, context: Context, suite: str, results: Collection[StoredResult]
+) -> dict[str, Baseline]:
+    """Each result's present baseline: its own, or else the one that it borrowed."""
+    address = context.address(suite)
+    found = current_baselines(connection, address, {stored.result.name for stored in results})
+    others = [s.baseline_id for s in results if s.baseline_id and s.result.name not in found]
+    for batch in in_batches(others):
+        versions = list_versions(connection, schema.baselines.c.id.in_(batch))
+        borrowed = [v for v in versions if v.environment != address.environment]
+        found |= {b.version.name: b for b in load_baselines(connection, borrowed, address.line)}
+    return found
+
+
+def _files_behind(
+    connection: Connection,
+    context: Context,
+    results: Collection[StoredResult],
+    baselines: dict[str, Baseline],
+) -> dict[str, Baseline]:
+    """The files that judged a result while the store was ahead of them.
+
+    Nothing has changed since such a run, so its results count as judged by the store's version.
+    """
+    odd = {
+        stored.baseline_id: stored
+        for stored in results
+        if (own := baselines.get(stored.result.name)) and stored.baseline_id
+        if own.version.id != stored.baseline_id and own.version.created_at <= stored.run.started_at
+    }
+    found = {}
+    for batch in in_batches(list(odd)):
+        versions = list_versions(connection, schema.baselines.c.id.in_(batch))
+        versions = [v for v in versions if v.action == IMPORT and v.ended_as != UNDONE]
+        for file in load_baselines(connection, versions, context.line):
+            odd[file.version.id].baseline_id = baselines[file.version.name].version.id
+            found[file.version.name] = file
+    return found
+
+
+def changes_at(context: Context, suite: Suite, stored: StoredResult, path: str) -> list[Finding]:
+    item = next((item for item in suite.items() if item.name == stored.result.name), None)
+    with context.store.database.read() as connection:
+        baseline = _judged_by(connection, context, suite.name, [stored]).get(stored.result.name)
+        responses = load_responses(connection, filter(None, [stored.response_id]))
+    pseudonyms, paths = pseudonyms_for(suite, context), (require_path(path),)
+    found = item and _changes(suite, item, stored, responses, baseline, paths, pseudonyms)
+    return (found or {}).get(path, [])
+
+
+def _changes(
+    suite: Suite,
+    item: Item,
+    stored: StoredResult,
+    responses: dict[int, StoredResponse],
+    baseline: Baseline | None,
+    paths: tuple[str, ...],
+    pseudonyms: Pseudonyms,
+) -> dict[str, list[Finding]]:
+    if not (baseline and stored.response_id and isinstance(item.entry, Request)):
+        return {}
+    response = responses[stored.response_id]
+    found = changes_by_path(suite, item.entry, stored.result, response, baseline, paths, pseudonyms)
+    # A path that reaches a known bug alone is not meant to make that the baseline.
+    known = {finding.path for finding in stored.result.findings if finding.known}
+    return {path: at for path, at in found.items() if {f.path for f in at} - known}
+
+
+def pending(context: Context, suite: Suite, run_id: int | None) -> list[StoredResult]:
+    """The results that differ from a baseline that still stands, or that have none."""
+    with context.store.database.read() as connection:
+        results = _candidates(connection, context, suite.name, run_id)
+        open_ = [
+            stored
+            for item in suite.items()
+            if (stored := results.get(item.name))
+            and stored.response_id
+            and not stored.result.recorded
+            if any(map(is_news, stored.result.findings)) or stored.result.verdict is Verdict.NEW
+        ]
+        baselines = _judged_by(connection, context, suite.name, open_)
+        _files_behind(connection, context, open_, baselines)
+    in_force = {name: baseline.version.id for name, baseline in baselines.items()}
+    return [stored for stored in open_ if stored.baseline_id == in_force.get(stored.result.name)]
+
+
+def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
+    """Named requests are accepted together or not at all. Otherwise each stands alone."""
+    if wanted.variant is not None:
+        require_variant_name(wanted.variant)
+    for path in wanted.paths:
+        require_path(path)
+    items, address = suite.choose(list(wanted.names)), context.address(suite.name)
+    decision, versions = Decision("accepted"), []
+    unmatched = set(() if wanted.names else wanted.paths)
+    with context.store.database.write() as connection:
+        results = _candidates(connection, context, suite.name, wanted.run_id)
+        if not results:
+            raise UsageError(
+                f'suite "{suite.name}" has not been checked on the branch {context.branch} in '
+                f'environment "{address.environment}". Run `dejaqa check` first.'
+            )
+        chosen = [results[item.name] for item in items if item.name in results]
+        baselines = _judged_by(connection, context, suite.name, chosen)
+        behind = _files_behind(connection, context, chosen, baselines)
+        responses = load_responses(
+            connection, (r.response_id for r in results.values() if r.response_id)
+        )
+        pseudonyms = pseudonyms_for(suite, context)
+        for item in items:
+            name, stored = item.name, results.get(item.name)
+            old, own = baselines.get(name), wanted
+            if not wanted.names and not _is_pending(stored, old, responses):
+                continue
+            if wanted.paths and not wanted.names and stored:
+                found = _changes(suite, item, stored, responses, old, wanted.paths, pseudonyms)
+                if not found:
+                    continue
+                own = replace(wanted, paths=tuple(found))
+                unmatched -= found.keys()
+            try:
+                version = _decide(suite, item, stored, responses, old, own, pseudonyms)
+            except UsageError as error:
+                if wanted.names:
+                    raise type(error)(f'cannot accept "{name}": {error}') from None
+                decision.refused[name] = str(error)
+                continue
+            if isinstance(version, str):
+                decision.unchanged[name] = _UNEXPORTED if name in behind else version
+                continue
+            if old and old.version.environment != address.environment:
+                version.replaces_id = None
+            elif (file := behind.get(name, old)) and file.version.action == IMPORT:
+                rules = suite.rules_for(item.entry) if isinstance(item.entry, Request) else Rules()
+                decision.patches[name] = patch_for(file, version, rules)
+            if not (wanted.patch_only and name in decision.patches):
+                versions.append(version)
+        author, now = context.provenance.author, context.options.clock()
+        decision.versions = save_versions(connection, address, versions, author, wanted.reason, now)
+    decision.unchanged |= dict.fromkeys(sorted(unmatched), "nothing changed there")
+    return decision
+
+
+def _is_pending(
+    stored: StoredResult | None,
+    baseline: Baseline | None,
+    responses: dict[int, StoredResponse],
+) -> bool:
+    if stored is None or stored.result.recorded or stored.result.verdict is Verdict.SKIPPED:
+        return False
+    if stored.result.category is Category.PROBE:
+        return False
+    findings = list(filter(is_news, stored.result.findings))
+    if baseline is None or stored.response_id is None or stored.result.verdict is Verdict.NEW:
+        return True
+    return bool(
+        findings or edited_parts(baseline.definition, responses[stored.response_id].definition)
+    )
+
+
+def _decide(
+    suite: Suite,
+    item: Item,
+    stored: StoredResult | None,
+    responses: dict[int, StoredResponse],
+    baseline: Baseline | None,
+    wanted: Acceptance,
+    pseudonyms: Pseudonyms,
+) -> NewVersion | str:
+    """The next version of one baseline, or why it needs none."""
+    if item.category is Category.PROBE:
+        raise UsageError("a probe has no baseline. Fix the agent, or list the bug under `known`.")
+    for note in stored.result.notes if stored else ():
+        if note.startswith(NO_BASELINE):
+            raise UsageError(note.partition(": ")[2])
+    if stored is None or stored.response_id is None:
+        cause = (
+            f"its last run gave no response ({stored.result.error or 'skipped'})"
+            if stored
+            else "it was not in that run"
+        )
+        raise UsageError(f"{cause}. Run `dejaqa check` again.")
+    if stored.result.error:
+        raise UsageError(f"it was not checked in full: {stored.result.error}")
+    response, request = responses[stored.response_id], item.entry
+    problem = refusal(request, response) if isinstance(request, Request) else None
+    if problem := problem or (None if wanted.paths else unacceptable(stored.result.findings)):
+        raise UsageError(problem)
+    _require_fresh(stored, baseline)
+    if baseline and any(response in variant.samples for variant in baseline.variants):
+        return "that response is its baseline already"
+    if isinstance(request, Request):
+        return next_version(suite, request, stored.result, response, baseline, wanted, pseudonyms)
+    if wanted.paths or wanted.also or wanted.variant:
+        raise UsageError("a recall result is accepted whole. Leave out --path, --also and --as.")
+    summary = summary_of(stored.result.findings, "its latest rankings")
+    version = snapshot_version(
+        item.name, "accept", response, response.definition, baseline, summary
+    )
+    return replace(version, source_response_id=response.id)
+
+
+def _require_fresh(stored: StoredResult, baseline: Baseline | None) -> None:
+    """Accepting the changes of one response piece by piece is not stale."""
+    version = baseline.version if baseline else None
+    if stored.baseline_id == (version and version.id):
+        return
+    if version and version.source_response_id == stored.response_id:
+        return
+    now = f"version {version.number}, by {version.author}" if version else "gone"
+    raise StaleError(
+        f"its baseline has changed since run {stored.run.id} (it is now {now}). "
+        "Run `dejaqa check` again, and accept what that shows."
+    )

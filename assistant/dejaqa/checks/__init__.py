@@ -1,0 +1,1 @@
+"""The kinds of check, behind one protocol: requests, probes and recall."""

@@ -1,0 +1,115 @@
+"""Calling one deployment of a suite's service."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from dejaqa.api.definition import definition
+from dejaqa.api.deployment import deployed_commit, wait_until_ready
+from dejaqa.api.loop import wait_for
+from dejaqa.api.personal.pseudonyms import KEY_VARIABLE, Pseudonyms
+from dejaqa.api.runner import Conduct, Runner
+from dejaqa.api.sender import Outcome, Sender
+from dejaqa.api.variables import Variables
+from dejaqa.compare.response import Response
+from dejaqa.context.context import Context, builder_for
+from dejaqa.errors import CallError
+from dejaqa.findings import RunInfo, Verdict
+from dejaqa.history.records import Entry
+from dejaqa.privacy.privacy import Privacy
+from dejaqa.suite.model import Suite
+from dejaqa.suite.request import Request, Step
+
+
+def pseudonyms_for(suite: Suite, context: Context) -> Pseudonyms:
+    def key() -> str:
+        stated = Variables(suite, context.options.environment).from_environment(KEY_VARIABLE)
+        return stated or context.store.own_key()
+
+    return Pseudonyms(key)
+
+
+class Caller:
+    """Makes passes over one suite's requests, and counts them for the progress bar."""
+
+    def __init__(self, suite: Suite, context: Context) -> None:
+        self.suite = suite
+        self.builder = builder_for(suite, context.options)
+        self.sender = Sender(self.builder, pseudonyms_for(suite, context))
+        self.runner = Runner(
+            self.sender, context.options.concurrency or suite.concurrency, context.options.guard
+        )
+        # Why nothing can be called, once `arrive` has found that.
+        self.obstacle: str | None = None
+        self.withhold: Callable[[Step], str | None] = lambda _: None
+        self._context = context
+        self._done = self._total = 0
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(self.runner.warnings + self.sender.authenticator.warnings))
+
+    def await_ready(self) -> None:
+        if self.suite.ready:
+            waiting = wait_until_ready(self.runner, self.suite.ready)
+            self.obstacle = wait_for(waiting, self._context.options.stop)
+
+    def arrive(self, run: RunInfo) -> RunInfo:
+        """The checkout's commit says nothing of a shared server, so `version` replaces it."""
+        self.await_ready()
+        return replace(run, commit=self._commit()) if self.suite.version else run
+
+    def leave(self, run: RunInfo, entries: Iterable[Entry]) -> None:
+        """A run that spans two deployments has checked neither."""
+        if not (self.suite.version and run.commit):
+            return
+        if (now := self._commit() or self._commit()) != run.commit:
+            reason = (
+                f"the service went from {run.commit} to {now or 'an unknown version'} during "
+                "the run, so its results mix two deployments. Run it again."
+            )
+            for entry in entries:
+                if entry.result.verdict is not Verdict.SKIPPED:
+                    entry.leave_unchecked(reason)
+
+    def _commit(self) -> str | None:
+        if self.obstacle or not self.suite.version:
+            return None
+        try:
+            asking = deployed_commit(self.runner, self.suite.version)
+            return wait_for(asking, self._context.options.stop)
+        except CallError as error:
+            self.runner.warnings.append(f"`version` gave no commit: {str(error).rstrip('.')}.")
+            return None
+
+    def expect(self, requests: list[Request], passes: int) -> None:
+        needed = self.runner.with_providers(requests)
+        if any(map(self.builder.needs_base_url, [*needed, *(self.suite.setup if needed else ())])):
+            self.builder.base_url()
+        self.expect_calls(len(needed) * passes)
+
+    def expect_calls(self, count: int) -> None:
+        self._total += count
+
+    def one_pass(
+        self, requests: list[Request], fails: Callable[[Request, Outcome], bool] | None = None
+    ) -> dict[str, Outcome]:
+        needed = self.runner.with_providers(requests)
+        if self.obstacle:
+            return {request.name: Outcome(error=self.obstacle) for request in needed}
+        running = self.runner.run(needed, Conduct(self.tick, fails, self.withhold))
+        return wait_for(running, self._context.options.stop)
+
+    def tick(self) -> None:
+        self._done += 1
+        if self._context.options.progress:
+            self._context.options.progress(self._done, self._total)
+
+    def privacy(self, request: Request) -> Privacy:
+        paths = (*self.suite.redact, *request.redact)
+        return Privacy(self.sender.redactor, self.sender.pseudonyms, paths)
+
+    def definition(self, request: Request, responses: Iterable[Response] = ()) -> dict[str, str]:
+        found = definition(self.builder, request, self.sender.fixed_redactor)
+        return self.privacy(request).definition(found, responses)

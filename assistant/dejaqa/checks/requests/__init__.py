@@ -1,0 +1,1 @@
+"""HTTP requests as a kind of check."""

@@ -1,0 +1,178 @@
+"""`record`: several passes over a suite become its baseline."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from dejaqa.api.expectations import UNACCEPTABLE
+from dejaqa.api.sender import Outcome
+from dejaqa.checks.caller import Caller
+from dejaqa.checks.checker import run_section
+from dejaqa.checks.recall import record_recall
+from dejaqa.checks.requests.checker import blank_result
+from dejaqa.checks.requests.rule_use import RuleUse
+from dejaqa.compare.judge import describe_status
+from dejaqa.compare.response import Response
+from dejaqa.context.context import Context, require_positive
+from dejaqa.errors import UsageError
+from dejaqa.findings import Category, Finding, Kind, Report, Verdict
+from dejaqa.history.due_variants import unexpected_failures
+from dejaqa.history.records import Entry
+from dejaqa.runs.saving import store_run
+from dejaqa.suite.model import Suite
+from dejaqa.suite.request import Request
+from dejaqa.suite.selection import requests_in
+
+_NEVER_A_BASELINE = (401, 403, 429)
+_REMEDIES = {
+    Kind.EXPECTATION: "Fix the service, or `expect`",
+    Kind.GRAPHQL_ERRORS: "Fix the query, or allow them with `expect: {graphql_errors: true}`",
+}
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """`spread` is the least time from the first pass to the last.
+
+    Its default is just over a second, so that whatever ticks once a second is seen to move.
+    """
+
+    samples: int = 3
+    spread: float = 1.1
+
+
+def refusal(request: Request, response: Response) -> str | None:
+    """Why a response must not become a baseline."""
+    status, expected = response.status, request.expect.status
+    if expected and status not in expected:
+        return (
+            f"it answered {describe_status(status)}, "
+            f"and expects {' or '.join(map(str, expected))}. Fix the service, or `expect`."
+        )
+    if not expected and (status >= 500 or status in _NEVER_A_BASELINE):
+        remedy = (
+            "Check the credentials"
+            if status in (401, 403)
+            else "Try again once the service is well"
+        )
+        return (
+            f"it answered {describe_status(status)}. {remedy}, or if that is intended, "
+            f"add `expect: {{status: {status}}}`."
+        )
+    if response.body.kind == "malformed":
+        body = response.body
+        return f"its body is not valid {body.syntax} ({body.problem}). Fix the service first."
+    return None
+
+
+def unacceptable(findings: list[Finding]) -> str | None:
+    """A response that fails whatever its baseline is cannot become one."""
+    for finding in findings:
+        if finding.kind in UNACCEPTABLE and not finding.known:
+            remedy = _REMEDIES.get(finding.kind, "Fix the service, or `paginate`")
+            return (
+                f"{' '.join(filter(None, (finding.path, finding.kind)))}: {finding.message}. "
+                f"{remedy}."
+            )
+    return None
+
+
+def problem_with(request: Request, outcome: Outcome) -> str | None:
+    if outcome.response is None:
+        return outcome.error
+    unexcused = [f for f in outcome.findings if not any(bug.covers(f) for bug in request.known)]
+    problem = outcome.gap or refusal(request, outcome.response) or unacceptable(unexcused)
+    outcome.response.forget_body()
+    return problem
+
+
+def disagreement(request: Request, outcomes: list[Outcome]) -> str | None:
+    """Why samples that are each usable make no baseline together: a failure would pass by it."""
+    if len({outcome.variant for outcome in outcomes}) > 1:
+        return "its feature flag changed between the passes. Record it again."
+    responses = [outcome.response for outcome in outcomes if outcome.response]
+    statuses = list(dict.fromkeys(response.status for response in responses))
+    if failures := unexpected_failures(request, statuses):
+        return (
+            f"it answered {' and then '.join(map(str, statuses))}, so a {min(failures)} would "
+            "pass. Make it repeatable, as with `setup`, or if both are right, add "
+            f"`expect: {{status: {statuses}}}`."
+        )
+    types = dict.fromkeys(r.media_type or "no content type" for r in responses)
+    if len(statuses) == 1 and len(types) > 1:
+        return (
+            f"it answered with {' and then '.join(types)}, and one may be an error page. Record "
+            "it again, and if both are right, add the other with `dejaqa accept --also`."
+        )
+    return None
+
+
+def sample(
+    caller: Caller,
+    requests: list[Request],
+    sampling: Sampling,
+    first: dict[str, Outcome] | None = None,
+) -> list[dict[str, Outcome]]:
+    require_positive("--samples", sampling.samples)
+    caller.expect(requests, sampling.samples - (first is not None))
+    passes = [caller.one_pass(requests) if first is None else first]
+    ready_at = time.monotonic() + sampling.spread
+    while len(passes) < sampling.samples:
+        # A request that failed will not be recorded, so it is not sent again.
+        requests = [r for r in requests if _is_usable(r, passes[-1].get(r.name))]
+        if requests and len(passes) == sampling.samples - 1:
+            time.sleep(max(0, ready_at - time.monotonic()))
+        passes.append(caller.one_pass(requests))
+    return passes
+
+
+def _is_usable(request: Request, outcome: Outcome | None) -> bool:
+    return outcome is not None and not problem_with(request, outcome)
+
+
+def recorded_entry(caller: Caller, request: Request, passes: list[dict[str, Outcome]]) -> Entry:
+    suite = caller.builder.suite
+    outcomes = [found[request.name] for found in passes if request.name in found]
+    failed = next((outcome for outcome in outcomes if not _is_usable(request, outcome)), None)
+    shown = failed or next(reversed(outcomes), None)
+    retried = [reason for outcome in outcomes for reason in outcome.retried]
+    result = blank_result(suite, request, shown and replace(shown, retried=retried))
+    if failed and failed.response:
+        result.verdict, result.error = (
+            Verdict.ERROR,
+            f"not recorded: {problem_with(request, failed)}",
+        )
+    elif not failed and (problem := disagreement(request, outcomes)):
+        result.verdict, result.error = Verdict.ERROR, f"not recorded: {problem}"
+    result.recorded = bool(outcomes) and result.error is None
+    responses = [
+        outcome.response for outcome in ([failed] if failed else outcomes) if outcome.response
+    ]
+    return Entry(result, responses, caller.definition(request, responses))
+
+
+def record(
+    context: Context,
+    suite: Suite,
+    only: list[str],
+    sampling: Sampling,
+    more: bool,
+    reason: str | None,
+    tags: Sequence[str] = (),
+) -> Report:
+    items = suite.choose(only, list(tags))
+    if items and all(item.category is Category.PROBE for item in items):
+        raise UsageError("memory probes need no baseline. Run them with `dejaqa check`.")
+    requests, caller = requests_in(items), Caller(suite, context)
+    run = caller.arrive(context.new_run("record", suite))
+    passes = sample(caller, requests, sampling)
+    entries = [recorded_entry(caller, request, passes) for request in requests]
+    entries += run_section(caller, items, Category.RECALL, partial(record_recall, context, caller))
+    caller.leave(run, entries)
+    rule_use = RuleUse(suite)
+    run = store_run(context, caller, run, entries, rule_use, more, reason)
+    warnings = caller.warnings + rule_use.warnings() + context.index_new_shapes()
+    return Report(suite.name, [entry.result for entry in entries], run, warnings)

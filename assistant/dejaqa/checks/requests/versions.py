@@ -1,0 +1,127 @@
+"""The next version of a request's baseline, when a response is taken into it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from dejaqa.api.personal.pseudonyms import Pseudonyms
+from dejaqa.api.redaction import Redactor
+from dejaqa.baselines.decisions import Acceptance
+from dejaqa.compare.accepting import accept as accept_response
+from dejaqa.compare.accepting import changes_at
+from dejaqa.compare.baseline import Variant
+from dejaqa.compare.response import Response
+from dejaqa.errors import UsageError
+from dejaqa.findings import Finding, Kind, Result
+from dejaqa.history.due_variants import due_part, named, unexpected_failures
+from dejaqa.history.records import Baseline, NewVersion, StoredResponse
+from dejaqa.history.responses import own_fields
+from dejaqa.privacy.privacy import Privacy, edited_parts, joined
+from dejaqa.suite.model import Suite
+from dejaqa.suite.request import Request
+
+_SUMMARISED = 5
+
+
+def is_news(finding: Finding) -> bool:
+    return finding.kind not in (Kind.LATENCY, Kind.FLAKY) and not finding.known
+
+
+def next_version(
+    suite: Suite,
+    request: Request,
+    result: Result,
+    response: StoredResponse,
+    baseline: Baseline | None,
+    wanted: Acceptance,
+    pseudonyms: Pseudonyms,
+) -> NewVersion | str:
+    name = wanted.variant or result.variant
+    version = NewVersion(
+        request.name,
+        "accept",
+        [named(Variant([response]), name)],
+        response.definition,
+        "1 sample, so no noise is learned; `dejaqa record` learns it",
+        baseline.version.id if baseline else None,
+        response.id,
+    )
+    if baseline is None:
+        return version
+    rules, privacy = suite.rules_for(request), _privacy(suite, request, pseudonyms)
+    baseline, hidden = privacy.baseline(baseline), privacy.response(response, response.definition)
+    version.definition = joined(baseline.definition, privacy.definition(response.definition, []))
+    part, paths = due_part(baseline, request, result.variant), wanted.paths or _beside_known(result)
+    # A response with some changes undone is no longer the stored one, and must lose its id.
+    taken = Response(**own_fields(hidden)) if paths else hidden
+    if not part.variants:
+        accepted = accept_response(baseline.variants, taken, rules, paths=paths, also=True)
+        accepted.variants = accepted.variants[-1:]
+    else:
+        accepted = accept_response(part.variants, taken, rules, part.sightings, paths, wanted.also)
+        if not accepted.findings and not edited_parts(baseline.definition, version.definition):
+            return "it does not differ from its baseline"
+    variants = [named(v, name) if v.latest is accepted.sample else v for v in accepted.variants]
+    # A failure passes beside a success only under a name, which shows that it is meant.
+    failures = unexpected_failures(request, [variant.latest.status for variant in variants])
+    variants = [
+        named(v, v.carried.name or f"status {status}")
+        if (status := v.latest.status) in failures
+        else v
+        for v in variants
+    ]
+    version.variants, version.sightings = part.replaced_by(variants, accepted.sightings)
+    is_beside = wanted.also or not part.variants
+    lead = f'as the variant "{name}": ' if is_beside and name else "as a variant: " * is_beside
+    version.summary = lead + summary_of(accepted.findings)
+    return version
+
+
+def _privacy(suite: Suite, request: Request, pseudonyms: Pseudonyms) -> Privacy:
+    return Privacy(
+        Redactor(not_secret=suite.not_secret), pseudonyms, (*suite.redact, *request.redact)
+    )
+
+
+def changes_by_path(
+    suite: Suite,
+    request: Request,
+    result: Result,
+    response: StoredResponse,
+    baseline: Baseline,
+    paths: Sequence[str],
+    pseudonyms: Pseudonyms,
+) -> dict[str, list[Finding]]:
+    """Only the paths at which something has changed."""
+    rules, privacy = suite.rules_for(request), _privacy(suite, request, pseudonyms)
+    part = due_part(privacy.baseline(baseline), request, result.variant)
+    sent = Response(**own_fields(privacy.response(response, response.definition)))
+    found = changes_at(part.variants, sent, rules, part.sightings, paths) if part.variants else {}
+    return {path: findings for path, findings in found.items() if findings}
+
+
+def _beside_known(result: Result) -> tuple[str, ...]:
+    """Accepting other changes must not make a known bug the baseline too."""
+    known = [finding for finding in result.findings if finding.known]
+    paths = tuple(f.path for f in result.findings if f.path and is_news(f))
+    if known and not (paths and all(finding.path for finding in known)):
+        raise UsageError(
+            f"that would accept the known bug {known[0].known}. "
+            "If it is intended now, remove it from `known` and check again."
+        )
+    return paths if known else ()
+
+
+def summary_of(findings: list[Finding], otherwise: str = "the edited request") -> str:
+    said = [
+        " ".join(filter(None, (f.path, f"{f.kind}:", f.message))) for f in findings[:_SUMMARISED]
+    ]
+    if len(findings) > _SUMMARISED:
+        said.append(f"and {len(findings) - _SUMMARISED} more")
+    return "; ".join(said) or otherwise
+
+
+def changes_in(summary: str) -> list[tuple[str, str]]:
+    """The paths and kinds that a version's summary names."""
+    return re.findall(r"(\$\S*) (\w+):", summary)

@@ -1,0 +1,196 @@
+"""`record`, `check` and `diff`: the commands that give a report."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from dejaqa.cli import options as opt
+from dejaqa.cli.reporting import Destinations, Formats, Outputs
+from dejaqa.errors import UsageError
+from dejaqa.findings import Severity
+
+
+def _tags(wanted: list[str] | None, unwanted: list[str] | None) -> list[str]:
+    return [*(wanted or []), *(f"!{tag}" for tag in unwanted or [])]
+
+
+def record(
+    target: opt.Target,
+    only: opt.Only = None,
+    tag: opt.Tags = None,
+    skip_tag: opt.SkipTags = None,
+    samples: opt.Samples = 3,
+    more: Annotated[bool, Option("--more", help="Add to the present baseline.")] = False,
+    spread: opt.Spread = 1.1,
+    reason: opt.Reason = None,
+    method: opt.Method = None,
+    header: opt.Header = None,
+    json_body: opt.JsonBody = None,
+    store: opt.Store = None,
+    base_url: opt.BaseUrl = None,
+    env: opt.Env = None,
+    branch: opt.Branch = None,
+    concurrency: opt.Concurrency = None,
+    var: opt.Variables = None,
+    formats: Formats = None,
+    outputs: Outputs = None,
+    verbose: opt.Verbose = False,
+) -> None:
+    """Call each request several times, learn what varies, and keep that as the baseline."""
+    from dejaqa.checks.requests.samples import Sampling
+    from dejaqa.cli.output import progress_bar
+    from dejaqa.cli.setup import Where, load_target
+    from dejaqa.reports.text import View
+
+    suite = load_target(target, method, header, json_body)
+    where = Where(store, env, branch, base_url, concurrency, var)
+    destinations = Destinations(formats, outputs)
+    with where.open() as workspace:
+        with progress_bar("Recording") as progress:
+            report = workspace.using(progress=progress).record(
+                suite, only or [], Sampling(samples, spread), more, reason, _tags(tag, skip_tag)
+            )
+        destinations.emit(
+            report, View(datetime.now(UTC), where.commands(target, suite), verbose), workspace
+        )
+    raise Exit(report.exit_code)
+
+
+def check(
+    target: opt.Target,
+    only: opt.Only = None,
+    tag: opt.Tags = None,
+    skip_tag: opt.SkipTags = None,
+    fail_on: opt.FailOn = Severity.CHANGED,
+    record_new: Annotated[
+        bool | None,
+        Option(
+            "--record-new/--no-record-new",
+            help="Record what has no baseline.",
+            show_default="for a bare URL outside CI",
+        ),
+    ] = None,
+    explain: Annotated[bool, Option("--explain", help="Add the assistant's summary.")] = False,
+    baselines: opt.BaselineFolder = None,
+    baseline_from: opt.BaselineFrom = None,
+    against: opt.Against = None,
+    send_writes: opt.SendWrites = False,
+    seed: opt.Seed = None,
+    shard: Annotated[
+        str | None, Option("--shard", metavar="I/N", help="Run only that part of the suite.")
+    ] = None,
+    notify_slack: opt.NotifySlack = None,
+    samples: opt.Samples = 3,
+    spread: opt.Spread = 1.1,
+    shape: opt.Shape = False,
+    method: opt.Method = None,
+    header: opt.Header = None,
+    json_body: opt.JsonBody = None,
+    store: opt.Store = None,
+    base_url: opt.BaseUrl = None,
+    env: opt.Env = None,
+    branch: opt.Branch = None,
+    concurrency: opt.Concurrency = None,
+    var: opt.Variables = None,
+    formats: Formats = None,
+    outputs: Outputs = None,
+    verbose: opt.Verbose = False,
+) -> None:
+    """Call each request once and say what changed since its baseline."""
+    from dejaqa.checks.requests.samples import Sampling
+    from dejaqa.cli.output import progress_bar
+    from dejaqa.cli.setup import Where, add_explanation, load_target
+    from dejaqa.cli.slack import posting_failure
+    from dejaqa.context.context import Reference
+    from dejaqa.context.provenance import in_ci
+    from dejaqa.context.targets import is_url
+    from dejaqa.reports.text import View
+    from dejaqa.runs.shards import parse_shard
+
+    where = Where(store, env, branch, base_url, concurrency, var)
+    job = f"{target}, shard {shard}" if shard else target
+    with posting_failure(notify_slack, job, where):
+        suite = load_target(target, method, header, json_body, shape)
+    if against and (baselines or baseline_from or record_new):
+        raise UsageError("--against uses no baselines. Drop it, or the option that names them.")
+    if send_writes and not against:
+        raise UsageError("--send-writes goes with --against. Without it, writes are always sent.")
+    destinations = Destinations(formats, outputs, is_check=True)
+    if record_new is None:
+        record_new = is_url(target) and not in_ci() and not against
+    with posting_failure(notify_slack, job, where), where.open() as workspace:
+        with progress_bar("Checking") as progress:
+            report = workspace.using(
+                progress=progress,
+                baselines=baselines,
+                baseline_from=baseline_from,
+                reference=Reference(against, samples, spread, send_writes) if against else None,
+                seed=seed,
+                shard=parse_shard(shard) if shard else None,
+            ).check(
+                suite,
+                only or [],
+                fail_on,
+                Sampling(samples, spread) if record_new else None,
+                tags=_tags(tag, skip_tag),
+            )
+        if explain and report.run:
+            add_explanation(report, workspace, suite)
+        if notify_slack:
+            from dejaqa.slack.notify import Notifier
+
+            report.warnings += Notifier(notify_slack, job).ran(workspace, report)
+        commands = None if against else where.commands(target, suite)
+        destinations.emit(report, View(datetime.now(UTC), commands, verbose), workspace)
+    raise Exit(report.exit_code)
+
+
+def diff(
+    files: Annotated[
+        list[Path],
+        Argument(metavar="OLD... NEW", help="Saved bodies; - is stdin.", show_default=False),
+    ],
+    ignore: Annotated[
+        list[str] | None, Option("--ignore", metavar="PATH", help="Mute this value. Repeatable.")
+    ] = None,
+    exact: Annotated[
+        list[str] | None,
+        Option("--exact", metavar="PATH", help="Never mute this value. Repeatable."),
+    ] = None,
+    shape: opt.Shape = False,
+    raw: Annotated[bool, Option("--raw", help="deepdiff's plain view: no noise muted.")] = False,
+    fail_on: opt.FailOn = Severity.CHANGED,
+    formats: Formats = None,
+    outputs: Outputs = None,
+    verbose: opt.Verbose = False,
+) -> None:
+    """Compare saved bodies, with no store. What differs among the old ones is noise."""
+    from dejaqa.cli.output import emit, sparing_the_verdict
+    from dejaqa.compare.rules import Rules
+    from dejaqa.queries.diff import diff_files, raw_diff, read_saved
+    from dejaqa.reports.text import View
+    from dejaqa.suite.fields import require_path
+
+    if len(files) < 2 or (raw and len(files) > 2):
+        raise UsageError("name the old body and then the new one: dejaqa diff old.json new.json")
+    destinations = Destinations(formats, outputs, files)
+    if raw:
+        changes = raw_diff(*map(read_saved, files))
+        lines = [
+            f"{c['change']}  {c['path']}  {c['before'] or 'absent'} -> {c['after'] or 'absent'}"
+            for c in changes
+        ]
+        if any(form not in tuple(map(str, opt.Format)) for form, _ in destinations.wanted):
+            raise UsageError("--raw gives no verdict, and so no such report. Use text or json.")
+        for form, output in destinations.wanted:
+            with sparing_the_verdict(f"the {form} report", output or "stdout"):
+                emit(opt.Format(form), output, lines or ["No differences."], {"changes": changes})
+        raise Exit(1 if changes else 0)
+    rules = Rules(
+        shape, tuple(map(require_path, ignore or [])), exact=tuple(map(require_path, exact or []))
+    )
+    report = diff_files(files[:-1], files[-1], rules, fail_on)
+    destinations.emit(report, View(datetime.now(UTC), verbose=verbose))
+    raise Exit(report.exit_code)

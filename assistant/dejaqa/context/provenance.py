@@ -1,0 +1,128 @@
+"""Which branch, commit, CI job and person a run belongs to."""
+
+from __future__ import annotations
+
+import getpass
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from dejaqa.context.ci_systems import Job, current_job
+from dejaqa.history.schema import DEFAULT_LINE
+
+_USUAL_DEFAULTS = ("main", "master", "trunk")
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """`default_branch` is None where nothing says; main, master and trunk then all count."""
+
+    branch: str = "main"
+    default_branch: str | None = None
+    commit: str | None = None
+    ci_url: str | None = None
+    author: str = "unknown"
+    is_detected: bool = False
+    # What the jobs of one CI pipeline have in common.
+    pipeline: str | None = None
+    pull_request: str | None = None
+    # The job was told only the pull request's number, as in a merge queue.
+    is_branch_guessed: bool = False
+
+    def refreshed(self) -> Provenance:
+        """A process that runs for days must notice new commits."""
+        return self.detect() if self.is_detected else self
+
+    def line_of(self, branch: str) -> str:
+        return DEFAULT_LINE if branch in _defaults(self.default_branch) else branch
+
+    @classmethod
+    def detect(cls) -> Provenance:
+        job, setting = current_job(), os.environ.get
+        default = setting("DEJAQA_DEFAULT_BRANCH") or job.default_branch or _remote_default()
+        commit = job.commit if job.pull_request and job.merges_itself else None
+        return cls(
+            _branch(job, default),
+            default,
+            setting("DEJAQA_COMMIT")
+            or commit
+            or _git("rev-parse", "--verify", "-q", "HEAD")
+            or job.commit,
+            job.url,
+            setting("DEJAQA_AUTHOR") or job.actor or _git("config", "user.name") or _login(),
+            is_detected=True,
+            pipeline=setting("DEJAQA_PIPELINE") or job.pipeline,
+            pull_request=job.pull_request,
+            is_branch_guessed=job.is_branch_guessed,
+        )
+
+
+def path_in_repository(folder: Path) -> PurePosixPath:
+    """As a patch must name it: from the top of the git checkout, or else from here."""
+    top = Path(_git("rev-parse", "--show-toplevel") or Path.cwd())
+    return PurePosixPath(Path(os.path.relpath(folder.resolve(), top.resolve())).as_posix())
+
+
+def in_ci() -> bool:
+    return current_job().is_ci
+
+
+def _git(*arguments: str) -> str | None:
+    try:
+        done = subprocess.run(["git", *arguments], capture_output=True, timeout=10, check=False)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout.decode(errors="replace").strip() if done.returncode == 0 else None
+
+
+def _defaults(default: str | None) -> tuple[str, ...]:
+    return (default,) if default else _USUAL_DEFAULTS
+
+
+def _branch(job: Job, default: str | None) -> str:
+    """Git allows no colon in a name, so what has one shares nothing with a branch of ours."""
+    if job.tag:
+        return f"tag:{job.tag}"
+    if job.fork:
+        # Buildkite may have put the owner there already.
+        return f"{job.fork}:{(job.branch or '').rpartition(':')[2]}"
+    if job.pull_request is not None:
+        if job.branch and job.branch not in _defaults(default):
+            return job.branch
+        return f"pr:{job.branch or job.pull_request}"
+    checked_out = (_git("symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/")
+    if checked_out and not job.is_ci:
+        return checked_out
+    # A job may check out another branch, or put its commit on a local one called main.
+    names = [name for name in (checked_out, job.branch) if name]
+    others = [name for name in names if name not in _defaults(default)]
+    return next(iter(others or names), None) or _detached(default) or default or "main"
+
+
+def _detached(default: str | None) -> str | None:
+    """A detached HEAD counts as a branch whose tip it is.
+
+    Elsewhere it must not bind the default.
+    """
+    tips = _git(
+        "for-each-ref", "--points-at=HEAD", "--format=%(refname)", "refs/heads", "refs/remotes"
+    )
+    if tips is None:
+        return None
+    names = [re.sub(r"^refs/(heads|remotes/[^/]+)/", "", tip) for tip in tips.splitlines()]
+    usual = [name for name in names if name in _defaults(default)]
+    return next((name for name in (*usual, *names) if name != "HEAD"), "detached")
+
+
+def _remote_default() -> str | None:
+    remote = _git("symbolic-ref", "-q", "refs/remotes/origin/HEAD")
+    return remote.removeprefix("refs/remotes/origin/") if remote else None
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"

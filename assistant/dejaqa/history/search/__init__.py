@@ -1,0 +1,1 @@
+"""The Chroma index over the ledger, and the searches that use it."""

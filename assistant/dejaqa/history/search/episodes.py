@@ -1,0 +1,194 @@
+"""Searching past findings and accept reasons by their words, and how each finding ended."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import ColumnElement, Connection, Select, func, select
+
+from dejaqa.compare.names import words
+from dejaqa.findings import Finding, Kind, RunInfo, Severity
+from dejaqa.history.baselines import list_versions
+from dejaqa.history.database import Database
+from dejaqa.history.records import StoredResult, Version
+from dejaqa.history.runs import IS_JUDGED, list_results, load_runs
+from dejaqa.history.schema import baselines, findings, requests, results
+from dejaqa.history.search.index import Index, Item
+
+if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
+
+_FAILING = [kind for kind in Kind if kind.severity is not Severity.INFO]
+_SEARCHED = 20
+_LEAST_LIKENESS = 0.15
+_FILLER = {"the", "was", "now", "and", "for", "present", "samples", "members", "with", "that"}
+
+
+def word_features(text: str) -> set[str]:
+    """Word stems, and for scripts without spaces, pairs of characters."""
+    stems = {
+        re.sub(r"(ing|ed|es|e|s)$", "", w) for w in words(text) if len(w) > 2 and w not in _FILLER
+    }
+    runs = re.findall(r"[^\x00-\x7f]+", text.lower())
+    return stems | {run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1))}
+
+
+def _offline() -> Embeddings:
+    from dejaqa.history.search.embeddings import HashedFeatures
+
+    return HashedFeatures(word_features, 1024)
+
+
+@dataclass(frozen=True)
+class Embedder:
+    """The offline one has collections of its own, so falling back to it costs no provider calls."""
+
+    name: str = "words-1"
+    make: Callable[[], Embeddings] = _offline
+
+    @property
+    def is_offline(self) -> bool:
+        return self.make is _offline
+
+
+@dataclass(frozen=True)
+class Episode:
+    """A finding from its first appearance on. With no `decision` and no `fixed_in`, it is open."""
+
+    first: StoredResult
+    finding: Finding
+    decision: Version | None
+    fixed_in: RunInfo | None
+
+
+class _Texts:
+    """A query's rows as a collection. Its first column is the position, and the rest the text."""
+
+    def __init__(
+        self, database: Database, name: str, query: Select[*tuple[Any, ...]], embedder: Embedder
+    ) -> None:
+        self.collection = name + "-offline" * embedder.is_offline
+        self.embedder_name = embedder.name
+        self._embedder = embedder
+        self._database = database
+        self._query = query
+        self._position = query.selected_columns[0]
+
+    def embedder(self) -> Embeddings:
+        return self._embedder.make()
+
+    def newest(self) -> int:
+        with self._database.read() as connection:
+            return connection.scalar(self._query.order_by(self._position.desc()).limit(1)) or 0
+
+    def items_after(self, position: int, limit: int) -> list[Item]:
+        query = self._query.where(self._position > position).order_by(self._position).limit(limit)
+        with self._database.read() as connection:
+            return [
+                Item(at, str(at), " ".join(filter(None, parts))[:2000], {"position": at})
+                for at, *parts in connection.execute(query)
+            ]
+
+    def nearest(self, index: Index, text: str) -> list[int]:
+        if not self.newest():
+            return []
+        found = index.use(
+            self, lambda vectors: vectors.similarity_search_with_score(text, _SEARCHED)
+        )
+        wanted = word_features(text)
+        return [
+            int(document.metadata["position"])
+            for document, distance in found
+            if 1 - distance >= _LEAST_LIKENESS
+            # Hashed words collide now and then, which must not pass for a match.
+            if not self._embedder.is_offline or wanted & word_features(document.page_content)
+        ]
+
+
+_IS_FIRST = (findings.c.first_run_id == results.c.run_id) & findings.c.kind.in_(_FAILING)
+
+
+def past_findings(
+    connection: Connection, limit: int, *of_requests: ColumnElement[bool]
+) -> list[Episode]:
+    """The newest first."""
+    own = (
+        select(findings.c.id)
+        .select_from(findings.join(results).join(requests))
+        .where(_IS_FIRST, *of_requests)
+    )
+    ids = connection.scalars(own.order_by(findings.c.id.desc()).limit(limit)).all()
+    return [_episode(connection, at) for at in ids]
+
+
+def search_findings(
+    database: Database, index: Index, embedder: Embedder, text: str
+) -> list[Episode]:
+    firsts = (
+        select(findings.c.id, requests.c.name, findings.c.path, findings.c.kind, findings.c.message)
+        .join(results, results.c.id == findings.c.result_id)
+        .join(requests)
+        .where(_IS_FIRST)
+    )
+    ids = _Texts(database, "findings", firsts, embedder).nearest(index, text)
+    with database.read() as connection:
+        kept = set(connection.scalars(select(findings.c.id).where(findings.c.id.in_(ids))))
+        return [_episode(connection, at) for at in ids if at in kept]
+
+
+def search_decisions(
+    database: Database, index: Index, embedder: Embedder, text: str
+) -> list[Version]:
+    explained = (
+        select(baselines.c.id, baselines.c.reason, requests.c.name, baselines.c.summary)
+        .join(requests)
+        .where((baselines.c.action != "record") | baselines.c.reason.is_not(None))
+    )
+    ids = _Texts(database, "decisions", explained, embedder).nearest(index, text)
+    with database.read() as connection:
+        return sorted(
+            list_versions(connection, baselines.c.id.in_(ids)), key=lambda v: ids.index(v.id)
+        )
+
+
+def _episode(connection: Connection, finding_id: int) -> Episode:
+    row = connection.execute(
+        select(findings, results.c.request_id, results.c.line)
+        .join(results)
+        .where(findings.c.id == finding_id)
+    ).one()
+    (first,) = list_results(connection, results.c.id == row.result_id)
+    finding = next(f for f in first.result.findings if (f.kind, f.path) == (row.kind, row.path))
+    own = (results.c.request_id == row.request_id) & (results.c.line == row.line)
+    same = {"first_run_id": row.first_run_id, "kind": row.kind, "path": row.path}
+    having = select(findings.c.result_id).filter_by(**same).correlate(None)
+    last_id = connection.scalar(select(func.max(results.c.id)).where(own, results.c.id.in_(having)))
+    last_baseline = select(results.c.baseline_id).filter_by(id=last_id).scalar_subquery()
+    # An error page hides a finding; it does not fix it.
+    hidden = select(findings.c.result_id).where(
+        findings.c.path.is_(None), findings.c.kind.in_(_FAILING), findings.c.kind != Kind.VALUE
+    )
+    later = select(results.c.run_id, results.c.baseline_id).where(
+        own, results.c.id > last_id, IS_JUDGED, results.c.id.not_in(hidden)
+    )
+    after = connection.execute(later.order_by(results.c.id).limit(1)).first()
+    replacing = list_versions(
+        connection,
+        baselines.c.replaces_id == last_baseline,
+        baselines.c.line == row.line,
+        baselines.c.ended_as.is_distinct_from("undone"),
+    )
+    for version in replacing:
+        covers = (
+            version.action == "record"
+            or f"{row.path or ''} {row.kind}:".strip() in version.summary
+            or version.summary.endswith(" more")
+        )
+        if covers and (after is None or (after.baseline_id or 0) >= version.id):
+            return Episode(first, finding, version, None)
+    return Episode(
+        first, finding, None, load_runs(connection, [after.run_id])[after.run_id] if after else None
+    )

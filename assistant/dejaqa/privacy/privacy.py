@@ -1,0 +1,282 @@
+"""What was stored under an earlier redaction, or with another key, as it would be stored today."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import TypeVar
+
+from dejaqa.api.definition import redacted_again
+from dejaqa.api.personal.pseudonyms import KEY_VARIABLE, Pseudonyms, holds_hash, without_hashes
+from dejaqa.api.personal.text import BLANK, Fields, Hide, blanker, hide_in_text
+from dejaqa.api.redaction import Redactor
+from dejaqa.compare.baseline import Variant
+from dejaqa.compare.differences import contrast
+from dejaqa.compare.judge import Comparison, judge
+from dejaqa.compare.lines import GAP
+from dejaqa.compare.response import Response
+from dejaqa.compare.rules import Rules
+from dejaqa.compare.sightings import Sighting
+from dejaqa.compare.values import Json, Number, dump, make_object, pairs_of, parse
+from dejaqa.errors import UsageError
+from dejaqa.findings import Finding, Kind
+from dejaqa.history.due_variants import Part
+from dejaqa.history.records import Baseline, NewVersion
+from dejaqa.history.responses import own_fields
+
+PATHS, KEY, EDITION = "redact", "redact_key", "redaction"
+# Raise it whenever more is recognised, so that what was stored before is redacted again.
+_THIS_EDITION = "2"
+OTHER_KEY = (
+    "its baseline holds personal data that was hashed with another key, so those values could "
+    f"not be compared. Set {KEY_VARIABLE} to the key that it was recorded with, which is in "
+    "that store's redact.key."
+)
+Leaf = str | Number
+Versioned = TypeVar("Versioned", Baseline, NewVersion)
+
+
+def differs(old: dict[str, str], new: dict[str, str]) -> bool:
+    """Whether two definitions' responses were redacted in different ways."""
+    return old.get(PATHS) != new.get(PATHS) or differ_in_key(old, new)
+
+
+def differ_in_key(old: dict[str, str], new: dict[str, str]) -> bool:
+    return KEY in old and KEY in new and old[KEY] != new[KEY]
+
+
+def joined(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
+    """The new definition, for a baseline that keeps old samples, which may hold hashes."""
+    return new | {KEY: old[KEY]} if KEY in old and KEY not in new else new
+
+
+def edited_parts(old: dict[str, str], new: dict[str, str]) -> list[str]:
+    return [
+        part for part in old | new if old.get(part) != new.get(part) and part not in (KEY, EDITION)
+    ]
+
+
+def paths_in(definition: dict[str, str]) -> list[str]:
+    return list(json.loads(definition.get(PATHS, "[]")))
+
+
+@dataclass(frozen=True)
+class Privacy:
+    """The redaction of one request. `paths` are its `redact` rules."""
+
+    redactor: Redactor
+    pseudonyms: Pseudonyms
+    paths: tuple[str, ...]
+    # Whether to look again even at what today's edition stored: the suite may send new secrets.
+    is_thorough: bool = False
+
+    def is_current(self, definition: dict[str, str]) -> bool:
+        """Whether what was stored with this definition needs no more redacting."""
+        is_recent = definition.get(EDITION) == _THIS_EDITION and not self.is_thorough
+        return is_recent and not (self.paths and {*self.paths} - {*paths_in(definition)})
+
+    def definition(self, old: dict[str, str], responses: Iterable[Response]) -> dict[str, str]:
+        """Without personal data, and with how these responses were redacted."""
+        new = {
+            part: v if part in (PATHS, KEY) else hide_in_text(v, Fields())
+            for part, v in old.items()
+        }
+        if self.paths:
+            new[PATHS] = json.dumps(sorted({*self.paths, *paths_in(old)}))
+        if KEY not in new and (self.paths or any(holds_hash(r.text) for r in responses)):
+            new[KEY] = self.pseudonyms.key_id
+        return new | {EDITION: _THIS_EDITION}
+
+    def stored_definition(
+        self, old: dict[str, str], responses: Iterable[Response] = ()
+    ) -> dict[str, str]:
+        if self.is_current(old):
+            return old
+        return self.definition(redacted_again(old, self.redactor), responses)
+
+    def has_other_key(self, definition: dict[str, str]) -> bool:
+        return KEY in definition and definition[KEY] != self.pseudonyms.key_id
+
+    def text(self, text: str) -> str:
+        return self.pseudonyms.text(self.redactor.text(text), self.paths)
+
+    def response(self, old: Response, definition: dict[str, str]) -> Response:
+        """The same object where there is nothing more to hide."""
+        if old.is_snapshot or self.is_current(definition):
+            return old
+        plain = Response(**own_fields(old))
+        new = self.pseudonyms.response(
+            self.redactor.response(plain), self.paths, done=paths_in(definition)
+        )
+        if new.text != old.text and new.body.kind == "json" and new.body == plain.body:
+            new = replace(new, text=old.text)
+        if new == plain:
+            return old
+        return replace(new, echoes={n: v for n, v in new.echoes.items() if v in new.text})
+
+    def error_page(self, response: Response) -> Response:
+        """A page in place of the JSON that the rules were written for, whatever its status."""
+        if Fields.of(self.paths).are_recognisable:
+            return response
+        return replace(response, text=self.pseudonyms.whole(response.text))
+
+    def baseline(self, old: Versioned) -> Versioned:
+        if old.variants[-1].latest.is_snapshot or self.is_current(old.definition):
+            return old
+        hidden = Hidden(self)
+        samples = [[hidden.add(s, old.definition) for s in v.samples] for v in old.variants]
+        variants = []
+        for variant, own in zip(old.variants, samples, strict=True):
+            facts = {
+                path: replace(known, varies_in=set(map(hidden.text, known.varies_in)))
+                for path, known in variant.carried.paths.items()
+            }
+            lines = {GAP.join(map(hidden.text, line.split(GAP))) for line in variant.carried.lines}
+            variants.append(Variant(own, replace(variant.carried, paths=facts, lines=lines)))
+        sightings = list(map(hidden.sighting, old.sightings))
+        definition = self.stored_definition(old.definition, (s for own in samples for s in own))
+        return replace(old, variants=variants, definition=definition, sightings=sightings)
+
+    def for_keeping(self, old: Baseline) -> Baseline:
+        """As `baseline`, where the result is to be kept: it must not mix two keys."""
+        new = self.baseline(old)
+        if new.variants != old.variants and self.has_other_key(old.definition):
+            raise UsageError(f'"{old.version.name}" cannot be redacted: {OTHER_KEY}')
+        return new
+
+    def compare(
+        self, part: Part, response: Response, rules: Rules
+    ) -> tuple[Comparison, Part, bool]:
+        """Also gives what it was compared with, and whether values were left out for want of a key.
+
+        Redacting an old baseline again is slow, so only a response that differs has it done.
+        """
+        comparison = judge(part.variants, response, rules, part.sightings, skim=True)
+        if not comparison.findings:
+            return comparison, part, False
+        today = replace(part, whole=self.baseline(part.whole))
+        if (today.variants, today.sightings) != (part.variants, part.sightings):
+            comparison = judge(today.variants, response, rules, today.sightings, skim=True)
+        if comparison.is_clean or not self.has_other_key(part.whole.definition):
+            return comparison, today, False
+        fields = Fields.of(self.paths)
+        keys = {at: key for at, key in rules.key.items() if not any(fields.has(n[-1]) for n in key)}
+        rest = judge(
+            [replace(v, samples=list(map(without_hashes, v.samples))) for v in today.variants],
+            without_hashes(response),
+            replace(rules, key=keys),
+            today.sightings,
+        )
+        certain = {(finding.kind, finding.path) for finding in rest.findings}
+        doubtful = [f for f in comparison.findings if (f.kind, f.path) not in certain]
+        return rest, today, any(finding.fails() for finding in doubtful)
+
+
+class Hidden:
+    """What some stored responses hold and must not, to take it out of what was said of them."""
+
+    def __init__(self, privacy: Privacy) -> None:
+        self.leaves: dict[Leaf, Json] = {}
+        # Whether a body with no structure was changed, so that no excerpt of one can be trusted.
+        self._in_text = False
+        self._privacy = privacy
+        # The rules that some of them are older than.
+        self._late: tuple[str, ...] = ()
+
+    def add(self, old: Response, definition: dict[str, str]) -> Response:
+        new, done = self._privacy.response(old, definition), paths_in(definition)
+        self._late = tuple(p for p in self._privacy.paths if p in self._late or p not in done)
+        if new is not old:
+            self._in_text |= new.text != old.text and (old.body.kind != "json" or old.status >= 400)
+            self.leaves.update(_changed(old.body.value, new.body.value))
+            self.leaves.update(_changed({**old.headers}, {**new.headers}))
+            vars(self).pop("_blank", None)
+        return new
+
+    @property
+    def texts(self) -> list[str]:
+        return [leaf if isinstance(leaf, str) else leaf.text for leaf in self.leaves]
+
+    @cached_property
+    def _blank(self) -> Hide:
+        return blanker(self.texts)
+
+    def text(self, text: str) -> str:
+        paths = self._privacy.paths if self._in_text else self._late
+        return self._blank(replace(self._privacy, paths=paths).text(text))
+
+    def at(self, path: str | None, text: str) -> str:
+        """A value as JSON text. A watched field is in no sample, so it is known by its name."""
+        try:
+            value = parse(text)
+        except ValueError:
+            return self.text(text)
+        is_ruled = not Fields.of(self._late).isdisjoint(re.findall(r"[^$.\[\]'*]+", path or ""))
+        hidden = self._value(value, is_ruled)
+        return text if hidden == value else dump(hidden)
+
+    def _value(self, value: Json, is_ruled: bool) -> Json:
+        if isinstance(value, dict):
+            fields = Fields.of(self._late)
+            return make_object(
+                [
+                    (self.text(n), self._value(child, is_ruled or not fields.isdisjoint([n])))
+                    for n, child in pairs_of(value)
+                ]
+            )
+        if isinstance(value, list):
+            return [self._value(child, is_ruled) for child in value]
+        if not isinstance(value, Leaf):
+            return value
+        if value in self.leaves:
+            return self.leaves[value]
+        if is_ruled and not (isinstance(value, Number) and _looks_hashed(value)):
+            return self._privacy.pseudonyms.value(value, set())
+        return self.text(value) if isinstance(value, str) else value
+
+    def shows_in(self, message: str) -> bool:
+        """A value that was cut short, or is a small number, cannot be blanked out of it."""
+        starts = (text[:12] for text in self.texts)
+        return self._in_text or any(re.search(rf"(?<!\w){re.escape(s)}", message) for s in starts)
+
+    def sighting(self, old: Sighting) -> Sighting:
+        examples = tuple(self.at(old.path, example) for example in old.examples)
+        members = old.members and tuple(map(self.text, old.members))
+        return replace(old, examples=examples, members=members)
+
+    def finding(self, old: Finding) -> Finding:
+        """A message may hold a value that was cut short, so it is worded anew."""
+        if not (self.leaves or self._in_text or self._late):
+            return old
+        if self._in_text and old.kind is Kind.STATUS:
+            return replace(old, message=f"{old.before} -> {old.after}")
+        if self._in_text and old.kind is Kind.VALUE and old.path is None:
+            return replace(old, before=None, after=None, message=BLANK, detail=None)
+        before, after = (text and self.at(old.path, text) for text in (old.before, old.after))
+        if (before, after) == (old.before, old.after) or old.kind is Kind.HEADER:
+            message = self.text(old.message)
+        else:
+            message = contrast(before or "absent", after or "absent")
+        detail = old.detail and self.text(old.detail)
+        return replace(old, before=before, after=after, message=message, detail=detail)
+
+
+def _looks_hashed(number: Number) -> bool:
+    return len(number.text.partition(".")[0]) == 9 and number.text.startswith("1")
+
+
+def _changed(old: Json, new: Json) -> Iterator[tuple[Leaf, Json]]:
+    """Redaction keeps a body's structure, so the two are walked side by side."""
+    pairs: Sequence[tuple[Json, Json]] = []
+    if isinstance(old, dict) and isinstance(new, dict):
+        pairs = list(zip(chain(*pairs_of(old)), chain(*pairs_of(new)), strict=False))
+    elif isinstance(old, list) and isinstance(new, list):
+        pairs = list(zip(old, new, strict=False))
+    elif isinstance(old, Leaf) and old != new:
+        yield old, new
+    for before, after in pairs:
+        yield from _changed(before, after)

@@ -1,0 +1,94 @@
+"""`store redact`: what was kept earlier is redacted as it would be today."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from sqlalchemy import Connection, select
+
+from dejaqa.api.personal.text import Hide, blanker
+from dejaqa.exhibits import Artifact
+from dejaqa.history import rewriting, schema
+from dejaqa.history.baselines import SIGHTING, list_versions, load_baselines
+from dejaqa.history.database import in_batches
+from dejaqa.history.pruning import drop_unused
+from dejaqa.history.runs import list_results
+from dejaqa.privacy.privacy import Hidden, Privacy
+from dejaqa.privacy.screen import Screen, map_strings
+
+
+@dataclass
+class Redacted:
+    responses: int = 0
+    results: int = 0
+    # The values that were taken out, so that other places can be searched for them.
+    values: set[str] = field(default_factory=set, repr=False)
+    # Screenshots and traces of suites with `redact`, which cannot be redacted.
+    files: list[str] = field(default_factory=list)
+
+
+def redact_ledger(connection: Connection, screen: Screen) -> Redacted:
+    """The screen reads outside this transaction, and so still sees what is being replaced."""
+    done = Redacted()
+    for old, place in rewriting.all_responses(connection):
+        hidden = Hidden(screen.privacy(*place))
+        if (new := screen.response(old, *place, hidden)) != old:
+            rewriting.replace_response(connection, new)
+            done.responses += new.text != old.text or bool(hidden.leaves)
+            done.values.update(hidden.texts)
+    _redact_baselines(connection, screen)
+    blank = blanker(done.values)
+    _redact_results(connection, screen, blank, done)
+    rewriting.rewrite_column(connection, schema.approvals.c.proposal, blank)
+    drop_unused(connection)
+    return done
+
+
+def _redact_baselines(connection: Connection, screen: Screen) -> None:
+    superseded = set()
+    for version in list_versions(connection):
+        place = version.suite, version.environment, version.name
+        with screen.read() as earlier:
+            (old,) = load_baselines(earlier, [version], version.line)
+        privacy, hidden = screen.privacy(*place), Hidden(screen.privacy(*place))
+        if not version.ended_as and (*place, version.line) not in superseded:
+            superseded.add((*place, version.line))
+            privacy.for_keeping(old)
+        rewriting.replace_baseline(connection, screen.baseline(old))
+        for variant in old.variants:
+            hidden.add(variant.latest, old.definition)
+        rewriting.rewrite_column(
+            connection,
+            schema.sightings.c.sighting,
+            partial(_sighting_json, hidden),
+            schema.sightings.c.baseline_id == version.id,
+        )
+
+
+def _in_strings(privacy: Privacy, blank: Hide, old: object) -> object:
+    return map_strings(old, lambda text: blank(privacy.text(text)))
+
+
+def _sighting_json(hidden: Hidden, old: object) -> object:
+    return SIGHTING.dump_python(hidden.sighting(SIGHTING.validate_python(old)), mode="json")
+
+
+def _redact_results(connection: Connection, screen: Screen, blank: Hide, done: Redacted) -> None:
+    table = schema.results
+    for batch in in_batches(connection.scalars(select(table.c.id)).all()):
+        for stored in list_results(connection, table.c.id.in_(batch)):
+            old, new = stored.result, screen.result(stored).result
+            privacy = screen.privacy(stored.run.suite, stored.run.environment, old.name)
+            if privacy.paths:
+                done.files += [e.path for e in old.exhibits if isinstance(e, Artifact)]
+            if (new.findings, new.error, new.exhibits) != (old.findings, old.error, old.exhibits):
+                done.results += 1
+                rewriting.replace_findings(connection, stored.id, new.findings)
+            if old.error or old.exhibits or not old.status:
+                change = partial(_in_strings, privacy, blank)
+                for column in (table.c.error, table.c.details, table.c.notes):
+                    rewriting.rewrite_column(connection, column, change, table.c.id == stored.id)
+    # A probe's finding may quote what a request's rule hid.
+    for column in (schema.findings.c.message, schema.findings.c.detail):
+        rewriting.rewrite_column(connection, column, blank)

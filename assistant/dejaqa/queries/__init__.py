@@ -1,0 +1,1 @@
+"""Read-only answers. Nothing here calls a service or changes the store."""

@@ -1,0 +1,228 @@
+"""Questions to the ledger. Nothing here calls a service or changes the store."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from sqlalchemy import ColumnElement, select
+
+from dejaqa.compare.response import Response
+from dejaqa.context.context import Context
+from dejaqa.errors import UsageError
+from dejaqa.findings import Report, RunInfo
+from dejaqa.history import schema
+from dejaqa.history.baselines import current_baselines, list_versions
+from dejaqa.history.fields import FieldLife, field_lives, field_names
+from dejaqa.history.records import Baseline, StoredResponse, StoredResult, Version
+from dejaqa.history.responses import load_responses
+from dejaqa.history.runs import in_past_of, latest_results, list_results, list_runs, load_runs
+from dejaqa.history.search.episodes import (
+    Embedder,
+    Episode,
+    past_findings,
+    search_decisions,
+    search_findings,
+)
+from dejaqa.history.search.similar import Match, find_similar
+from dejaqa.history.shards import last_run, missing_shards
+from dejaqa.privacy.screen import Screen, suites_of
+from dejaqa.suite.load import load_suite
+from dejaqa.suite.model import Suite
+from dejaqa.wording import listing
+
+_OVERLAPPING_RUNS = 50
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Which requests a question is about. None means any."""
+
+    suite: str | None = None
+    environment: str | None = None
+    name: str | None = None
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        wanted = {"suite": self.suite, "environment": self.environment, "name": self.name}
+        return [
+            schema.requests.c[key] == value for key, value in wanted.items() if value is not None
+        ]
+
+
+class History:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._read = context.store.database.read
+        self._screen = Screen(context)
+
+    @property
+    def today(self) -> date:
+        return self._context.options.clock().astimezone().date()
+
+    def subjects(self) -> list[Subject]:
+        table = schema.requests
+        with self._read() as connection:
+            rows = connection.execute(select(table).order_by(table.c.id))
+            return [Subject(row.suite, row.environment, row.name) for row in rows]
+
+    def suites(self) -> dict[str, Suite | None]:
+        """Each suite that has run, the most recent first, from the file that it last ran from."""
+        return suites_of(self._context, load_suite)
+
+    def runs(
+        self, subject: Subject, limit: int, branch: str | None = None
+    ) -> list[tuple[RunInfo, dict[str, int]]]:
+        wanted = {"suite": subject.suite, "environment": subject.environment, "branch": branch}
+        conditions = [schema.runs.c[key] == value for key, value in wanted.items() if value]
+        if subject.name:
+            named = (
+                select(schema.results.c.run_id).join(schema.requests).where(*subject.conditions())
+            )
+            conditions.append(schema.runs.c.id.in_(named))
+        with self._read() as connection:
+            return list_runs(connection, *conditions, limit=limit)
+
+    def run(self, run_id: int) -> RunInfo:
+        with self._read() as connection:
+            found = load_runs(connection, [run_id] if 0 < run_id < 2**31 else [])
+        if not found:
+            raise UsageError(f"the store has no run {run_id}. `dejaqa history` lists the runs.")
+        return found[run_id]
+
+    def report(
+        self, subject: Subject, run_id: int | None = None, branch: str | None = None
+    ) -> Report:
+        """A stored run: the given one, or the last."""
+        if run_id is None:
+            recent = [run for run, _ in self.runs(subject, _OVERLAPPING_RUNS, branch)]
+            if not recent:
+                raise UsageError("the store has no such run. `dejaqa history` lists the runs.")
+            with self._read() as connection:
+                run_id = last_run(connection, recent, self._context.provenance.pipeline).id
+        run = self.run(run_id)
+        with self._read() as connection:
+            stored = list_results(connection, schema.results.c.run_id == run.id)
+            missing = missing_shards(connection, run.id)
+        report = Report(run.suite, [s.result for s in self._screen.results(stored[::-1])], run)
+        if missing:
+            report.is_incomplete = True
+            report.warnings.append(
+                f"this run lacks shard {listing(list(map(str, missing)), 8)}. "
+                "Run that in the same pipeline."
+            )
+        return report
+
+    def results(
+        self,
+        subject: Subject,
+        limit: int | None,
+        branch: str | None = None,
+        run_id: int | None = None,
+    ) -> list[StoredResult]:
+        """The newest first, on one branch or on all."""
+        conditions = subject.conditions()
+        if branch:
+            conditions.append(schema.results.c.line == self._context.provenance.line_of(branch))
+        if run_id is not None:
+            conditions.append(schema.runs.c.id == run_id)
+        return self._results(conditions, limit)
+
+    def _results(
+        self, conditions: list[ColumnElement[bool]], limit: int | None
+    ) -> list[StoredResult]:
+        with self._read() as connection:
+            found = list_results(connection, *conditions, limit=limit)
+        return self._screen.results(found)
+
+    def own_results(
+        self,
+        subject: Subject,
+        limit: int | None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> list[StoredResult]:
+        """The newest first: this branch's, and before those, the default branch's."""
+        conditions = [*subject.conditions(), in_past_of(self._context.line)]
+        if since:
+            conditions.append(schema.runs.c.started_at >= since)
+        if until:
+            conditions.append(schema.runs.c.started_at < until)
+        return self._results(conditions, limit)
+
+    def latest(self, subject: Subject) -> list[StoredResult]:
+        """Each request's last result on this branch, or on the default one if it has none here."""
+        found: dict[tuple[str, str, str], StoredResult] = {}
+        with self._read() as connection:
+            for line in dict.fromkeys((schema.DEFAULT_LINE, self._context.line)):
+                for item in latest_results(
+                    connection,
+                    line,
+                    *subject.conditions(),
+                    as_of_run=self._context.options.as_of_run,
+                ):
+                    found[item.run.suite, item.run.environment, item.result.name] = item
+        return self._screen.results(list(found.values()))
+
+    def responses(self, results: list[StoredResult]) -> dict[int, StoredResponse]:
+        """By the id of the result."""
+        with self._read() as connection:
+            found = load_responses(connection, (r.response_id for r in results if r.response_id))
+        return {
+            r.id: self._screen.response(
+                found[r.response_id], r.run.suite, r.run.environment, r.result.name
+            )
+            for r in results
+            if r.response_id
+        }
+
+    def versions(self, subject: Subject, limit: int | None = None) -> list[Version]:
+        with self._read() as connection:
+            found = list_versions(connection, *subject.conditions(), limit=limit)
+        return list(map(self._screen.version, found))
+
+    def baselines(self, suite: str, names: list[str]) -> dict[str, Baseline]:
+        with self._read() as connection:
+            found = current_baselines(connection, self._context.address(suite), set(names))
+        return {name: self._screen.baseline(baseline) for name, baseline in found.items()}
+
+    def field_names(self) -> list[str]:
+        with self._read() as connection:
+            return field_names(connection)
+
+    def field_lives(self, field: str, subject: Subject) -> list[FieldLife]:
+        with self._read() as connection:
+            return field_lives(connection, field, self._context.line, *subject.conditions())
+
+    def episodes(self, text: str, embedder: Embedder) -> list[Episode]:
+        """Past findings whose words are near these, the nearest first."""
+        store = self._context.store
+        found = search_findings(store.database, store.index, self._safe(embedder), text)
+        return list(map(self._episode, found))
+
+    def past_findings(self, subject: Subject, limit: int) -> list[Episode]:
+        with self._read() as connection:
+            found = past_findings(connection, limit, *subject.conditions())
+        return list(map(self._episode, found))
+
+    def _episode(self, old: Episode) -> Episode:
+        screen = self._screen
+        decision = old.decision and screen.version(old.decision)
+        return Episode(
+            screen.result(old.first), screen.finding(old.first, old.finding), decision, old.fixed_in
+        )
+
+    def _safe(self, embedder: Embedder) -> Embedder:
+        """The index is filled from the ledger as it is, which a provider must then not see."""
+        return embedder if embedder.is_offline or not self._screen.predates_rules() else Embedder()
+
+    def decisions(self, text: str, embedder: Embedder) -> list[Version]:
+        store = self._context.store
+        found = search_decisions(store.database, store.index, self._safe(embedder), text)
+        return list(map(self._screen.version, found))
+
+    def similar(self, response: Response, limit: int = 5) -> list[Match]:
+        store = self._context.store
+        return [
+            replace(m, response=self._screen.response(m.response, m.suite, m.environment, m.name))
+            for m in find_similar(store.database, store.index, response, limit)
+        ]

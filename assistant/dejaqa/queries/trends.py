@@ -1,0 +1,192 @@
+"""What can be worked out from stored runs: breakages, flakiness, speed, and change over time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from statistics import median
+
+from dejaqa.compare.accepting import accept
+from dejaqa.compare.baseline import Variant
+from dejaqa.compare.judge import judge
+from dejaqa.compare.names import identity_rank
+from dejaqa.compare.rules import Rules
+from dejaqa.compare.shapes import spots
+from dejaqa.compare.values import Json, dump
+from dejaqa.findings import Finding, Kind, RunInfo, Verdict
+from dejaqa.history.records import Baseline, StoredResponse, StoredResult
+from dejaqa.queries.history import History, Subject
+from dejaqa.queries.periods import Period
+from dejaqa.queries.status import RECENT_RUNS
+from dejaqa.suite.templates import as_text
+
+_SLOWER_FACTOR = 1.5
+_SLOWER_MS = 25
+
+
+@dataclass(frozen=True)
+class Breakage:
+    """The findings that first appeared in one run of one request."""
+
+    name: str
+    run: RunInfo
+    findings: list[Finding]
+    is_open: bool
+
+
+def breakages(results: list[StoredResult], now: list[StoredResult]) -> list[Breakage]:
+    """`results` are one request's, the newest first. `now` is how every request stands."""
+    name, found = results[0].result.name, []
+    open_now = {
+        (f.kind, f.path, f.first_seen)
+        for s in now
+        if s.result.name == name
+        for f in s.result.findings
+    }
+    for stored in reversed(results):
+        if new := [f for f in stored.result.findings if f.fails() and f.first_seen == stored.run]:
+            is_open = any((f.kind, f.path, f.first_seen) in open_now for f in new)
+            found.append(Breakage(name, stored.run, new, is_open))
+    return found
+
+
+@dataclass(frozen=True)
+class Stability:
+    runs: int
+    failures: int
+    recoveries: int
+    is_flaky: bool
+
+
+def stability(results: list[StoredResult]) -> Stability:
+    """Flaky: it passed when sent again, recovered twice, or blipped within one commit."""
+    judged = [
+        r
+        for r in reversed(results)
+        if r.result.verdict in (Verdict.PASS, Verdict.REGRESSED, Verdict.ERROR)
+    ]
+    recoveries = sum(
+        not earlier.is_clean and later.is_clean and earlier.baseline_id in (None, later.baseline_id)
+        for earlier, later in pairwise(judged)
+    )
+    blipped = any(
+        a.is_clean
+        and not b.is_clean
+        and c.is_clean
+        and a.baseline_id == c.baseline_id
+        and a.run.commit is not None
+        and a.run.commit == b.run.commit == c.run.commit
+        for a, b, c in zip(judged, judged[1:], judged[2:], strict=False)
+    )
+    resent = sum(stored.result.is_flaky for stored in judged)
+    failures = sum(not stored.is_clean or stored.result.is_flaky for stored in judged)
+    is_flaky = bool(resent) or recoveries >= 2 or blipped
+    return Stability(len(judged), failures, recoveries + resent, is_flaky)
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Medians in milliseconds, of the last few runs and of those before them."""
+
+    earlier: float
+    earlier_runs: int
+    recent: float
+    recent_runs: int
+    last: float
+
+    @property
+    def is_slower(self) -> bool:
+        return _is_slower(self.earlier, self.recent)
+
+    @property
+    def is_faster(self) -> bool:
+        return _is_slower(self.recent, self.earlier)
+
+    @property
+    def last_is_slow(self) -> bool:
+        return _is_slower(self.earlier, self.last)
+
+
+def _is_slower(before: float, after: float) -> bool:
+    return after >= max(before * _SLOWER_FACTOR, before + _SLOWER_MS)
+
+
+def pace(results: list[StoredResult]) -> Pace | None:
+    """`results` are the newest first.
+
+    Errors are left out, since they are quick for a wrong reason.
+    """
+    times = [
+        r.result.elapsed_ms
+        for r in results
+        if r.result.elapsed_ms is not None and (r.result.status or 0) < 500
+    ]
+    recent = min(3, len(times) // 2)
+    if not recent:
+        return None
+    return Pace(
+        median(times[recent:]), len(times) - recent, median(times[:recent]), recent, times[0]
+    )
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a path held from `run` on. `text` is None where it was absent."""
+
+    text: str | None
+    run: RunInfo
+
+
+def value_series(history: History, results: list[StoredResult], path: str) -> list[Reading]:
+    """Oldest first, one reading per change. `results` are the newest first."""
+    responses = history.responses(results)
+    readings = [
+        Reading(_values_at(responses[stored.id].body.value, path), stored.run)
+        for stored in reversed(results)
+        if stored.id in responses
+        and responses[stored.id].status < 300
+        and responses[stored.id].body.kind == "json"
+    ]
+    return [next(alike) for _, alike in groupby(readings, key=lambda reading: reading.text)]
+
+
+def _values_at(body: Json, path: str) -> str | None:
+    """Members are named by their id where they have one, and sorted, since lists have no order."""
+    found, owner = [], ""
+    for spot in spots(body):
+        if (
+            isinstance(spot.value, dict)
+            and spot.path.endswith("[*]")
+            and path.startswith(spot.path)
+        ):
+            ranked = [
+                (rank, n)
+                for n in spot.value
+                if (rank := identity_rank(n)) is not None and not path.endswith(f".{n}")
+            ]
+            owner = f"{as_text(spot.value[min(ranked)[1]])}: " if ranked else ""
+        if spot.path == path:
+            found.append(owner + dump(spot.value))
+    return ", ".join(sorted(found)) or None
+
+
+def result_in(history: History, subject: Subject, period: Period | None) -> StoredResult | None:
+    """The last result with a response in the period, or else the last before it."""
+    if period and period.run_id is not None:
+        found = history.results(subject, 1, run_id=period.run_id)
+    else:
+        found = history.own_results(subject, RECENT_RUNS, until=period.end if period else None)
+    return next((stored for stored in found if stored.result.status), None)
+
+
+def differences_between(
+    old: StoredResponse, new: StoredResponse, baseline: Baseline | None, rules: Rules
+) -> list[Finding]:
+    """Any two stored responses, with the noise that the baseline learned muted."""
+    reference = (
+        accept(baseline.variants, old, rules, also=True).variants[-1]
+        if baseline
+        else Variant([old])
+    )
+    found = judge([reference], replace(new), rules).findings
+    return [finding for finding in found if finding.kind not in (Kind.HEADER, Kind.LATENCY)]

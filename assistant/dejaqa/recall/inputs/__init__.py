@@ -1,0 +1,1 @@
+"""Memories, queries and labels, from files or lists."""

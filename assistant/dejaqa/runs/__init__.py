@@ -1,0 +1,1 @@
+"""The one pipeline of `record` and `check`: select, observe, judge, store."""

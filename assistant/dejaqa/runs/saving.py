@@ -1,0 +1,242 @@
+"""Storing a run, and making baselines of what it recorded."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from dejaqa.checks.caller import Caller
+from dejaqa.checks.requests.rule_use import RuleUse
+from dejaqa.compare.baseline import Variant, make_variants
+from dejaqa.compare.judge import describe_status, judge
+from dejaqa.compare.profile import Node
+from dejaqa.compare.response import Response
+from dejaqa.compare.rules import Marks, Rules
+from dejaqa.compare.scalars import LEARNED
+from dejaqa.context.context import Context
+from dejaqa.findings import Muted, Result, RunInfo, Severity
+from dejaqa.history.baselines import current_baselines, save_versions
+from dejaqa.history.due_variants import Part, due_part, named
+from dejaqa.history.records import Baseline, Entry, NewVersion
+from dejaqa.history.runs import save_captures, save_results, start_run
+from dejaqa.history.shards import Shard, join_run
+from dejaqa.privacy import privacy
+from dejaqa.suite.model import Suite
+from dejaqa.suite.request import Request
+from dejaqa.wording import listing
+
+
+def store_run(
+    context: Context,
+    caller: Caller,
+    run: RunInfo,
+    entries: list[Entry],
+    rule_use: RuleUse,
+    more: bool = False,
+    reason: str | None = None,
+) -> RunInfo:
+    """One transaction, so a run and the baselines that it makes are there whole or not at all."""
+    address = context.address(caller.suite.name)
+    with context.store.database.write() as connection:
+        if shard := context.options.shard:
+            run = join_run(connection, run, Shard(*shard, context.provenance.pipeline))
+        else:
+            run = start_run(connection, run)
+        captures = save_captures(connection, run, address, entries)
+        for entry, saved in zip(entries, captures, strict=True):
+            entry.responses = [item.response for item in saved]
+        if recorded := [entry for entry in entries if entry.result.recorded]:
+            _save_baselines(connection, context, caller, recorded, rule_use, more, reason)
+        save_results(connection, run, address, entries, captures)
+    return run
+
+
+def _save_baselines(
+    connection: Connection,
+    context: Context,
+    caller: Caller,
+    entries: list[Entry],
+    rule_use: RuleUse,
+    more: bool,
+    reason: str | None,
+) -> None:
+    suite, address = caller.suite, context.address(caller.suite.name)
+    requests = {request.name: request for request in suite.requests}
+    current = current_baselines(connection, address, {entry.result.name for entry in entries})
+    for entry in entries:
+        if (name := entry.result.name) in current and name in requests:
+            current[name] = caller.privacy(requests[name]).baseline(current[name])
+            if more:
+                _refuse_regression(entry, requests[name], suite, current[name])
+    entries = [entry for entry in entries if entry.result.recorded]
+    versions = [
+        _new_version(
+            entry,
+            requests[entry.result.name],
+            suite,
+            current.get(entry.result.name),
+            more,
+            rule_use,
+        )
+        if entry.result.name in requests
+        else snapshot_version(
+            entry.result.name,
+            "record",
+            entry.responses[-1],
+            entry.definition,
+            current.get(entry.result.name),
+            "a snapshot",
+        )
+        for entry in entries
+    ]
+    saved = save_versions(
+        connection, address, versions, context.provenance.author, reason, context.options.clock()
+    )
+    for entry, version in zip(entries, saved, strict=True):
+        entry.baseline_id, entry.result.baseline_version = version.id, version.number
+
+
+def _refuse_regression(entry: Entry, request: Request, suite: Suite, old: Baseline) -> None:
+    """More samples may show that a value varies. They must not make a lost field optional."""
+    part = due_part(old, request, entry.result.variant)
+    if privacy.differ_in_key(old.definition, entry.definition):
+        entry.leave_unchecked(privacy.OTHER_KEY)
+    if not (part.variants and entry.result.recorded):
+        return
+    rules = suite.rules_for(request)
+    looks = [judge(part.variants, sample, rules, part.sightings) for sample in entry.responses]
+    lost = [
+        finding
+        for look in looks
+        for finding in look.findings
+        if finding.severity is Severity.BREAKING or finding.after in ("[]", "{}")
+        if finding.fails()
+    ]
+    if lost:
+        places = dict.fromkeys(" ".join(filter(None, (f.path, f.kind))) for f in lost)
+        entry.leave_unchecked(
+            f"it fails its baseline ({listing(list(places), 5)}), and with these samples that "
+            "would pass. Fix the service, or if it is intended, check and accept it first."
+        )
+        return
+    # A field that the old samples lack would count as optional, unless it is watched.
+    since = f"{entry.responses[-1].captured_at:%Y-%m-%d}"
+    in_all = set.intersection(*({(s.variant, s.path) for s in look.sightings} for look in looks))
+    old.sightings += part.in_whole(
+        replace(s, since=since) for s in looks[-1].sightings if (s.variant, s.path) in in_all
+    )
+
+
+def snapshot_version(
+    name: str,
+    action: str,
+    snapshot: Response,
+    definition: dict[str, str],
+    old: Baseline | None,
+    summary: str,
+) -> NewVersion:
+    return NewVersion(
+        name, action, [Variant([snapshot])], definition, summary, old.version.id if old else None
+    )
+
+
+def _new_version(
+    entry: Entry,
+    request: Request,
+    suite: Suite,
+    old: Baseline | None,
+    more: bool,
+    rule_use: RuleUse,
+) -> NewVersion:
+    result, rules = entry.result, suite.rules_for(request)
+    part = old and due_part(old, request, result.variant)
+    if old and more and privacy.differs(old.definition, entry.definition):
+        more = False
+        result.notes.append("Its old samples were redacted in another way, so these replace them.")
+    existing = part.variants if part and more else None
+    variants = [named(v, result.variant) for v in make_variants(entry.responses, existing)]
+    for variant in variants:
+        _describe(result, request, variant, rules, rule_use)
+    count = sum(len(variant.samples) for variant in variants)
+    summary = f"{count} sample{'s' * (count != 1)}"
+    if len(variants) > 1:
+        summary += f" in {len(variants)} variants"
+        result.notes.append(f"It answers in {len(variants)} ways. Each is kept as a variant.")
+    is_comparable = old and not privacy.differs(old.definition, entry.definition)
+    if old and part and is_comparable and (changes := _changes(part, entry.responses[-1], rules)):
+        effect = "Those differences now count as noise" if more else "They are now the baseline"
+        result.notes.append(
+            f"It differs from baseline version {old.version.number} at {changes}. "
+            f"{effect}; `dejaqa undo` takes that back."
+        )
+    result.notes, result.muted = (
+        list(dict.fromkeys(result.notes)),
+        list(dict.fromkeys(result.muted)),
+    )
+    for response in entry.responses:
+        response.forget_body()
+    if result.variant:
+        summary += f' of the variant "{result.variant}"'
+    watched = part.sightings if part and more else []
+    # The other flags' variants stay, unless they hold what is now to be redacted.
+    if part and is_comparable:
+        variants, watched = part.replaced_by(variants, watched)
+    return NewVersion(
+        result.name,
+        "record",
+        variants,
+        privacy.joined(old.definition, entry.definition)
+        if old and is_comparable
+        else entry.definition,
+        summary,
+        old.version.id if old else None,
+        sightings=watched,
+    )
+
+
+def _changes(old: Part, response: Response, rules: Rules) -> str:
+    findings = judge(old.variants, response, rules, old.sightings).findings if old.variants else []
+    return listing(list(dict.fromkeys(f.path or f"the {f.kind}" for f in findings if f.fails())), 5)
+
+
+def _describe(
+    result: Result, request: Request, variant: Variant, rules: Rules, rule_use: RuleUse
+) -> None:
+    """Tell the user what was learned, and what the baseline is blind to."""
+    status = variant.latest.status
+    if status >= 300 and not request.expect.status:
+        remedy = "`follow_redirects: true`" if status < 400 else "the right address"
+        result.notes.append(
+            f"Warning: it answered {describe_status(status)}, which is now its baseline. "
+            f"If that is wrong, record again with {remedy}. "
+            f"In a suite, `expect: {{status: {status}}}` says that it is right."
+        )
+    if variant.latest.body.kind != "json":
+        if rules.shape and variant.latest.body.kind != "empty":
+            result.notes.append(
+                "Warning: it is not JSON, so `compare: shape` checks only that it is not empty."
+            )
+        if variant.learn_lines():
+            result.muted.append(Muted("$" if variant.latest.binary else "some lines", LEARNED))
+        return
+    marks = Marks(rules)
+    holders = [[sample.body.value] for sample in variant.samples]
+    for holder in holders:
+        marks.add(holder)
+    rule_use.observe(request, marks.matched)
+    nodes = [node for _, node in variant.learn(marks).walk()]
+    result.muted += [Muted(node.path, reason) for node in nodes if (reason := _noise_in(node))]
+    empty = [n.path for n in nodes if "array" in n.facts.types and not (n.members or n.positions)]
+    if empty:
+        result.notes.append(
+            f"Warning: always empty, so nothing is known of the members: {listing(empty, 5)}."
+        )
+
+
+def _noise_in(node: Node) -> str | None:
+    if node.facts.optional:
+        return "came and went while recording"
+    if node.facts.members_vary:
+        return "members varied while recording"
+    return LEARNED if node.facts.varies else None

@@ -1,0 +1,59 @@
+"""`--shard`: splitting a suite among runners so that every chain stays whole."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from dejaqa.checks.caller import Caller
+from dejaqa.compare.secrets.names import is_secret_name
+from dejaqa.errors import UsageError
+from dejaqa.suite.request import Request
+from dejaqa.suite.selection import Item
+
+
+def parse_shard(written: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", written, re.ASCII)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise UsageError(f'"{written}" is no shard. Write it like 2/4, counting from 1.')
+    return int(found[1]), int(found[2])
+
+
+def share_of(items: list[Item], caller: Caller, number: int, total: int) -> list[Item]:
+    """The same on every runner: the largest chain goes to the shard that has least so far."""
+    sizes, own = [0] * total, set()
+    for chain in sorted(_chains(items, caller), key=len, reverse=True):
+        least = sizes.index(min(sizes))
+        sizes[least] += len(chain)
+        own |= chain if least + 1 == number else set()
+    return [item for item in items if item.name in own]
+
+
+def _chains(items: list[Item], caller: Caller) -> list[set[str]]:
+    homes: dict[str, set[str]] = {}
+    for one, other in _links(items, caller):
+        small, large = sorted((homes.setdefault(n, {n}) for n in (one, other)), key=len)
+        if small is not large:
+            large |= small
+            homes |= dict.fromkeys(small, large)
+    chains: dict[int | str, set[str]] = {}
+    for item in items:
+        chains.setdefault(id(homes[item.name]) if item.name in homes else item.name, set()).add(
+            item.name
+        )
+    return list(chains.values())
+
+
+def _links(items: list[Item], caller: Caller) -> Iterator[tuple[str, str]]:
+    """A credential ties nothing together, since each runner can log in for itself."""
+    credentials = caller.builder.secret_captures()
+    requests = [request for request in caller.suite.requests if not request.skip]
+    writers = {r.resource: r.name for r in requests if not r.is_safe}
+    for request in requests:
+        for name, provider in caller.runner.providers[request.name].items():
+            if isinstance(provider, Request) and not (name in credentials or is_secret_name(name)):
+                yield request.name, provider.name
+        if writer := writers.get(request.resource):
+            yield request.name, writer
+    # The probes of one agent may restart it, or count on its being left alone.
+    yield from ((item.name, item.group) for item in items if not isinstance(item.entry, Request))

@@ -1,0 +1,1 @@
+"""Looking after a store, and what chat front ends keep in it."""

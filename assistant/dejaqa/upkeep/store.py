@@ -1,0 +1,77 @@
+"""`store copy`, `store prune`, `store redact` and `store reindex`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+from typing import TypeVar
+
+from sqlalchemy import Connection
+
+from dejaqa.context.context import Context
+from dejaqa.errors import StoreError, UsageError
+from dejaqa.history.copying import copy_ledger, renew_identity
+from dejaqa.history.folder import KEY_FILE
+from dejaqa.history.pruning import Pruned, prune
+from dejaqa.history.search.similar import count_indexed_shapes
+from dejaqa.history.store import Store
+from dejaqa.privacy.screen import Screen
+from dejaqa.privacy.store_redaction import Redacted, redact_ledger
+from dejaqa.writing import PRIVATE, write_whole
+
+T = TypeVar("T")
+
+
+class Upkeep:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def copy_to(self, target: Store) -> dict[str, int]:
+        """The rows copied, by table."""
+        if target.identity() == self._store.identity():
+            raise UsageError("those are one store. Name an empty one to copy into.")
+        copied = copy_ledger(self._store.database, target.database)
+        if (key := self._store.folder / KEY_FILE).exists():
+            write_whole(target.folder / KEY_FILE, key.read_bytes(), PRIVATE)
+        return copied
+
+    def prune(self, age: timedelta, dry_run: bool = False) -> tuple[Pruned, list[str]]:
+        before = self._context.options.clock() - age
+        return self._erase(lambda connection: prune(connection, before), dry_run)
+
+    def redact(self, dry_run: bool = False) -> tuple[Redacted, list[str]]:
+        screen = Screen(self._context, is_thorough=True)
+        done, warnings = self._erase(lambda connection: redact_ledger(connection, screen), dry_run)
+        for file in map(Path, () if dry_run else done.files):
+            if file.is_relative_to(self._store.folder.resolve()):
+                file.unlink(missing_ok=True)
+        return done, warnings
+
+    def _erase(self, change: Callable[[Connection], T], dry_run: bool) -> tuple[T, list[str]]:
+        """With warnings. The indexes hold copies of what goes, so they all go too."""
+        database, warnings = self._store.database, []
+        with database.write() as connection:
+            done = change(connection)
+            renew_identity(connection)
+            if dry_run:
+                connection.rollback()
+                return done, []
+            try:
+                self._store.index.discard()
+            except StoreError as error:
+                warnings.append(f"{error} Its old collections are no longer used.")
+        if not self._store.location.url:
+            try:
+                with database.unlocked() as connection:
+                    connection.exec_driver_sql("VACUUM")
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            except StoreError as error:
+                warnings.append(f"the file still holds what was taken out: {error}")
+        return done, warnings
+
+    def reindex(self) -> int:
+        """Returns how many shapes it holds. Words are indexed when they are next searched."""
+        self._store.index.discard()
+        return count_indexed_shapes(self._store.database, self._store.index)

@@ -1,0 +1,233 @@
+"""What the tools work with: the workspace, the suites, and the names that a question may use."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from dejaqa.api.building import Builder
+from dejaqa.api.variables import DEFAULT_ENVIRONMENT
+from dejaqa.context.context import Options, base_url_of
+from dejaqa.errors import UsageError, did_you_mean
+from dejaqa.findings import Category, RunInfo
+from dejaqa.history.search.episodes import Embedder
+from dejaqa.queries.history import History, Subject
+from dejaqa.reports.text import View
+from dejaqa.runs.calls import host_guard
+from dejaqa.suite.chat.entry import Chat
+from dejaqa.suite.model import Suite
+from dejaqa.wording import listing
+from dejaqa.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Catalog:
+    suites: list[str]
+    requests: list[str]
+    environments: list[str]
+    fields: list[str]
+    # The name of the request at each path.
+    paths: dict[str, str]
+    branch: str
+    # The results of each entry that has several, such as a chat agent or a table.
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    # Each memory probe, with the kinds of fact that its agent is told.
+    probes: dict[str, list[str]] = field(default_factory=dict)
+    retrievers: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """With no `suite_file`, every suite in the store is in view, from the file that it last ran."""
+
+    workspace: Workspace
+    suite_file: Path | None = None
+    allow_hosts: tuple[str, ...] = ()
+    embedder: Embedder = field(default_factory=Embedder)
+    # What the process was started with, where a turn looks at a run that was made elsewhere.
+    own_options: Options | None = None
+    # Set where the user is not in the checkout, so a baseline that lives in git needs a patch.
+    is_remote: bool = False
+    # What may be sent without a yes: the suite's own writes, and a read that is not in the suite.
+    allows_suite_writes: bool = False
+    allows_any_read: bool = True
+
+    def for_turn(
+        self, stop: threading.Event, author: str | None, about: RunInfo | None
+    ) -> ToolContext:
+        """With `about`, things are seen from that run's place and branch, and as of then."""
+        context = self.workspace.context
+        source = context.provenance.refreshed()
+        source = replace(source, author=author or source.author)
+        workspace = self.workspace.using(source, stop=stop)
+        if about:
+            is_usable = about.base_url and "<redacted" not in about.base_url
+            workspace = workspace.using(
+                source if about.branch == source.branch else replace(source, commit=None),
+                environment=about.environment,
+                branch=about.branch,
+                as_of_run=about.id,
+                base_url=about.base_url if is_usable else None,
+            )
+        return replace(self, workspace=workspace, own_options=context.options)
+
+    def at_present(self) -> ToolContext:
+        return replace(self, workspace=self.workspace.using(as_of_run=None))
+
+    @property
+    def now(self) -> datetime:
+        return self.workspace.context.options.clock()
+
+    @property
+    def view(self) -> View:
+        return View(self.now)
+
+    def suites(self) -> dict[str, Suite | None]:
+        """By name, the last to run first. None stands for a suite whose file is not at hand."""
+        if self.suite_file:
+            suite = self.workspace.suite(self.suite_file)
+            return {suite.name: suite}
+        return self.workspace.history.suites()
+
+    def suite(self, name: str | None = None) -> Suite:
+        suites = self.suites()
+        if name and name not in suites:
+            raise UsageError(f'I know no suite "{name}".{_choices(name, list(suites))}')
+        found = [suite for key, suite in suites.items() if suite and name in (None, key)]
+        if len(found) > 1:
+            raise UsageError(f"Which suite: {listing([suite.name for suite in found], 8)}?")
+        if not found:
+            raise UsageError("That needs the suite's file, which I do not have. Pass --suite FILE.")
+        return found[0]
+
+    def secrets(self) -> list[str]:
+        suites = filter(None, self.suites().values())
+        return [s for suite in suites for s in Builder(suite, DEFAULT_ENVIRONMENT).fixed_secrets()]
+
+    def subjects(self) -> list[Subject]:
+        suites = self.suites()
+        return [subject for subject in self.workspace.history.subjects() if subject.suite in suites]
+
+    def catalog(self) -> Catalog:
+        suites, subjects = self.suites(), self.subjects()
+        requests = [request for suite in suites.values() if suite for request in suite.requests]
+        items = [item for suite in suites.values() if suite for item in suite.items()]
+        named, groups = [item.name for item in items], dict[str, list[str]]()
+        for item in (item for item in items if item.group != item.name):
+            groups.setdefault(item.group, []).append(item.name)
+        stated = [name for suite in suites.values() if suite for name in suite.environments]
+        return Catalog(
+            list(suites),
+            list(dict.fromkeys([*named, *(s.name or "" for s in subjects)])),
+            list(dict.fromkeys([*stated, *(s.environment or "" for s in subjects)])),
+            self.workspace.history.field_names(),
+            {r.address: r.name for r in sorted(requests, key=lambda r: not r.is_write)},
+            self.workspace.context.branch,
+            groups,
+            {item.name: [*item.entry.facts] for item in items if isinstance(item.entry, Chat)},
+            [item.name for item in items if item.category is Category.RECALL],
+        )
+
+    def environment(self, name: str | None) -> str:
+        """The one named; else the session's; else, if the default was never run, the last run's."""
+        own = self.workspace.context.options.environment
+        if name and name != own:
+            known = self.catalog().environments
+            if name not in known:
+                raise UsageError(f'I know no environment "{name}".{_choices(name, known)}')
+        subjects = self.subjects()
+        if (
+            name
+            or own != DEFAULT_ENVIRONMENT
+            or not subjects
+            or any(s.environment == own for s in subjects)
+        ):
+            return name or own
+        return self.workspace.history.runs(Subject(subjects[-1].suite), 1)[0][0].environment
+
+    def history(self, environment: str) -> History:
+        return self.workspace.using(environment=environment).history
+
+    def find(self, name: str, environment: str) -> Subject:
+        """A request by its name or its path, or as `suite/name` where several suites have it."""
+        suites, catalog = self.suites(), self.catalog()
+        suite_name, _, rest = name.partition("/")
+        if name not in catalog.requests and suite_name in suites:
+            suites, name = {suite_name: suites[suite_name]}, rest
+        if name not in catalog.requests:
+            name = catalog.paths.get(name) or (
+                f"GET {name}" if f"GET {name}" in catalog.requests else name
+            )
+        stored = {subject.suite for subject in self.subjects() if subject.name == name}
+        homes = [
+            key
+            for key, suite in suites.items()
+            if key in stored or (suite and any(item.name == name for item in suite.items()))
+        ]
+        if len(homes) > 1:
+            raise UsageError(f"Which suite's {name}: {listing(homes, 8)}?")
+        if not homes:
+            if members := catalog.groups.get(name):
+                raise UsageError(f"Which one: {listing(members, 12)}?")
+            raise UsageError(f'I know no request "{name}".{_choices(name, catalog.requests)}')
+        return Subject(homes[0], environment, name)
+
+    def select(self, name: str | None, environment: str) -> list[Subject]:
+        """One request, or all that have run in the environment and are still in their suite."""
+        if name:
+            return [self.find(name, environment)]
+        names = {
+            key: {i.name for i in suite.items()} for key, suite in self.suites().items() if suite
+        }
+        return [
+            subject
+            for subject in self.subjects()
+            if subject.environment == environment
+            if subject.suite not in names or subject.name in names[subject.suite]
+        ]
+
+    def _aimed_at(self, environment: str) -> Options:
+        options = self.workspace.context.options
+        return (
+            options
+            if environment == options.environment
+            else replace(options, environment=environment, base_url=None)
+        )
+
+    def caller(self, suite: Suite | None, environment: str) -> Workspace:
+        """The workspace for calling a service.
+
+        Every request that it sends passes the host guard.
+        """
+        aimed, own = self._aimed_at(environment), self.own_options or self.workspace.context.options
+        is_stated = environment in (
+            own.environment,
+            DEFAULT_ENVIRONMENT,
+            *(suite.environments if suite else ()),
+        )
+        if suite and not (is_stated or aimed.base_url):
+            raise UsageError(
+                f'The suite does not say where "{environment}" is. Add it under `environments`.'
+            )
+        guard = host_guard(
+            filter(None, self.suites().values()), [*self.allow_hosts, *filter(None, [own.base_url])]
+        )
+        if aimed.base_url:
+            guard(aimed.base_url)
+        return self.workspace.using(environment=environment, base_url=aimed.base_url, guard=guard)
+
+    def base_url(self, suite: Suite | None, environment: str) -> str | None:
+        return base_url_of(suite, self._aimed_at(environment)) if suite else None
+
+
+def _choices(word: str, known: list[str]) -> str:
+    return did_you_mean(word, known) or (
+        f" I know: {listing(known, 12)}." if known else " Nothing is recorded yet."
+    )
+
+
+def place(environment: str) -> str:
+    """The environment in a sentence, where it is worth naming."""
+    return "" if environment == DEFAULT_ENVIRONMENT else f" on {environment}"
