@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import inspect, text
 
+from dejaqa.history.database import upgrade
 from dejaqa.history.schema import REVISION, metadata
 from dejaqa.workspace import Workspace
 from support.service import Reply
@@ -29,14 +31,37 @@ def similar(project, body):
     return project.run("similar", json.dumps(body), "--format", "json").json["matches"]
 
 
+def layout(connection):
+    """Each table as the database itself describes it, with its number of rows."""
+    found = inspect(connection)
+    return {
+        table: [
+            sorted(repr(sorted(column.items())) for column in found.get_columns(table)),
+            sorted(map(repr, found.get_foreign_keys(table))),
+            found.get_pk_constraint(table),
+            found.get_indexes(table),
+            found.get_unique_constraints(table),
+            found.get_check_constraints(table),
+            connection.scalar(text(f"SELECT count(*) FROM {table}")),
+        ]
+        for table in found.get_table_names()
+    }
+
+
 @pytest.mark.usefixtures("either_store")
-def test_the_migrations_build_exactly_the_schema():
-    with Workspace() as workspace, workspace.context.store.database.read() as connection:
+def test_the_migrations_build_exactly_the_schema_of_a_new_store():
+    with Workspace() as workspace, workspace.context.store.database.write() as connection:
+        new = layout(connection)
+        assert MigrationContext.configure(connection).get_current_revision() == REVISION
+        metadata.drop_all(connection)
+        connection.execute(text("DROP TABLE alembic_version"))
+        upgrade(connection)
         context = MigrationContext.configure(connection)
         assert (compare_metadata(context, metadata), context.get_current_revision()) == (
             [],
             REVISION,
         )
+        assert layout(connection) == new
 
 
 @pytest.mark.parametrize("dump", sorted(OLD_STORES.glob("*.sql")), ids=lambda path: path.stem)

@@ -6,20 +6,36 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from uuid import uuid4
 
-from sqlalchemy import Connection, Table, exc, inspect, text
+from sqlalchemy import (
+    Column,
+    Connection,
+    MetaData,
+    PrimaryKeyConstraint,
+    String,
+    Table,
+    exc,
+    inspect,
+)
 
 from dejaqa.errors import DejaqaError, StoreError, UsageError, WriteError
 from dejaqa.history.backends import Backend, Postgres, Sqlite
 from dejaqa.history.folder import LEDGER_FILE, prepare
 from dejaqa.history.location import Location
-from dejaqa.history.schema import REVISION
+from dejaqa.history.schema import REVISION, identity, metadata
 
 T = TypeVar("T")
 _MOST_PARAMETERS = 5000
 # Alembic keeps the running migration in a global.
 _ALEMBIC = threading.Lock()
-_FORMAT = text("SELECT version_num FROM alembic_version")
+_VERSION = Table(
+    "alembic_version",
+    MetaData(),
+    Column("version_num", String(32)),
+    PrimaryKeyConstraint("version_num", name="alembic_version_pkc"),
+)
+_FORMAT = _VERSION.select()
 
 
 class Database:
@@ -94,12 +110,12 @@ class Database:
     def _revision(self) -> str | None:
         with self.read() as connection:
             tables = inspect(connection).get_table_names()
-            if "alembic_version" in tables and "identity" not in tables:
+            if _VERSION.name in tables and "identity" not in tables:
                 raise StoreError(
                     f"{self.location} belongs to another program. Give dejaqa a database of "
                     f"its own."
                 )
-            return str(connection.scalar(_FORMAT)) if "alembic_version" in tables else None
+            return str(connection.scalar(_FORMAT)) if _VERSION.name in tables else None
 
     def _require_readable(self, revision: str | None) -> None:
         if revision is not None and revision > REVISION:
@@ -109,19 +125,32 @@ class Database:
             )
 
     def _migrate(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-
-        config = Config()
-        config.set_main_option("script_location", "dejaqa.history:migrations")
         with (
-            _ALEMBIC,
             self._translating(),
             self._backend.migrating(),
             self._transaction(self._backend.begin_write) as connection,
         ):
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            # Asked again under the lock, since another process may have made it meanwhile.
+            is_made = inspect(connection).has_table(_VERSION.name)
+            (upgrade if is_made else _create)(connection)
+
+
+def _create(connection: Connection) -> None:
+    """What the migrations would build, without the wait for Alembic."""
+    metadata.create_all(connection, checkfirst=False)
+    _VERSION.create(connection)
+    connection.execute(_VERSION.insert().values(version_num=REVISION))
+    connection.execute(identity.insert().values(store_id=uuid4().hex))
+
+
+def upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "dejaqa.history:migrations")
+    with _ALEMBIC:
+        command.upgrade(config, "head")
 
 
 def in_batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
