@@ -1,4 +1,6 @@
+import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -136,3 +138,15 @@ def is_long(request):
 
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="Run the fault tests at full length.")
+
+
+def pytest_configure():
+    """As `dejaqa.cli.main.run` does, spare the collector its walks over all that is imported."""
+    gc.set_threshold(100_000)
+    # Or each process that a test starts compiles dejaqa anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+def pytest_collection_finish():
+    gc.freeze()
