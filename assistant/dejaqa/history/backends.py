@@ -6,9 +6,11 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Protocol
 
-from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy import URL, Dialect, Engine, NullPool, QueuePool, create_engine
+from sqlalchemy.util import LRUCache
 
 from dejaqa.errors import UsageError
 from dejaqa.history.folder import LEDGER_FILE, ledger_lock, make_private
@@ -18,6 +20,7 @@ _BUSY_SECONDS = 60
 _WRITE_LOCK = int.from_bytes(b"dejaqa")
 _WRITABLE = "Make the folder writable, or pass another --store."
 _BUSY = "Another process is holding it; try again."
+_COMPILED: LRUCache[Any, Any] = LRUCache(500)
 
 
 class Backend(Protocol):
@@ -37,22 +40,36 @@ def _first_remedy(cause: str, remedies: dict[str, str], otherwise: str) -> str:
     return next((text for words, text in remedies.items() if re.search(words, cause)), otherwise)
 
 
+@cache
+def _sqlite_dialect() -> Dialect:
+    """Statements are compiled per dialect object, so all ledgers that a process opens share one."""
+    with create_engine("sqlite://", poolclass=NullPool).connect() as connection:
+        return connection.dialect
+
+
 class Sqlite:
     begin_read, begin_write = "BEGIN", "BEGIN IMMEDIATE"
 
     def __init__(self, location: Location) -> None:
-        self._folder = location.folder
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(location.folder / LEDGER_FILE)),
-            connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
-            max_overflow=-1,
+        self._file = location.folder.absolute() / LEDGER_FILE
+        self.engine = Engine(
+            QueuePool(self._connect, max_overflow=-1, dialect=_sqlite_dialect()),
+            _sqlite_dialect(),
+            URL.create("sqlite", database=str(self._file)),
+            execution_options={"compiled_cache": _COMPILED},
         )
-        event.listen(self.engine, "connect", _enforce_links)
+
+    def _connect(self) -> Any:
+        connection = sqlite3.connect(
+            self._file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        connection.execute("PRAGMA foreign_keys=ON")
+        return connection
 
     @contextmanager
     def migrating(self) -> Iterator[None]:
-        with ledger_lock(self._folder):
-            make_private(self._folder / LEDGER_FILE)
+        with ledger_lock(self._file.parent):
+            make_private(self._file)
             with self.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             yield
@@ -66,10 +83,6 @@ class Sqlite:
         return _first_remedy(
             cause, remedies, f"Restore {LEDGER_FILE} from a backup, or pass another --store."
         )
-
-
-def _enforce_links(connection: sqlite3.Connection, _: Any) -> None:
-    connection.execute("PRAGMA foreign_keys=ON")
 
 
 def postgres_settings(url: str) -> dict[str, Any]:
