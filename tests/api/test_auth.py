@@ -143,12 +143,46 @@ def test_one_oauth2_token_serves_a_whole_run(project, service, wants):
     assert b"issued-" not in project.stored_bytes()
 
 
-def test_an_expired_token_is_renewed_with_the_rotated_refresh_token(project, service):
-    issuer = Issuer(service, expires_in=0, refresh_token="second-refresh")
+@pytest.fixture
+def refresh_tokens(project, service, monkeypatch):
+    """Those that a server has issued, of which it takes only the last."""
+    issued = ["first-refresh"]
+
+    def rotate(call):
+        if parse_qs(call.body.decode())["refresh_token"] != issued[-1:]:
+            return Reply({"error": "invalid_grant"}, 400)
+        issued.append(f"rotated-{len(service.calls)}-refresh")
+        return {"access_token": "an-access-value", "expires_in": 0, "refresh_token": issued[-1]}
+
+    service["/token"], service["/item"] = rotate, {}
+    monkeypatch.setenv("XDG_STATE_HOME", str(Path("state").resolve()))
     project.suite(top=oauth(", refresh_token: first-refresh"))
-    ran = project.record()
-    assert [g["refresh_token"] for g in issuer.grants] == ["first-refresh", *["second-refresh"] * 2]
-    assert "issued a new refresh token" in ran.err
+    return issued
+
+
+def test_a_rotated_refresh_token_serves_the_next_run(project, service, refresh_tokens):
+    assert "issued a new refresh token" in project.record().err
+    ran = project.check()
+    assert (ran.code, ran.err, calls_to_token(service)) == (0, "", 4)
+    (file,) = Path("state").rglob("?" * 32)
+    assert (file.read_text(), file.stat().st_mode & 0o077) == (refresh_tokens[-1], 0)
+    assert b"-refresh" not in project.stored_bytes()
+
+
+def calls_to_token(service):
+    return sum(call.path == "/token" for call in service.calls)
+
+
+def test_a_server_that_was_reset_gets_the_first_refresh_token_again(project, refresh_tokens):
+    project.record()
+    del refresh_tokens[1:]
+    assert project.check().code == 0
+
+
+def test_a_refresh_token_that_cannot_be_kept_lasts_for_the_run(project, service, refresh_tokens):
+    Path("state").write_text("no folder")
+    assert project.record().err.count("could not be kept") == 1
+    assert calls_to_token(service) == 3
 
 
 def test_a_revoked_token_is_replaced_once(project, service):

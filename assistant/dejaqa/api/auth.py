@@ -130,16 +130,8 @@ class Authenticator:
         grant = profile.oauth2.model_copy()
         if not ABSOLUTE.match(grant.token_url):
             grant.token_url = f"{self._builder.base_url()}/{grant.token_url.removeprefix('/')}"
-        if grant.refresh_token and old and old.refresh_token:
-            grant.refresh_token = old.refresh_token
-        token = await request_token(grant, route)
-        if (
-            grant.refresh_token
-            and token.refresh_token not in (None, grant.refresh_token)
-            and not old
-        ):
-            self.warnings.append(
-                "the OAuth2 server issued a new refresh token, which dejaqa keeps for this run "
-                "only. If it revokes used ones, switch to client credentials or a token command."
-            )
-        return replace(token, refresh_token=token.refresh_token or grant.refresh_token)
+        if not grant.refresh_token:
+            return await request_token(grant, route)
+        from dejaqa.api.refresh_tokens import refresh
+
+        return await refresh(grant, route, old, self._redactor, self.warnings.append)

@@ -8,6 +8,7 @@ import shlex
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
@@ -31,13 +32,18 @@ class Token:
     refresh_token: str | None = field(default=None, repr=False)
 
 
-async def request_token(grant: OAuth2, route: Route) -> Token:
-    """Servers differ on where they want the client's secret, so both places are tried."""
+async def request_token(grant: OAuth2, route: Route, newest: str | None = None) -> Token:
+    """Servers differ on where they want the client's secret, so both places are tried.
+
+    The grant's own refresh token is tried after the `newest`, which a reset server has forgotten.
+    """
+    tokens = dict.fromkeys([newest or grant.refresh_token, grant.refresh_token])
     places = [grant.client_auth] if grant.client_auth else ["basic", "body"]
     client = Client(max_body_mb=1)
     try:
-        for place in places if grant.client_secret else ["body"]:
-            response = await client.send(replace(_token_request(grant, place), route=route), False)
+        for token, place in product(tokens, places if grant.client_secret else ["body"]):
+            asking = _token_request(grant.model_copy(update={"refresh_token": token}), place)
+            response = await client.send(replace(asking, route=route), False)
             if response.status not in (400, 401, 403, 422):
                 break
     except CallError as error:
