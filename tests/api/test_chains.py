@@ -50,6 +50,14 @@ def test_a_failed_clean_up_warns_and_leaves_the_verdict(orders, service):
     assert (ran.code, 'clean-up step "delete" failed' in ran.err) == (0, True)
 
 
+def test_what_a_failed_clean_up_leaves_is_not_learned_as_noise(orders, service):
+    service["/orders/7"] = lambda call: Reply({}, 500 if call.method == "DELETE" else 200)
+    ran = orders.run("record", "shop.yaml", "--format", "json")
+    assert (ran.code, ran.result()["recorded"]) == (3, False)
+    assert 'clean-up step "delete" failed' in ran.result()["error"]
+    assert calls(service).count("POST /orders") == 1
+
+
 def test_clean_up_runs_when_the_user_stops_the_run(orders, service):
     stop = threading.Event()
     service["/orders/7"] = lambda c: stop.set() or Reply({}, delay=5 * (c.method == "GET"))

@@ -43,6 +43,8 @@ class Runner:
         self.concurrency = concurrency
         self.guard = guard
         self.warnings: list[str] = []
+        # Why the service may still hold what a pass made.
+        self.left_behind: str | None = None
         self.providers = self._find_providers()
 
     def _find_providers(self) -> dict[str, dict[str, Step]]:
@@ -69,8 +71,9 @@ class Runner:
 
     async def run(self, requests: list[Request], conduct: Conduct) -> dict[str, Outcome]:
         """Set-up, the requests, and then clean-up, even after a failure or Ctrl-C."""
-        if not requests:
-            return {}
+        # A further pass would add to what was left, and learn the difference as noise.
+        if self.left_behind or not requests:
+            return {r.name: Outcome(error=self.left_behind, skipped=True) for r in requests}
         self.sender.builder.variables.renew()
         one = _Pass(self, conduct)
         try:
@@ -113,10 +116,11 @@ class _Pass:
                 outcome = await self._call(step, is_alone=True)
                 is_gone = outcome.response and outcome.response.status in (404, 410)
                 if not (outcome.skipped or is_gone) and (problem := step_problem(step, outcome)):
-                    self._runner.warnings.append(
+                    self._runner.left_behind = (
                         f'the clean-up step "{step.name}" failed, so test data may be left: '
                         f"{problem}"
                     )
+                    self._runner.warnings.append(self._runner.left_behind)
         finally:
             await self._client.aclose()
 
