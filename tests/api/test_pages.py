@@ -224,6 +224,23 @@ def test_a_total_shows_that_a_page_with_no_link_is_not_the_only_one(project, ser
     assert project.run("record", "shop.yaml").code == code
 
 
+@pytest.mark.parametrize(
+    ("envelope", "code"),
+    [
+        ({"next": "/item?page=2"}, 3),
+        ({"meta": {"hasMore": True}}, 3),
+        ({"nextPageToken": "abc"}, 3),
+        ({"total_count": 50}, 3),
+        ({"next": None, "has_more": False, "total_count": 1, "total": 99}, 0),
+        ({"next_payment": "2031-05-04"}, 0),
+    ],
+)
+def test_so_does_an_envelope_that_promises_more(project, service, envelope, code):
+    service["/item"] = {"items": [{"next": "ann"}], **envelope}
+    project.suite("- {name: item, path: /item, paginate: link}")
+    assert project.run("record", "shop.yaml").code == code
+
+
 def test_a_link_is_followed_in_any_spelling(project, service):
     link = '</item;v=2?ids=1,2>; title="page=2; rel=last"; Rel=Next'
     service["/item"], service["/item;v=2"] = Reply([1], headers={"Link": link}), [2]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, urljoin, urlsplit
@@ -12,9 +13,11 @@ from dejaqa.api.client import Outgoing
 from dejaqa.api.compression import too_large
 from dejaqa.api.links import next_link
 from dejaqa.api.sources import read_source
+from dejaqa.compare.names import words
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import values_at
-from dejaqa.compare.values import Json, dump, field_path, parse
+from dejaqa.compare.shapes import spots
+from dejaqa.compare.values import Json, Number, dump, field_path, parse
 from dejaqa.errors import CallError
 from dejaqa.suite.graphql import holds_query
 from dejaqa.suite.request import Paginate
@@ -22,6 +25,8 @@ from dejaqa.suite.templates import as_text
 
 _USUAL_NAMES = ("data", "items", "results", "rows", "records", "content", "value")
 _TOTALS = ("x-total-count", "x-total", "x-wp-total", "total-count")
+_NEXT = re.compile(r"(has )?(more|next)( page)?( url| link| cursor| token)?")
+_TOTAL = re.compile(r"total (count|items|elements|results|records|entries)")
 Send = Callable[[Outgoing], Awaitable[Response]]
 
 
@@ -106,12 +111,27 @@ def _dead_end(how: Paginate, last: Response, on_only_page: int) -> str | None:
                 f"{on_only_page}. Correct `paginate`."
             )
     source = how.more or how.cursor or how.next
+    if on_only_page and not source and (sign := _sign_of_more(last.body.value, on_only_page)):
+        return (
+            f"{sign} says that there is more, but no Link header leads there. Correct `paginate`."
+        )
     if not (on_only_page and source) or read_source(last, source):
         return None
     return (
         f"nothing is at {source}, so only the first page was read. Correct that path, or if the "
         "list fits one page, ask for smaller pages or drop `paginate`."
     )
+
+
+def _sign_of_more(body: Json, members: int) -> str | None:
+    """A list that fits one page has no Link header either, so only its envelope can tell."""
+    for spot in (spot for spot in spots(body) if "[*]" not in spot.path):
+        name, value = " ".join(words(spot.name)), spot.value
+        if _NEXT.fullmatch(name) and value and isinstance(value, str | bool) and value != "0":
+            return spot.path
+        if _TOTAL.fullmatch(name) and isinstance(value, Number) and value.amount > members:
+            return spot.path
+    return None
 
 
 def _items(path: str, body: Json) -> list[Json] | None:
