@@ -12,19 +12,24 @@ from typing import Any
 from urllib.parse import unquote
 
 from dejaqa.compare.formats import REDACTED, format_of
+from dejaqa.compare.names import words
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.detector import Detector, Secret
-from dejaqa.compare.secrets.formats import SecretKind, Span
+from dejaqa.compare.secrets.formats import SecretKind, Span, is_opaque
 from dejaqa.compare.secrets.names import Names
 from dejaqa.compare.secrets.values import KnownSecrets
 from dejaqa.compare.secrets.values import is_distinctive as is_distinctive
+from dejaqa.compare.shapes import spots
 from dejaqa.compare.values import Json, Number, make_object, pairs_of
+from dejaqa.suite.request import LOGIN
 
 HIDDEN = "<redacted>"
 
 _SESSION = re.compile("sess|sid|token|auth|jwt|[cx]srf|remember|key|secret|login", re.IGNORECASE)
 _WORD = re.compile(r"[\w.+/=-]+")
 _URL = re.compile(r"(\w+://)([^/?#]*@)?([^/?#]*)(.*)", re.DOTALL)
+_TOKEN_PATH = re.compile(r"/(auth|jwt|([\w-]+[-_])?token(-auth|/refresh)?)/?$", re.IGNORECASE)
+_ID_NAMES = (("id",), ("uuid",), ("guid",), ("uid",))
 # A placeholder can change how the text around it reads, so a changed text is read again.
 _READINGS = 4
 
@@ -144,11 +149,29 @@ class Redactor:
                 found.add(lines.rpartition(" ")[2])
         return {text for text in found if is_distinctive(text) and not REDACTED.search(text)}
 
+    def _granted(self, response: Response, has_named: bool) -> set[str]:
+        """What is long and random in the answer to a login is its token, under whatever name."""
+        path = response.url.partition("?")[0] if response.method == "POST" else ""
+        if response.status >= 400 or not (LOGIN.search(path) or _TOKEN_PATH.search(path)):
+            return set()
+        body = response.body.value if response.body.kind == "json" else response.text.strip()
+        random = {
+            (spot.value, words(spot.name)[-1:] in _ID_NAMES)
+            for spot in spots(body)
+            if isinstance(spot.value, str) and len(spot.value) >= 20 and is_opaque(spot.value)
+            if not self.detector.names.is_exempt(spot.name)
+        }
+        # An id is the user's, unless nothing else could be the session.
+        has_other = has_named or not all(is_id for _, is_id in random)
+        return {text for text, is_id in random if not (is_id and has_other)}
+
     def response(self, response: Response) -> Response:
         """A secret that it names is also hidden wherever else it repeats it."""
         is_json, known, redactor = response.body.kind == "json", self.detector.known, self
         secrets = self.detector.in_body(response) if is_json else []
-        if issued := [text for text in self._issued(response, secrets) if text not in known]:
+        issued = self._issued(response, secrets)
+        issued |= self._granted(response, has_named=bool(issued))
+        if issued := {text for text in issued if text not in known}:
             redactor = Redactor()
             redactor.detector = Detector(self.detector.names, known.including(issued))
             secrets = redactor.detector.in_body(response) if is_json else []

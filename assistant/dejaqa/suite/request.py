@@ -29,7 +29,7 @@ from dejaqa.suite.templates import names_in
 
 READS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY", "PROPFIND"})
 METHODS = READS | {"POST", "PUT", "PATCH", "DELETE"}
-_LOGIN = re.compile(r"(^|/)(log[-_]?(in|on)|sign[-_]?in|authenticate)(\.\w+)?/?$", re.IGNORECASE)
+LOGIN = re.compile(r"(^|/)(log[-_]?(in|on)|sign[-_]?in|authenticate)(\.\w+)?/?$", re.IGNORECASE)
 _PREFIX = re.compile(r"|api|rest|v\d[\w.]*|\{\{.*")
 _BODIES = ("form", "multipart", "body", "body_file", "graphql")
 
@@ -153,7 +153,7 @@ class Step(Shared):
     @property
     def is_login(self) -> bool:
         """It may give its session as a cookie, which no capture shows."""
-        return self.is_write and bool(_LOGIN.search(self.address.partition("?")[0]))
+        return self.is_write and bool(LOGIN.search(self.address.partition("?")[0]))
 
     @property
     def resource(self) -> str:
