@@ -190,3 +190,29 @@ def test_a_rule_reaches_a_transcript(project, service):
     ran = project.check()
     assert "Call <personal>, or write to <personal> in <personal>." in ran.out
     assert b"bob@example.test" not in project.stored_bytes()
+
+
+@pytest.mark.parametrize(
+    "moved",
+    [
+        {"result": page()},
+        [page()],
+        {"people": [{"id": 1, "emailAddress": "ann@example.test"}], "home_address": "Rue Cler"},
+    ],
+)
+def test_a_rule_follows_its_field_to_a_new_place(private, moved):
+    ran = private.check(item=moved)
+    assert (ran.code, leaks(ran.out.encode() + private.stored_bytes())) == (1, [])
+    assert private.accept("--all").code == 0
+    assert (private.check().code, leaks(private.stored_bytes())) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("rule", "people"),
+    [("$.people[*].name", []), ("$.people.name", None), ("$.people[?@.vip].name", [{"id": 1}])],
+)
+def test_a_rule_with_nobody_to_hide_hides_no_namesake(project, service, rule, people):
+    service["/item"] = {"name": "Chess club", "people": people}
+    project.suite(f'- {{name: item, path: /item, redact: ["{rule}"]}}')
+    project.record()
+    assert b"Chess club" in project.stored_bytes()

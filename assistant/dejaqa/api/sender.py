@@ -15,7 +15,7 @@ from dejaqa.api.expectations import graphql_errors, unmet_values
 from dejaqa.api.pacing import GATEWAY_ERRORS, Pacer, is_rate_limit, wait_before_retry
 from dejaqa.api.pages import Joined, follow
 from dejaqa.api.personal.pseudonyms import Pseudonyms
-from dejaqa.api.personal.text import blanker
+from dejaqa.api.personal.text import blanker, wherever_moved
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.sources import read_source
 from dejaqa.api.variables import Known
@@ -160,7 +160,7 @@ class Sender:
         values = self._capture(step, live)
         # An error may name someone else's record, which a later step must not act on.
         outcome.captured = values if live.status < 400 or live.status in step.expect.status else {}
-        personal = [*self.builder.suite.redact, *step.redact]
+        personal = [*self.builder.suite.redact, *step.redact, *wherever_moved(step.redact, live)]
         redacted, given = self.redactor.response(live), self._personal_among(captured)
         response = self.pseudonyms.response(redacted, personal, given)
         for name, value in values.items() if personal else ():

@@ -122,5 +122,17 @@ def compile_path(path: str) -> Any:
         raise ValueError(str(error).splitlines()[0]) from None
 
 
+def goes_astray(path: str, value: Json) -> bool:
+    """Whether it selects nothing for want of a field, and not for an empty list or by a filter."""
+    reached, prefix = [value], "$"
+    for segment in compile_path(path).segments:
+        prefix += str(segment)
+        if not (found := values_at(prefix, value)):
+            is_name = all(hasattr(selector, "name") for selector in segment.selectors)
+            return is_name and any(isinstance(v, dict | list) and v for v in reached)
+        reached = found
+    return False
+
+
 def values_at(path: str, value: Json) -> list[Json]:
     return [child_at(parent, key) for parent, key in select(path, [value], plain(value))]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import csv
 import io
+import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote, quote_plus
@@ -14,7 +15,9 @@ from dejaqa.api.bodies import utf8
 from dejaqa.api.personal.numbers import hide_numbers, is_named_number, is_number_name
 from dejaqa.compare.formats import REDACTED
 from dejaqa.compare.names import words
-from dejaqa.compare.rules import compile_path
+from dejaqa.compare.response import Response
+from dejaqa.compare.rules import compile_path, goes_astray, values_at
+from dejaqa.compare.shapes import spots
 
 BLANK = "<personal>"
 HASHED = re.compile(r"<personal(?::\w+:[\d-]+)?>")
@@ -71,6 +74,17 @@ class Fields:
     def are_recognisable(self) -> bool:
         """Whether such data can be told by its looks, wherever it stands."""
         return all("mail" in name for name in self.names)
+
+
+def wherever_moved(paths: Sequence[str], response: Response) -> list[str]:
+    """Rules for the fields that these have lost, as to a new envelope or a new name."""
+    if not (paths and response.status < 400 and response.body.kind == "json"):
+        return []
+    body = response.body.value
+    fields = Fields.of(tuple(p for p in paths if not values_at(p, body) and goes_astray(p, body)))
+    objects = (s.value for s in spots(body) if isinstance(s.value, dict)) if fields.names else ()
+    names = {name for one in objects for name in one}
+    return [f"$..[{json.dumps(name)}]" for name in sorted(names) if fields.has(name)]
 
 
 def _steps_of(path: str) -> list[list[str]]:
