@@ -7,6 +7,7 @@ import uuid
 import pytest
 
 from support.bodies import failing
+from support.service import Reply
 
 
 class Table:
@@ -95,3 +96,18 @@ def test_over_http(project, service):
     assert [project.check().code for _ in range(3)] == [0, 0, 0]
     broken = project.check(item=lambda _: {"rows": table.churn()["rows"]})
     assert broken.failing() == [("removed", "$.total")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kinds"),
+    [
+        ("id,price\r\n1,2\r\n", "id\r\n1\r\n", [("removed", None)]),
+        ("id;price\n1;2\n", '"price";"id";"tax"\n5;7;1\n8;9;1\n', []),
+        ("1,pen\n2,ink\n", "2,ink\n", []),
+    ],
+)
+def test_a_table_keeps_its_columns(project, service, old, new, kinds):
+    service["/item"] = Reply(old, headers={"Content-Type": "text/csv"})
+    project.suite("- {name: item, path: /item, compare: shape}")
+    project.record()
+    assert project.check(item=Reply(new, headers={"Content-Type": "text/csv"})).failing() == kinds

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
@@ -171,7 +172,8 @@ def _compare_content(
     if new.text in texts:
         return [], []
     if (rules.shape or "$" in rules.ignore) and "$" not in rules.exact:
-        return [], [Muted("$", "compare: shape" if rules.shape else "ignore rule")]
+        lost = [] if "$" in rules.ignore else _lost_columns(texts, new)
+        return lost, [Muted("$", "compare: shape" if rules.shape else "ignore rule")]
     if not new.binary:
         setting = Setting.between(variant.latest, new)
         return compare_lines(texts, new.text, variant.carried.lines, setting)
@@ -179,6 +181,23 @@ def _compare_content(
         return [], [Muted("$", LEARNED)]
     message = f"binary content changed: {texts[-1]} -> {new.text}"
     return [Finding(Kind.VALUE, None, quote(texts[-1]), quote(new.text), message)], []
+
+
+def _lost_columns(samples: list[str], new: Response) -> list[Finding]:
+    """A table's shape is its headings: a first row that held still, and that has no figure."""
+    if not new.media_type.endswith(("csv", "separated-values")):
+        return []
+    *olds, now = (
+        [cell.strip('" \r\ufeff') for cell in re.split("[,;\t]", text.partition("\n")[0])]
+        for text in (*samples, new.text)
+    )
+    if any(old != olds[0] for old in olds) or any(cell[:1].isdigit() for cell in olds[0]):
+        return []
+    return [
+        Finding(Kind.REMOVED, None, quote(name), None, f"the column {quote(name)} is gone")
+        for name in olds[0]
+        if name not in now
+    ]
 
 
 def _compare_json(
