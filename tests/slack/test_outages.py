@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from dejaqa.errors import StoreError
-from dejaqa.slack.notify import Notifier
+from dejaqa.slack.notifier import Notifier
 from dejaqa.workspace import Workspace
 from support.bot import bot_process
 from support.service import Reply

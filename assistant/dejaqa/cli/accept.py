@@ -71,13 +71,13 @@ def accept(
 ) -> None:
     """Make a checked response the baseline. With no names, it asks about each."""
     from dejaqa.baselines.decisions import Acceptance
-    from dejaqa.cli.setup import Where, load_target
+    from dejaqa.cli.arguments import SharedOptions, load_target
     from dejaqa.context.targets import is_url
 
     suite = load_target(target, method)
     if names and accept_all:
         raise UsageError("pass either names or --all, not both.")
-    with Where(store, env, branch).open(must_exist=True) as workspace:
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
         if is_url(target):
             names = [suite.requests[0].name]
         elif not (names or accept_all):
@@ -100,10 +100,10 @@ def undo(
     output: opt.Output = None,
 ) -> None:
     """Take back the last accept, record or promote, or that of the named requests."""
-    from dejaqa.cli.setup import Where, load_target
+    from dejaqa.cli.arguments import SharedOptions, load_target
 
     suite = load_target(target, method)
-    with Where(store, env, branch).open(must_exist=True) as workspace:
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
         decision = workspace.undo(suite, names or [])
     finish(decision, form, output)
 
@@ -124,10 +124,10 @@ def promote(
     output: opt.Output = None,
 ) -> None:
     """Make a branch's baselines those of the default branch, as after a merge."""
-    from dejaqa.cli.setup import Where, load_target
+    from dejaqa.cli.arguments import SharedOptions, load_target
 
     suite = load_target(target, method)
-    with Where(store, env).open(must_exist=True) as workspace:
+    with SharedOptions(store, env).open(must_exist=True) as workspace:
         decision = workspace.promote(
             suite, source or workspace.context.branch, names or [], force, reason
         )

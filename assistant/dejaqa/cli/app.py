@@ -13,7 +13,7 @@ from dejaqa.cli import (
     demo,
     doctor,
     history,
-    importing,
+    import_,
     init,
     recall,
     review,
@@ -46,7 +46,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     init.init,
-    importing.import_,
+    import_.import_,
     check.record,
     check.check,
     review.review,

@@ -66,17 +66,17 @@ def ask(
 ) -> None:
     """Ask the assistant one question, or a file of them."""
     from dejaqa.agent.assistant import Assistant
+    from dejaqa.cli.arguments import SharedOptions
     from dejaqa.cli.output import show, sparing_the_verdict
     from dejaqa.cli.repl import confirm_on_terminal
-    from dejaqa.cli.replacing import require_replaceable, write_report
-    from dejaqa.cli.setup import Where
+    from dejaqa.cli.report_files import require_replaceable, write_report
 
     questions, codes, rendered = _questions(question, batch), set(), []
     if output and batch:
         require_replaceable(output, [batch])
     name = conversation or "default"
     with (
-        Where(store, env, branch, base_url, concurrency).open() as workspace,
+        SharedOptions(store, env, branch, base_url, concurrency).open() as workspace,
         Assistant(workspace, suite, remember=bool(conversation)) as assistant,
     ):
         for asked in questions:
@@ -109,11 +109,11 @@ def chat(
 ) -> None:
     """Talk to the assistant in the terminal."""
     from dejaqa.agent.assistant import Assistant
+    from dejaqa.cli.arguments import SharedOptions
     from dejaqa.cli.repl import Repl
-    from dejaqa.cli.setup import Where
 
     with (
-        Where(store, env, branch, base_url, concurrency).open() as workspace,
+        SharedOptions(store, env, branch, base_url, concurrency).open() as workspace,
         Assistant(workspace, suite, remember=True) as assistant,
     ):
         Repl(assistant).run(conversation, resume)

@@ -20,11 +20,11 @@ def export(
     branch: opt.Branch = None,
 ) -> None:
     """Write one file per request, for `check --baselines DIR`."""
+    from dejaqa.cli.arguments import SharedOptions
     from dejaqa.cli.output import show
-    from dejaqa.cli.setup import Where
     from dejaqa.wording import count, listing
 
-    with Where(store, env, branch).open(must_exist=True) as workspace:
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
         done = workspace.export(folder, suite)
     if not (done or done.kept or done.removed):
         raise UsageError(

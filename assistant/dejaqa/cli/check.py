@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from dejaqa.cli import options as opt
-from dejaqa.cli.reporting import Destinations, Formats, Outputs
+from dejaqa.cli.destinations import Destinations, Formats, Outputs
 from dejaqa.errors import UsageError
 from dejaqa.findings import Severity
 
@@ -40,20 +40,20 @@ def record(
 ) -> None:
     """Call each request several times, learn what varies, and keep that as the baseline."""
     from dejaqa.checks.requests.samples import Sampling
+    from dejaqa.cli.arguments import SharedOptions, load_target
     from dejaqa.cli.output import progress_bar
-    from dejaqa.cli.setup import Where, load_target
     from dejaqa.reports.text import View
 
     suite = load_target(target, method, header, json_body)
-    where = Where(store, env, branch, base_url, concurrency, var)
+    shared = SharedOptions(store, env, branch, base_url, concurrency, var)
     destinations = Destinations(formats, outputs)
-    with where.open() as workspace:
+    with shared.open() as workspace:
         with progress_bar("Recording") as progress:
             report = workspace.using(progress=progress).record(
                 suite, only or [], Sampling(samples, spread), more, reason, _tags(tag, skip_tag)
             )
         destinations.emit(
-            report, View(datetime.now(UTC), where.commands(target, suite), verbose), workspace
+            report, View(datetime.now(UTC), shared.commands(target, suite), verbose), workspace
         )
     raise Exit(report.exit_code)
 
@@ -100,8 +100,8 @@ def check(
 ) -> None:
     """Call each request once and say what changed since its baseline."""
     from dejaqa.checks.requests.samples import Sampling
+    from dejaqa.cli.arguments import SharedOptions, add_explanation, load_target
     from dejaqa.cli.output import progress_bar
-    from dejaqa.cli.setup import Where, add_explanation, load_target
     from dejaqa.cli.slack import posting_failure
     from dejaqa.context.context import Reference
     from dejaqa.context.provenance import in_ci
@@ -109,9 +109,9 @@ def check(
     from dejaqa.reports.text import View
     from dejaqa.runs.shards import parse_shard
 
-    where = Where(store, env, branch, base_url, concurrency, var)
+    shared = SharedOptions(store, env, branch, base_url, concurrency, var)
     job = f"{target}, shard {shard}" if shard else target
-    with posting_failure(notify_slack, job, where):
+    with posting_failure(notify_slack, job, shared):
         suite = load_target(target, method, header, json_body, shape)
     if against and (baselines or baseline_from or record_new):
         raise UsageError("--against uses no baselines. Drop it, or the option that names them.")
@@ -120,7 +120,7 @@ def check(
     destinations = Destinations(formats, outputs, is_check=True)
     if record_new is None:
         record_new = is_url(target) and not in_ci() and not against
-    with posting_failure(notify_slack, job, where), where.open() as workspace:
+    with posting_failure(notify_slack, job, shared), shared.open() as workspace:
         with progress_bar("Checking") as progress:
             report = workspace.using(
                 progress=progress,
@@ -139,10 +139,10 @@ def check(
         if explain and report.run:
             add_explanation(report, workspace, suite)
         if notify_slack:
-            from dejaqa.slack.notify import Notifier
+            from dejaqa.slack.notifier import Notifier
 
             report.warnings += Notifier(notify_slack, job).ran(workspace, report)
-        commands = None if against else where.commands(target, suite)
+        commands = None if against else shared.commands(target, suite)
         destinations.emit(report, View(datetime.now(UTC), commands, verbose), workspace)
     raise Exit(report.exit_code)
 

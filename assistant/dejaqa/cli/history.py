@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from dejaqa.cli import options as opt
-from dejaqa.cli.replacing import require_replaceable
-from dejaqa.cli.reporting import Destinations, Formats, Outputs
+from dejaqa.cli.destinations import Destinations, Formats, Outputs
+from dejaqa.cli.report_files import require_replaceable
 from dejaqa.errors import UsageError, did_you_mean
 
 if TYPE_CHECKING:
@@ -69,14 +69,14 @@ def history(
     verbose: opt.Verbose = False,
 ) -> None:
     """List runs, or what happened to one request, one field or the baselines."""
+    from dejaqa.cli.arguments import SharedOptions
     from dejaqa.cli.output import emit
-    from dejaqa.cli.setup import Where
     from dejaqa.reports import documents
     from dejaqa.reports import history as text
     from dejaqa.reports.text import View
 
     now = datetime.now(UTC)
-    with Where(store, env, branch).open(must_exist=True) as workspace:
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
         stored = workspace.history
         subject = _subject(workspace, about or [], env)
         if approvals:
@@ -142,10 +142,10 @@ def report(
     verbose: opt.Verbose = False,
 ) -> None:
     """Show the report of a stored run again. It calls nothing."""
-    from dejaqa.cli.setup import Where
+    from dejaqa.cli.arguments import SharedOptions
     from dejaqa.reports.text import View
 
-    with Where(store, env, branch).open(must_exist=True) as workspace:
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
         subject = _subject(workspace, about or [], env)
         stored = workspace.history.report(subject, run, branch)
         stored.results = [r for r in stored.results if subject.name in (None, r.name)]
@@ -188,14 +188,14 @@ def similar(
     output: opt.Output = None,
 ) -> None:
     """Find the stored responses that look most like this one."""
+    from dejaqa.cli.arguments import SharedOptions
     from dejaqa.cli.output import emit
-    from dejaqa.cli.setup import Where
     from dejaqa.reports.documents import match_document
     from dejaqa.reports.history import render_matches
 
     if output:
         require_replaceable(output, [Path(like)])
-    with Where(store, env).open(must_exist=True) as workspace:
+    with SharedOptions(store, env).open(must_exist=True) as workspace:
         matches = workspace.history.similar(_probe(workspace, like, env), limit)
     document = {"matches": [match_document(match) for match in matches]}
     emit(form, output, render_matches(matches, datetime.now(UTC)), document)

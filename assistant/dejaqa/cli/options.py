@@ -16,7 +16,7 @@ class Format(StrEnum):
 
 def _checked(output: Path | None) -> Path | None:
     """As the arguments are read, so that no command works first and is refused afterwards."""
-    from dejaqa.cli.replacing import require_replaceable
+    from dejaqa.cli.report_files import require_replaceable
 
     if output is None or output == STDOUT:
         return None

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 from dejaqa.cli.options import Format
-from dejaqa.cli.replacing import write_report
+from dejaqa.cli.report_files import write_report
 from dejaqa.errors import DejaqaError
 from dejaqa.reports.wording import Line, Span, plain_text, spans
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option, Typer
 
 from dejaqa.cli import options as opt
-from dejaqa.cli.reporting import Destinations, Formats, Outputs
+from dejaqa.cli.destinations import Destinations, Formats, Outputs
 from dejaqa.findings import Severity
 
 app = Typer(help="Score or compare TREC run files, with no store.", no_args_is_help=True)

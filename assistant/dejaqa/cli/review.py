@@ -18,9 +18,9 @@ def review(
     branch: opt.Branch = None,
 ) -> None:
     """Step through the pending changes: accept, keep as a variant, mute or skip each."""
+    from dejaqa.cli.arguments import SharedOptions, load_target
     from dejaqa.cli.reviewer import Reviewer
-    from dejaqa.cli.setup import Where, load_target
 
     suite = load_target(target)
-    with Where(store, env, branch).open(must_exist=True) as workspace:
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
         Reviewer(workspace, suite).review(names or [], run)

@@ -14,25 +14,25 @@ from dejaqa.cli import options as opt
 from dejaqa.errors import CancelledError, DejaqaError, UsageError
 
 if TYPE_CHECKING:
-    from dejaqa.cli.setup import Where
+    from dejaqa.cli.arguments import SharedOptions
 
 app = Typer(invoke_without_command=True)
 
 
 @contextmanager
-def posting_failure(channel: str | None, target: str, where: "Where") -> Iterator[None]:
+def posting_failure(channel: str | None, target: str, shared: "SharedOptions") -> Iterator[None]:
     """Tells the channel, if there is one, of an error that leaves a check with no report."""
     try:
         yield
     except DejaqaError as error:
         if channel and not isinstance(error, CancelledError):
             from dejaqa.cli.output import warn
-            from dejaqa.slack.notify import Notifier
+            from dejaqa.slack.notifier import Notifier
 
             with ExitStack() as stack:
                 workspace = None
                 with suppress(DejaqaError):
-                    workspace = stack.enter_context(where.open())
+                    workspace = stack.enter_context(shared.open())
                 warn(Notifier(channel, target).stopped(workspace, error))
         raise
 
@@ -100,7 +100,7 @@ def slack(
     access = Access(_ids(approver, "--approver", "UW"), _ids(channel, "--channel", "CGD"))
     credential("SLACK_BOT_TOKEN")
     from dejaqa.agent.assistant import Assistant
-    from dejaqa.cli.setup import Where
+    from dejaqa.cli.arguments import SharedOptions
     from dejaqa.slack.service import Schedule, serve
 
     only_channel = next(iter(access.channels)) if len(access.channels) == 1 else None
@@ -109,7 +109,7 @@ def slack(
     log.setLevel(logging.INFO)
     stop = threading.Event()
     with (
-        Where(store, env, branch, base_url, concurrency).open() as workspace,
+        SharedOptions(store, env, branch, base_url, concurrency).open() as workspace,
         Assistant(workspace, suite, remember=True, is_remote=True) as assistant,
     ):
         earlier = {

@@ -24,13 +24,13 @@ def list_variants(
     output: opt.Output = None,
 ) -> None:
     """List each request's variants."""
+    from dejaqa.cli.arguments import SharedOptions, load_target
     from dejaqa.cli.output import emit
-    from dejaqa.cli.setup import Where, load_target
     from dejaqa.reports.variants import render_variants, variant_documents
 
     suite = load_target(target)
     requests = suite.select(names or [])
-    with Where(store, env, branch).open(must_exist=True) as workspace:
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
         baselines = workspace.history.baselines(
             workspace.suite(suite).name, [r.name for r in requests]
         )
@@ -51,10 +51,10 @@ def name(
     output: opt.Output = None,
 ) -> None:
     """Name a variant. Under that name, `variants` in the suite can tie it to a flag."""
-    from dejaqa.cli.setup import Where, load_target
+    from dejaqa.cli.arguments import SharedOptions, load_target
 
     suite = load_target(target)
-    with Where(store, env, branch).open(must_exist=True) as workspace:
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
         decision = workspace.name_variant(suite, request, variant, new_name)
     finish(decision, form, output)
 
@@ -72,9 +72,9 @@ def retire(
     output: opt.Output = None,
 ) -> None:
     """Drop a variant, so that such a response fails from now on."""
-    from dejaqa.cli.setup import Where, load_target
+    from dejaqa.cli.arguments import SharedOptions, load_target
 
     suite = load_target(target)
-    with Where(store, env, branch).open(must_exist=True) as workspace:
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
         decision = workspace.retire_variant(suite, request, variant, reason)
     finish(decision, form, output)

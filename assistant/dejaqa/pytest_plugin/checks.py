@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from dejaqa.agent.judging_model import chat_model
+from dejaqa.agent.judge_model import chat_model
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Result
 from dejaqa.pytest_plugin.session import Session, describe_problem

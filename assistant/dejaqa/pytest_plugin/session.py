@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from dejaqa.agent.judging_model import chat_model
+from dejaqa.agent.judge_model import chat_model
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.baselines.decisions import Acceptance
 from dejaqa.checks.requests.samples import Sampling

@@ -20,7 +20,7 @@ from dejaqa.slack.connection import Access, Thread, explain, log
 from dejaqa.slack.lanes import Lanes
 from dejaqa.slack.markup import question_in
 from dejaqa.slack.messages import Message, compose, reason_dialog
-from dejaqa.slack.posting import Poster
+from dejaqa.slack.poster import Poster
 from dejaqa.slack.replies import Replies, author_of
 
 Payload = dict[str, Any]

@@ -15,7 +15,7 @@ from dejaqa.errors import DejaqaError, UsageError
 from dejaqa.reports.wording import safe
 from dejaqa.slack.bot import Bot
 from dejaqa.slack.connection import SLACK_ERRORS, Access, credential, explain, log, make_client
-from dejaqa.slack.notify import Notifier
+from dejaqa.slack.notifier import Notifier
 from dejaqa.slack.transports import http_events, socket_mode
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}

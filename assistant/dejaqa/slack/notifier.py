@@ -14,7 +14,7 @@ from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import plain_text
 from dejaqa.slack.connection import SLACK_ERRORS, Thread, explain, make_client
 from dejaqa.slack.messages import Failure, Message, compose
-from dejaqa.slack.posting import Poster
+from dejaqa.slack.poster import Poster
 from dejaqa.upkeep.chat_log import NOT_CHECKED, REGRESSION
 from dejaqa.wording import count, listing
 from dejaqa.workspace import Workspace

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from dejaqa.cli.options import STDOUT
-from dejaqa.cli.replacing import require_replaceable, write_report
+from dejaqa.cli.report_files import require_replaceable, write_report
 from dejaqa.errors import UsageError
 from dejaqa.wording import count
 

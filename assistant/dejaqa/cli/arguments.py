@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from dejaqa.agent.judging_model import chat_model
+from dejaqa.agent.judge_model import chat_model
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.secrets.names import is_secret_name
@@ -44,7 +44,7 @@ def _variable(written: str) -> tuple[str, Json]:
 
 
 @dataclass(frozen=True)
-class Where:
+class SharedOptions:
     store: str | None
     env: str | None = None
     branch: str | None = None
