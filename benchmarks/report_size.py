@@ -13,7 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from dejaqa.checks.requests.samples import Sampling
+from dejaqa.context.options import Sampling
 from dejaqa.reports.html.page import render_html
 from dejaqa.reports.text import View
 from dejaqa.workspace import Workspace

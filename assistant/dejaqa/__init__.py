@@ -7,9 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dejaqa.baselines.decisions import Acceptance
-    from dejaqa.checks.requests.samples import Sampling
-    from dejaqa.context.context import Options
+    from dejaqa.context.options import Acceptance, Options, Sampling
     from dejaqa.errors import DejaqaError
     from dejaqa.findings import Finding, Kind, Report, Result, Severity, Verdict
     from dejaqa.memory.standalone import probe
@@ -37,15 +35,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Acceptance": "baselines.decisions",
     "ChromaIndex": "recall.retrievers.chroma",
     "DejaqaError": "errors",
     "FaissIndex": "recall.retrievers.faiss",
-    "Options": "context.context",
-    "Sampling": "checks.requests.samples",
     "Workspace": "workspace",
     "evaluate": "recall.evaluation",
     "probe": "memory.standalone",
+    **dict.fromkeys(("Acceptance", "Options", "Sampling"), "context.options"),
     **dict.fromkeys(("Finding", "Kind", "Report", "Result", "Severity", "Verdict"), "findings"),
 }
 

@@ -71,6 +71,10 @@ class Category(StrEnum):
     PROBE = "probe"
     RECALL = "recall"
 
+    @property
+    def has_baseline(self) -> bool:
+        return self is not Category.PROBE
+
 
 class Verdict(StrEnum):
     PASS = "pass"
@@ -78,6 +82,10 @@ class Verdict(StrEnum):
     NEW = "new"
     ERROR = "error"
     SKIPPED = "skipped"
+
+
+AGAINST = "against"
+"""The kind of a run that was compared with a live deployment, and with no baseline."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +149,7 @@ class Result:
     """What one run found out about one request, probe or retriever."""
 
     name: str
-    verdict: Verdict
+    verdict: Verdict = Verdict.NEW
     method: str = ""
     url: str = ""
     source: str | None = None
@@ -160,6 +168,24 @@ class Result:
     retries: int = 0
     # The name of the variant that it was held to.
     variant: str | None = None
+    # It was not run: by the suite's wish, or with an `error`, for want of an earlier step.
+    is_skipped: bool = False
+    # It was held to a baseline, or to expectations that need none.
+    is_compared: bool = False
+    # Why what it saw cannot become a baseline.
+    refusal: str | None = None
+
+    def judge(self, fail_on: Severity | None = Severity.CHANGED) -> Result:
+        """The one place that sets a verdict. While recording, `fail_on` is None: nothing fails."""
+        if self.is_skipped:
+            self.verdict = Verdict.SKIPPED
+        elif fail_on and any(finding.fails(fail_on) for finding in self.findings):
+            self.verdict = Verdict.REGRESSED
+        elif self.error is not None:
+            self.verdict = Verdict.ERROR
+        else:
+            self.verdict = Verdict.PASS if self.is_compared else Verdict.NEW
+        return self
 
     @property
     def is_flaky(self) -> bool:
@@ -171,10 +197,6 @@ class Result:
         if self.verdict is Verdict.NEW:
             return not self.recorded
         return self.error is not None
-
-
-def verdict_of(findings: list[Finding], fail_on: Severity) -> Verdict:
-    return Verdict.REGRESSED if any(f.fails(fail_on) for f in findings) else Verdict.PASS
 
 
 @dataclass

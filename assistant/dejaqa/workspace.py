@@ -8,16 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from dejaqa.baselines import accept as accepting
-from dejaqa.baselines import export as exporting
-from dejaqa.baselines import variants, versions
-from dejaqa.baselines.decisions import Acceptance, Decision
+from dejaqa.baselines import accept, export, variants, versions
+from dejaqa.baselines.decisions import Decision
 from dejaqa.baselines.export import Exported
 from dejaqa.checks.caller import Caller
-from dejaqa.checks.requests import samples as recording
-from dejaqa.checks.requests.samples import Sampling
 from dejaqa.compare.response import Response
-from dejaqa.context.context import Context, Options
+from dejaqa.context.context import Context
+from dejaqa.context.options import Acceptance, Options, Sampling
 from dejaqa.context.provenance import Provenance
 from dejaqa.context.suite_names import identified
 from dejaqa.context.targets import open_target
@@ -27,9 +24,8 @@ from dejaqa.history.location import Location
 from dejaqa.history.records import StoredResult, Version
 from dejaqa.history.store import Store
 from dejaqa.queries.history import History
-from dejaqa.runs import pipeline as checking
-from dejaqa.runs import python_checks as given
-from dejaqa.runs.python_checks import Checked, Fetched, Recording
+from dejaqa.runs.pipeline import Pipeline, Plan
+from dejaqa.runs.python_checks import Checked, Fetched, check_response, check_retriever
 from dejaqa.suite.model import Suite
 from dejaqa.upkeep.chat_log import ChatLog
 from dejaqa.upkeep.store import Upkeep
@@ -99,9 +95,8 @@ class Workspace:
         reason: str | None = None,
         tags: Sequence[str] = (),
     ) -> Report:
-        return recording.record(
-            self.context, self.suite(target), list(only), sampling or Sampling(), more, reason, tags
-        )
+        plan = Plan(None, sampling or Sampling(), only, tags, more, reason)
+        return Pipeline(self.context, self.suite(target), plan).run()
 
     def check(
         self,
@@ -116,14 +111,8 @@ class Workspace:
 
         A tag that starts with `!` leaves out what has it.
         """
-        since = self.context.options.clock()
-        report = checking.check(
-            self.context, self.suite(target), list(only), fail_on, record_new, kind, tags
-        )
-        report.warnings += (
-            exporting.disagreements(self.context, report, since) if report.run else []
-        )
-        return report
+        plan = Plan(fail_on, record_new, only, tags, kind=kind)
+        return Pipeline(self.context, self.suite(target), plan).run()
 
     def check_response(
         self,
@@ -138,8 +127,8 @@ class Workspace:
         **rules: Any,
     ) -> Checked:
         """Judges or records a response of httpx or requests. `rules` are as in a suite."""
-        recording = Recording(sampling or Sampling(), more) if record or more else None
-        return given.check_response(self.context, suite, name, response, rules, recording, fail_on)
+        plan = Plan(None, sampling or Sampling(), more=more) if record or more else Plan(fail_on)
+        return check_response(self.context, suite, name, response, rules, plan)
 
     def check_retriever(
         self,
@@ -152,15 +141,14 @@ class Workspace:
         **settings: Any,
     ) -> Checked:
         """Judges or records an index, a store or a function. `settings` are as in `recall`."""
-        return given.check_retriever(
-            self.context, suite, name, retriever, queries, settings, record
-        )
+        plan = Plan(None, Sampling()) if record else Plan(Severity.CHANGED)
+        return check_retriever(self.context, suite, name, retriever, queries, settings, plan)
 
     def export(self, folder: Path, target: Target | None = None) -> Exported:
         """The baselines of one suite, or of every suite in the store."""
         named = self.suite(target) if target else None
         suites = {named.name: named} if named else self.history.suites()
-        return exporting.export(self.context, dict(suites), folder)
+        return export.export(self.context, dict(suites), folder)
 
     def fetch(self, target: Target) -> Response:
         """The redacted response to a target's last request. It is not stored."""
@@ -172,15 +160,15 @@ class Workspace:
         return outcome.response
 
     def accept(self, target: Target, acceptance: Acceptance | None = None) -> Decision:
-        return accepting.accept(self.context, self.suite(target), acceptance or Acceptance())
+        return accept.accept(self.context, self.suite(target), acceptance or Acceptance())
 
     def pending(self, target: Target, run_id: int | None = None) -> list[StoredResult]:
         """What there is to accept."""
-        return accepting.pending(self.context, self.suite(target), run_id)
+        return accept.pending(self.context, self.suite(target), run_id)
 
     def changes_at(self, target: Target, stored: StoredResult, path: str) -> list[Finding]:
         """What accepting only that JSONPath of a result would take."""
-        return accepting.changes_at(self.context, self.suite(target), stored, path)
+        return accept.changes_at(self.context, self.suite(target), stored, path)
 
     def undoable(self, target: Target, names: Sequence[str] = ()) -> list[Version]:
         """The versions that `undo` would end."""

@@ -14,9 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from dejaqa.baselines.decisions import Acceptance
-from dejaqa.checks.requests.samples import Sampling
-from dejaqa.context.context import Options
+from dejaqa.context.options import Acceptance, Options, Sampling
 from dejaqa.context.provenance import Provenance
 from dejaqa.workspace import Workspace
 

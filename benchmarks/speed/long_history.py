@@ -7,7 +7,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from dejaqa.history.location import LEDGER_FILE
+from dejaqa.history.folder import LEDGER_FILE
 from speed.bench import STORE, SUITE, Bench, Project
 from speed.shop import VANISHING_FIELD
 

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from dejaqa.context.context import Options
+from dejaqa.context.options import Options
 from dejaqa.demo.chat_service import ChatService
 from dejaqa.errors import CallError
 from dejaqa.workspace import Workspace

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from dejaqa.context.context import Options
+from dejaqa.context.options import Options
 from dejaqa.errors import CallError, CancelledError
 from dejaqa.workspace import Workspace
 from support.chat import BODY, Rememberer, kinds, quickly, turns_of, write_suite

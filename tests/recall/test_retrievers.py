@@ -12,7 +12,7 @@ import httpx
 import numpy as np
 import pytest
 
-from dejaqa.context.context import Options
+from dejaqa.context.options import Options
 from dejaqa.errors import CallError
 from dejaqa.recall.embedders import ngram_embedder
 from dejaqa.recall.retrievers.faiss import FaissIndex

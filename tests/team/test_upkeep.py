@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select
 
 from dejaqa.agent.assistant import Assistant
-from dejaqa.checks.requests.samples import Sampling
+from dejaqa.context.options import Sampling
 from dejaqa.history.schema import identity, metadata
 from dejaqa.workspace import Workspace
 from support.service import Reply

@@ -13,7 +13,7 @@ import httpx
 import langchain_chroma  # noqa: F401
 from sqlalchemy import Engine, event
 
-from dejaqa.checks.requests.samples import Sampling
+from dejaqa.context.options import Sampling
 from dejaqa.context.provenance import Provenance
 from dejaqa.history.search.embedded_index import EmbeddedIndex
 from dejaqa.history.search.served_index import ServedIndex

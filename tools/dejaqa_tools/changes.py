@@ -9,7 +9,7 @@ from dejaqa.findings import Category, Kind, Verdict
 from dejaqa.history.records import StoredResult
 from dejaqa.queries.history import Subject
 from dejaqa.queries.periods import Period, parse_period
-from dejaqa.queries.status import RECENT_RUNS, rules_of, standing
+from dejaqa.queries.status import RECENT_RUNS, current_results, rules_of
 from dejaqa.queries.trends import differences_between, result_in
 from dejaqa.reports.bug import render_bug
 from dejaqa.reports.history import describe_version
@@ -23,8 +23,9 @@ from dejaqa_tools.status import current, later_news
 
 
 def last_result(ctx: ToolContext, subject: Subject) -> StoredResult | None:
-    history, suite = ctx.history(subject.environment or ""), ctx.suites()[subject.suite or ""]
-    return next(iter(standing(history, subject, suite)), None)
+    context = ctx.workspace.using(environment=subject.environment or "").context
+    suite = ctx.suites()[subject.suite or ""]
+    return next(iter(current_results(context, subject, suite)), None)
 
 
 def one_failure(ctx: ToolContext, request: str | None, environment: str) -> StoredResult:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from dejaqa.api.building import Builder
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
-from dejaqa.context.context import Options, base_url_of
+from dejaqa.context.context import base_url_of
+from dejaqa.context.options import Options
 from dejaqa.errors import UsageError, did_you_mean
 from dejaqa.findings import Category, RunInfo
 from dejaqa.history.search.episodes import Embedder

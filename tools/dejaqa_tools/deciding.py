@@ -11,8 +11,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dejaqa.baselines.decisions import Acceptance
-from dejaqa.checks.requests.versions import changes_in
+from dejaqa.checks.requests.accepted import changes_in
+from dejaqa.context.options import Acceptance
 from dejaqa.errors import StaleError, UsageError
 from dejaqa.findings import Finding, Verdict
 from dejaqa.history.records import StoredResult

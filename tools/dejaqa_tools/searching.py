@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from dejaqa.checks.requests.versions import changes_in
+from dejaqa.checks.requests.accepted import changes_in
 from dejaqa.errors import ModelError, UsageError
 from dejaqa.findings import Verdict
 from dejaqa.history.search.episodes import Embedder, Episode

@@ -10,7 +10,7 @@ from dejaqa.api.redaction import Redactor
 from dejaqa.findings import Report, Result, RunInfo, Verdict
 from dejaqa.history.records import StoredResult
 from dejaqa.queries.history import Subject
-from dejaqa.queries.status import outdated, standing
+from dejaqa.queries.status import current_results, outdated
 from dejaqa.reports.text import render_result, summary
 from dejaqa.reports.wording import Line, run_label
 from dejaqa.wording import count, listing
@@ -27,12 +27,12 @@ _NOW = {Verdict.PASS: "passes", Verdict.REGRESSED: "fails"}
 def current(
     ctx: ToolContext, environment: str, suite_name: str | None = None
 ) -> list[StoredResult]:
-    history = ctx.history(environment)
+    context = ctx.workspace.using(environment=environment).context
     return [
         stored
         for name, suite in ctx.suites().items()
         if suite_name in (None, name)
-        for stored in standing(history, Subject(name, environment), suite)
+        for stored in current_results(context, Subject(name, environment), suite)
     ]
 
 

@@ -9,9 +9,10 @@ from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
 from dejaqa.api.bodies import filled_pairs, graphql_template, make_payload, url_encoded, utf8
 from dejaqa.api.client import Outgoing
 from dejaqa.api.expectations import expected_secrets
-from dejaqa.api.redaction import Redactor, is_distinctive
+from dejaqa.api.redaction import Redactor
 from dejaqa.api.secrets import sent_secrets
 from dejaqa.api.variables import ABSOLUTE, DEFAULT_ENVIRONMENT, Known, Variables
+from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json
 from dejaqa.errors import CallError, UsageError, did_you_mean
 from dejaqa.suite.auth import NO_AUTH, Auth, Profile

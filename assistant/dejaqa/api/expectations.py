@@ -18,6 +18,22 @@ from dejaqa.suite.templates import as_text
 
 # A response with one of these can become no baseline, since it would fail again.
 UNACCEPTABLE = (Kind.EXPECTATION, Kind.GRAPHQL_ERRORS, Kind.PAGINATION)
+_REMEDIES = {
+    Kind.EXPECTATION: "Fix the service, or `expect`",
+    Kind.GRAPHQL_ERRORS: "Fix the query, or allow them with `expect: {graphql_errors: true}`",
+}
+
+
+def unacceptable(findings: list[Finding]) -> str | None:
+    """A response that fails whatever its baseline is cannot become one."""
+    for finding in findings:
+        if finding.kind in UNACCEPTABLE and not finding.known:
+            remedy = _REMEDIES.get(finding.kind, "Fix the service, or `paginate`")
+            return (
+                f"{' '.join(filter(None, (finding.path, finding.kind)))}: {finding.message}. "
+                f"{remedy}."
+            )
+    return None
 
 
 def unexpected_status(step: Step, response: Response) -> Finding | None:

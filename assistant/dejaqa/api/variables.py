@@ -10,8 +10,8 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from dejaqa.api.redaction import is_distinctive
 from dejaqa.compare.secrets.names import is_secret_name
+from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json
 from dejaqa.errors import CallError, UsageError, did_you_mean
 from dejaqa.suite.model import Environment, Suite

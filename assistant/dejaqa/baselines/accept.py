@@ -7,18 +7,17 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from dejaqa.api.personal.pseudonyms import Pseudonyms
-from dejaqa.baselines.decisions import Acceptance, Decision
+from dejaqa.baselines.decisions import Decision
 from dejaqa.baselines.export import UNDONE, patch_for
 from dejaqa.baselines.variants import require_variant_name
-from dejaqa.checks.caller import pseudonyms_for
-from dejaqa.checks.recall import NO_BASELINE
-from dejaqa.checks.requests.samples import refusal, unacceptable
-from dejaqa.checks.requests.versions import changes_by_path, is_news, next_version, summary_of
+from dejaqa.checks.checker import BaselineChecker, Checker
+from dejaqa.checks.kinds import checkers_for
+from dejaqa.checks.requests.accepted import is_news
 from dejaqa.compare.rules import Rules
 from dejaqa.context.context import Context
+from dejaqa.context.options import Acceptance
 from dejaqa.errors import StaleError, UsageError
-from dejaqa.findings import Category, Finding, Verdict
+from dejaqa.findings import Finding, Verdict
 from dejaqa.history import schema
 from dejaqa.history.baselines import (
     current_baselines,
@@ -32,7 +31,6 @@ from dejaqa.history.records import Baseline, NewVersion, StoredResponse, StoredR
 from dejaqa.history.responses import load_responses
 from dejaqa.history.runs import latest_results, list_results, load_runs
 from dejaqa.privacy.privacy import edited_parts
-from dejaqa.runs.saving import snapshot_version
 from dejaqa.suite.fields import require_path
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
@@ -114,24 +112,22 @@ def changes_at(context: Context, suite: Suite, stored: StoredResult, path: str) 
     with context.store.database.read() as connection:
         baseline = _judged_by(connection, context, suite.name, [stored]).get(stored.result.name)
         responses = load_responses(connection, filter(None, [stored.response_id]))
-    pseudonyms, paths = pseudonyms_for(suite, context), (require_path(path),)
-    found = item and _changes(suite, item, stored, responses, baseline, paths, pseudonyms)
+    checker, paths = item and checkers_for(context, suite)[item.category], (require_path(path),)
+    found = item and checker and _changes(checker, item, stored, responses, baseline, paths)
     return (found or {}).get(path, [])
 
 
 def _changes(
-    suite: Suite,
+    checker: Checker,
     item: Item,
     stored: StoredResult,
     responses: dict[int, StoredResponse],
     baseline: Baseline | None,
     paths: tuple[str, ...],
-    pseudonyms: Pseudonyms,
 ) -> dict[str, list[Finding]]:
-    if not (baseline and stored.response_id and isinstance(item.entry, Request)):
+    if not (baseline and stored.response_id and isinstance(checker, BaselineChecker)):
         return {}
-    response = responses[stored.response_id]
-    found = changes_by_path(suite, item.entry, stored.result, response, baseline, paths, pseudonyms)
+    found = checker.changes_at(item, stored.result, responses[stored.response_id], baseline, paths)
     # A path that reaches a known bug alone is not meant to make that the baseline.
     known = {finding.path for finding in stored.result.findings if finding.known}
     return {path: at for path, at in found.items() if {f.path for f in at} - known}
@@ -177,20 +173,20 @@ def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
         responses = load_responses(
             connection, (r.response_id for r in results.values() if r.response_id)
         )
-        pseudonyms = pseudonyms_for(suite, context)
+        checkers = checkers_for(context, suite)
         for item in items:
             name, stored = item.name, results.get(item.name)
-            old, own = baselines.get(name), wanted
+            old, own, checker = baselines.get(name), wanted, checkers[item.category]
             if not wanted.names and not _is_pending(stored, old, responses):
                 continue
             if wanted.paths and not wanted.names and stored:
-                found = _changes(suite, item, stored, responses, old, wanted.paths, pseudonyms)
+                found = _changes(checker, item, stored, responses, old, wanted.paths)
                 if not found:
                     continue
                 own = replace(wanted, paths=tuple(found))
                 unmatched -= found.keys()
             try:
-                version = _decide(suite, item, stored, responses, old, own, pseudonyms)
+                version = _decide(checker, item, stored, responses, old, own)
             except UsageError as error:
                 if wanted.names:
                     raise type(error)(f'cannot accept "{name}": {error}') from None
@@ -217,9 +213,9 @@ def _is_pending(
     baseline: Baseline | None,
     responses: dict[int, StoredResponse],
 ) -> bool:
-    if stored is None or stored.result.recorded or stored.result.verdict is Verdict.SKIPPED:
+    if stored is None or stored.result.recorded or stored.result.is_skipped:
         return False
-    if stored.result.category is Category.PROBE:
+    if not stored.result.category.has_baseline:
         return False
     findings = list(filter(is_news, stored.result.findings))
     if baseline is None or stored.response_id is None or stored.result.verdict is Verdict.NEW:
@@ -230,45 +226,31 @@ def _is_pending(
 
 
 def _decide(
-    suite: Suite,
+    checker: Checker,
     item: Item,
     stored: StoredResult | None,
     responses: dict[int, StoredResponse],
     baseline: Baseline | None,
     wanted: Acceptance,
-    pseudonyms: Pseudonyms,
 ) -> NewVersion | str:
     """The next version of one baseline, or why it needs none."""
-    if item.category is Category.PROBE:
-        raise UsageError("a probe has no baseline. Fix the agent, or list the bug under `known`.")
-    for note in stored.result.notes if stored else ():
-        if note.startswith(NO_BASELINE):
-            raise UsageError(note.partition(": ")[2])
-    if stored is None or stored.response_id is None:
-        cause = (
-            f"its last run gave no response ({stored.result.error or 'skipped'})"
-            if stored
-            else "it was not in that run"
+    if not isinstance(checker, BaselineChecker):
+        raise UsageError(
+            f"a {item.category} has no baseline. Fix the agent, or list the bug under `known`."
         )
-        raise UsageError(f"{cause}. Run `dejaqa check` again.")
-    if stored.result.error:
-        raise UsageError(f"it was not checked in full: {stored.result.error}")
-    response, request = responses[stored.response_id], item.entry
-    problem = refusal(request, response) if isinstance(request, Request) else None
-    if problem := problem or (None if wanted.paths else unacceptable(stored.result.findings)):
-        raise UsageError(problem)
+    if stored is None:
+        raise UsageError("it was not in that run. Run `dejaqa check` again.")
+    result = stored.result
+    if stored.response_id is None:
+        cause = f"its last run gave no response ({result.error or 'skipped'})"
+        raise UsageError(f"{result.refusal or f'{cause}. Run `dejaqa check` again'}.")
+    if result.error:
+        raise UsageError(f"it was not checked in full: {result.error}")
     _require_fresh(stored, baseline)
-    if baseline and any(response in variant.samples for variant in baseline.variants):
+    seen = responses[stored.response_id]
+    if baseline and any(seen in variant.samples for variant in baseline.variants):
         return "that response is its baseline already"
-    if isinstance(request, Request):
-        return next_version(suite, request, stored.result, response, baseline, wanted, pseudonyms)
-    if wanted.paths or wanted.also or wanted.variant:
-        raise UsageError("a recall result is accepted whole. Leave out --path, --also and --as.")
-    summary = summary_of(stored.result.findings, "its latest rankings")
-    version = snapshot_version(
-        item.name, "accept", response, response.definition, baseline, summary
-    )
-    return replace(version, source_response_id=response.id)
+    return checker.accepted_version(item, result, seen, baseline, wanted)
 
 
 def _require_fresh(stored: StoredResult, baseline: Baseline | None) -> None:

@@ -17,20 +17,3 @@ class Decision:
     refused: dict[str, str] = field(default_factory=dict)
     # By request: the patch that stands in for a new version, or that the user still has to export.
     patches: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Acceptance:
-    """No `names` means every request that has something to accept.
-
-    With `patch_only`, a baseline that came from a file gets a patch and no new version.
-    """
-
-    names: tuple[str, ...] = ()
-    paths: tuple[str, ...] = ()
-    also: bool = False
-    run_id: int | None = None
-    reason: str | None = None
-    patch_only: bool = False
-    # A name for the variant that the response becomes.
-    variant: str | None = None

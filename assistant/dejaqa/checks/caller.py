@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from dejaqa.api.definition import definition
 from dejaqa.api.deployment import deployed_commit, wait_until_ready
 from dejaqa.api.loop import wait_for
-from dejaqa.api.personal.pseudonyms import KEY_VARIABLE, Pseudonyms
 from dejaqa.api.runner import Conduct, Runner
 from dejaqa.api.sender import Outcome, Sender
-from dejaqa.api.variables import Variables
 from dejaqa.compare.response import Response
+from dejaqa.compare.secrets.names import is_secret_name
+from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.context.context import Context, builder_for
 from dejaqa.errors import CallError
-from dejaqa.findings import RunInfo, Verdict
+from dejaqa.findings import RunInfo
 from dejaqa.history.records import Entry
 from dejaqa.privacy.privacy import Privacy
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
-
-
-def pseudonyms_for(suite: Suite, context: Context) -> Pseudonyms:
-    def key() -> str:
-        stated = Variables(suite, context.options.environment).from_environment(KEY_VARIABLE)
-        return stated or context.store.own_key()
-
-    return Pseudonyms(key)
 
 
 class Caller:
@@ -36,7 +29,7 @@ class Caller:
     def __init__(self, suite: Suite, context: Context) -> None:
         self.suite = suite
         self.builder = builder_for(suite, context.options)
-        self.sender = Sender(self.builder, pseudonyms_for(suite, context))
+        self.sender = Sender(self.builder, context.pseudonyms(suite))
         self.runner = Runner(
             self.sender, context.options.concurrency or suite.concurrency, context.options.guard
         )
@@ -70,7 +63,7 @@ class Caller:
                 "the run, so its results mix two deployments. Run it again."
             )
             for entry in entries:
-                if entry.result.verdict is not Verdict.SKIPPED:
+                if not entry.result.is_skipped:
                     entry.leave_unchecked(reason)
 
     def _commit(self) -> str | None:
@@ -100,6 +93,14 @@ class Caller:
             return {request.name: Outcome(error=self.obstacle) for request in needed}
         running = self.runner.run(needed, Conduct(self.tick, fails, self.withhold))
         return wait_for(running, self._context.options.stop)
+
+    def hide_environment(self) -> None:
+        """The user's own code may read any variable, and quote it in an error."""
+        self.sender.redactor.learn(
+            value
+            for name, value in os.environ.items()
+            if is_secret_name(name) and is_distinctive(value)
+        )
 
     def tick(self) -> None:
         self._done += 1

@@ -1,32 +1,30 @@
-"""The `recall` section's part in a record and a check."""
+"""A retriever's recall as a kind of check. Its baseline is one snapshot of its rankings."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from datetime import datetime
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from dejaqa.api.building import Builder
+from dejaqa.api.expectations import unacceptable
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.personal.text import Fields, hide_in_text
 from dejaqa.api.sender import Sender
-from dejaqa.checks.caller import Caller
-from dejaqa.checks.known import excuse
+from dejaqa.checks.checker import BaselineChecker, Run
+from dejaqa.checks.requests.accepted import summary_of
+from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
-from dejaqa.context.context import Context
+from dejaqa.context.options import Acceptance, Sampling
 from dejaqa.errors import CallError, CancelledError, ModelError, UsageError
-from dejaqa.findings import Kind, Result, Verdict
-from dejaqa.history.records import Baseline, Entry
+from dejaqa.findings import Kind, Result
+from dejaqa.history.records import Baseline, Entry, NewVersion, StoredResponse, StoredResult
 from dejaqa.suite.model import Suite
 from dejaqa.suite.recall import Recall
 from dejaqa.suite.selection import Item
 
 if TYPE_CHECKING:
     from dejaqa.recall.judging import Evaluation
-
-NO_BASELINE = "This cannot become a baseline"
 
 
 def redaction(sender: Sender) -> Callable[[str], str]:
@@ -35,115 +33,107 @@ def redaction(sender: Sender) -> Callable[[str], str]:
     return lambda text: hide_in_text(sender.redactor.text(text), fields)
 
 
-def record_recall(context: Context, caller: Caller, items: list[Item]) -> list[Entry]:
-    """One entry for each item. One that is `recorded` holds one snapshot, its baseline."""
-    caller.expect_calls(len(items))
-    entries = []
-    for item in items:
-        entry, found = _run(context, caller, item, None)
-        entries.append(entry)
-        if found:
-            conclude_recording(entry, found)
-    return entries
+class RecallChecker(BaselineChecker):
+    def check(self, run: Run, items: list[Item], baselines: dict[str, Baseline]) -> list[Entry]:
+        run.caller.expect_calls(len(items))
+        entries = [self._observe(run, item, baselines.get(item.name)) for item in items]
+        for result in (entry.result for entry in entries if entry.result.refusal):
+            result.notes.append(f"This cannot become a baseline: {result.refusal}.")
+        return entries
 
+    def record(self, run: Run, items: list[Item], sampling: Sampling) -> list[Entry]:
+        run.caller.expect_calls(len(items))
+        entries = [self._observe(run, item, None) for item in items]
+        for item, entry in zip(items, entries, strict=True):
+            result, problem = entry.result, entry.result.refusal
+            result.recorded, result.is_compared = not result.error, False
+            run.judge(entry, item.entry)
+            if any(f.kind is Kind.EXPECTATION and f.fails() for f in result.findings):
+                problem = "it fails its own expectations. Fix the retriever, or what is expected"
+            if problem or not entry.responses:
+                entry.leave_unchecked(f"{problem or 'it cannot be searched. Fix the index'}.")
+                entry.responses = []
+        return entries
 
-def check_recall(
-    context: Context, caller: Caller, items: list[Item], baselines: Mapping[str, Baseline]
-) -> list[Entry]:
-    """One entry for each item. Its snapshot, if it has one, is what `accept` would take."""
-    caller.expect_calls(len(items))
-    entries = []
-    for item in items:
-        baseline = baselines.get(item.name)
-        entry, found = _run(context, caller, item, baseline)
-        entries.append(entry)
-        if found:
-            conclude_check(entry, found, baseline)
-    return entries
+    def _observe(self, run: Run, item: Item, baseline: Baseline | None) -> Entry:
+        if (stop := self.context.options.stop) and stop.is_set():
+            raise CancelledError("Cancelled.")
+        run.caller.hide_environment()
+        started = time.perf_counter()
+        old = baseline.variants[-1].latest.text if baseline else None
+        found = self.evaluate(run.caller.sender, item, old)
+        run.caller.tick()
+        if isinstance(found, str):
+            return Entry(Result(item.name, error=found))
+        entry = Entry(found.as_result(item.name))
+        result = entry.result
+        result.elapsed_ms = round((time.perf_counter() - started) * 1000, 1)
+        result.refusal = found.blindness
+        if baseline:
+            version = baseline.version
+            entry.baseline_id, result.baseline_version = version.id, version.number
+        if found.snapshot and not found.blindness:
+            entry.responses = [Response.snapshot(found.snapshot, self.context.options.clock())]
+        return entry
 
+    def evaluate(self, sender: Sender, item: Item, baseline: str | None) -> Evaluation | str:
+        """Or why the retriever could not be asked."""
+        from dejaqa.recall.evaluation import evaluate
+        from dejaqa.recall.opening import Opener
 
-def entry_of(name: str, found: Evaluation, now: datetime) -> Entry:
-    result = Result(
-        name, Verdict.NEW, findings=found.findings, notes=found.notes, exhibits=found.exhibits
-    )
-    return Entry(result, [Response.snapshot(found.snapshot, now)] if found.snapshot else [])
+        entry, options, redact = item.entry, self.context.options, redaction(sender)
+        assert isinstance(entry, Recall)
+        concurrency = options.concurrency or self.suite.concurrency
+        try:
+            opener = Opener(entry, sender, concurrency, options.guard, options.stop)
+            memories, queries = opener.memories(), opener.queries()
+            with opener.retriever(memories) as retriever:
+                return evaluate(
+                    retriever,
+                    queries,
+                    memories=memories,
+                    baseline=baseline,
+                    policy=entry,
+                    redact=redact,
+                )
+        except (CallError, ModelError) as error:
+            return redact(str(error))
+        except UsageError as error:
+            where = filter(None, (self.suite.source_of(item), f'recall "{item.name}"', str(error)))
+            raise UsageError(redact(": ".join(where))) from None
 
-
-def conclude_recording(entry: Entry, found: Evaluation) -> None:
-    result = entry.result
-    if refusal := _refusal(result, found):
-        result.verdict, result.error = Verdict.ERROR, f"not recorded: {refusal}."
-        entry.responses = []
-    else:
-        result.recorded = True
-
-
-def conclude_check(entry: Entry, found: Evaluation, baseline: Baseline | None) -> None:
-    result = entry.result
-    if baseline:
-        entry.baseline_id, result.baseline_version = baseline.version.id, baseline.version.number
-    result.verdict = found.verdict
-    # Explicit expectations are a check by themselves. Labels and bare queries are not.
-    if found.unchecked and not any(finding.fails() for finding in result.findings):
-        result.verdict = Verdict.NEW
-    if found.blindness:
-        entry.responses = []
-        result.notes.append(f"{NO_BASELINE}: {found.blindness}.")
-
-
-def _refusal(result: Result, found: Evaluation) -> str | None:
-    if any(f.kind is Kind.EXPECTATION and f.fails() for f in result.findings):
-        return "it fails its own expectations. Fix the retriever, or what is expected"
-    return found.blindness if found.snapshot else "it cannot be searched. Fix the index"
-
-
-def _run(
-    context: Context, caller: Caller, item: Item, baseline: Baseline | None
-) -> tuple[Entry, Evaluation | None]:
-    if context.options.stop and context.options.stop.is_set():
-        raise CancelledError("Cancelled.")
-    started = time.perf_counter()
-    redact = redaction(caller.sender)
-    try:
-        found = _evaluate(context, caller, item, baseline)
-    except (CallError, ModelError) as error:
-        return Entry(Result(item.name, Verdict.ERROR, error=redact(str(error)))), None
-    except UsageError as error:
-        where = filter(None, (caller.suite.source_of(item), f'recall "{item.name}"', str(error)))
-        raise UsageError(redact(": ".join(where))) from None
-    finally:
-        caller.tick()
-    now = context.options.clock()
-    entry = entry_of(item.name, found, now)
-    result = entry.result
-    result.elapsed_ms = round((time.perf_counter() - started) * 1000, 1)
-    # On a copy, since `check` adds the notes on known bugs itself.
-    excused = replace(result, notes=[])
-    excuse(excused, [*item.entry.known, *caller.suite.known], [], now.astimezone().date())
-    result.findings = excused.findings
-    return entry, found
-
-
-def _evaluate(
-    context: Context, caller: Caller, item: Item, baseline: Baseline | None
-) -> Evaluation:
-    from dejaqa.recall.evaluation import evaluate
-    from dejaqa.recall.opening import Opener
-
-    entry, options = item.entry, context.options
-    assert isinstance(entry, Recall)
-    concurrency = options.concurrency or caller.suite.concurrency
-    opener = Opener(entry, caller.sender, concurrency, options.guard, options.stop)
-    memories, queries = opener.memories(), opener.queries()
-    with opener.retriever(memories) as retriever:
-        return evaluate(
-            retriever,
-            queries,
-            memories=memories,
-            baseline=baseline.variants[-1].latest.text if baseline else None,
-            policy=entry,
-            redact=redaction(caller.sender),
+    def recorded_version(
+        self, run: Run, item: Item, entry: Entry, old: Baseline | None, more: bool
+    ) -> NewVersion:
+        variants = [Variant(entry.responses)]
+        return NewVersion(
+            item.name, "record", variants, {}, "a snapshot", old.version.id if old else None
         )
+
+    def accepted_version(
+        self,
+        item: Item,
+        result: Result,
+        seen: StoredResponse,
+        old: Baseline | None,
+        wanted: Acceptance,
+    ) -> NewVersion:
+        if wanted.paths or wanted.also or wanted.variant:
+            raise UsageError(
+                "a recall result is accepted whole. Leave out --path, --also and --as."
+            )
+        if problem := unacceptable(result.findings):
+            raise UsageError(problem)
+        summary = summary_of(result.findings, "its latest rankings")
+        replaced = old.version.id if old else None
+        return NewVersion(item.name, "accept", [Variant([seen])], {}, summary, replaced, seen.id)
+
+    def compare_again(
+        self, item: Item | None, stored: StoredResult, seen: StoredResponse, baseline: Baseline
+    ) -> None:
+        """A snapshot cannot be searched, so only its own accept settles a result."""
+        if baseline.version.source_response_id == seen.id:
+            stored.result.findings, stored.result.is_compared = [], True
 
 
 def query_labels(suite: Suite, entry: Recall, environment: str) -> list[str]:

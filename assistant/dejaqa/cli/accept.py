@@ -70,8 +70,8 @@ def accept(
     output: opt.Output = None,
 ) -> None:
     """Make a checked response the baseline. With no names, it asks about each."""
-    from dejaqa.baselines.decisions import Acceptance
     from dejaqa.cli.arguments import SharedOptions, load_target
+    from dejaqa.context.options import Acceptance
     from dejaqa.context.targets import is_url
 
     suite = load_target(target, method)

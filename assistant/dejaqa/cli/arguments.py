@@ -9,7 +9,7 @@ from dejaqa.api.redaction import Redactor
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json
-from dejaqa.context.context import Options
+from dejaqa.context.options import Options
 from dejaqa.context.targets import URL_SUITE, is_url, open_target, url_suite
 from dejaqa.errors import UsageError
 from dejaqa.findings import Report

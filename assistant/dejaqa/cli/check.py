@@ -39,9 +39,9 @@ def record(
     verbose: opt.Verbose = False,
 ) -> None:
     """Call each request several times, learn what varies, and keep that as the baseline."""
-    from dejaqa.checks.requests.samples import Sampling
     from dejaqa.cli.arguments import SharedOptions, load_target
     from dejaqa.cli.output import progress_bar
+    from dejaqa.context.options import Sampling
     from dejaqa.reports.text import View
 
     suite = load_target(target, method, header, json_body)
@@ -99,11 +99,10 @@ def check(
     verbose: opt.Verbose = False,
 ) -> None:
     """Call each request once and say what changed since its baseline."""
-    from dejaqa.checks.requests.samples import Sampling
     from dejaqa.cli.arguments import SharedOptions, add_explanation, load_target
     from dejaqa.cli.output import progress_bar
     from dejaqa.cli.slack import posting_failure
-    from dejaqa.context.context import Reference
+    from dejaqa.context.options import Reference, Sampling
     from dejaqa.context.provenance import in_ci
     from dejaqa.context.targets import is_url
     from dejaqa.reports.text import View

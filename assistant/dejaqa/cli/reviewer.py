@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from dejaqa.baselines.decisions import Acceptance
-from dejaqa.checks.requests.versions import is_news
+from dejaqa.checks.requests.accepted import is_news
 from dejaqa.cli.output import show
+from dejaqa.context.options import Acceptance
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding
 from dejaqa.history.records import StoredResult

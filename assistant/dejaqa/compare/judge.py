@@ -84,6 +84,18 @@ def judge(
     return nearest
 
 
+def replay(
+    variants: Sequence[Variant],
+    response: Response,
+    rules: Rules,
+    sightings: Sequence[Sighting],
+    found: Sequence[Finding],
+) -> Comparison:
+    """A stored response, held only to the watched fields in `found`: others may be newer."""
+    watched = {finding.path for finding in found if finding.kind is not Kind.ADDED}
+    return judge(variants, response, rules, [s for s in sightings if s.path in watched])
+
+
 def _distance(outcome: Comparison, variant: Variant, new: Response) -> tuple[int, ...]:
     """A response is of the variant whose tag it bears, however much it has lost since."""
     kinds = [finding.kind for finding in outcome.findings]

@@ -8,7 +8,7 @@ from datetime import datetime
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
 from dejaqa.compare.sightings import Sighting
-from dejaqa.findings import Result, RunInfo, Verdict
+from dejaqa.findings import Result, RunInfo, Severity
 
 
 @dataclass(frozen=True)
@@ -77,14 +77,15 @@ class Entry:
     baseline_id: int | None = None
     sightings: list[Sighting] = field(default_factory=list)
     compared: Response | None = None
+    # What it was judged by, or None where it was being recorded.
+    fail_on: Severity | None = None
 
     def leave_unchecked(self, reason: str) -> None:
         """After a partial look, what it showed to be wrong still fails, and nothing passes."""
         result = self.result
         result.error = result.error or "not recorded: " * result.recorded + reason
         result.recorded, self.sightings = False, []
-        if result.verdict is not Verdict.REGRESSED:
-            result.verdict = Verdict.ERROR
+        result.judge(self.fail_on)
 
 
 @dataclass

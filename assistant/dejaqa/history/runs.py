@@ -42,6 +42,7 @@ class _Details:
     variant: str | None = None
     source: str | None = None
     definition_changed: bool = False
+    refusal: str | None = None
     method: str = ""
     url: str = ""
     elapsed_ms: float | None = None
@@ -131,6 +132,7 @@ def _details(result: Result) -> dict[str, Any] | None:
         result.variant,
         result.source,
         result.definition_changed,
+        result.refusal,
         *(() if result.status else (result.method, result.url, result.elapsed_ms)),
     )
     return _DETAILS.dump_python(details, mode="json")  # type: ignore[no-any-return]
@@ -311,6 +313,8 @@ def _result(row: Row[Any], found: list[Finding]) -> Result:
     details = vars(_DETAILS.validate_python(row.details or {}))
     if row.method and row.method != SNAPSHOT:
         details |= {key: row._mapping[key] for key in ("method", "url", "status", "elapsed_ms")}
+    # A response may also fail its expectations with nothing to compare it with.
+    had_basis = bool(row.baseline_id or row.compared_id or not row.response_id)
     return Result(
         row.name,
         Verdict(row.verdict),
@@ -321,6 +325,8 @@ def _result(row: Row[Any], found: list[Finding]) -> Result:
         error=row.error,
         recorded=row.recorded,
         baseline_version=row.version,
+        is_skipped=row.verdict == Verdict.SKIPPED,
+        is_compared=row.verdict == Verdict.PASS or (row.verdict == Verdict.REGRESSED and had_basis),
     )
 
 

@@ -6,10 +6,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from dejaqa.api.redaction import Redactor, is_distinctive
+from dejaqa.api.redaction import Redactor
 from dejaqa.compare.names import words
 from dejaqa.compare.secrets.formats import SecretKind
 from dejaqa.compare.secrets.names import is_secret_name
+from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Number, dump, make_object, pairs_of
 from dejaqa.importers.chaining import reached
 from dejaqa.importers.documents import json_in

@@ -6,9 +6,10 @@ import base64
 import re
 from typing import Any
 
-from dejaqa.api.redaction import Redactor, is_distinctive
+from dejaqa.api.redaction import Redactor
 from dejaqa.compare.names import words
 from dejaqa.compare.secrets.names import is_secret_name
+from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import dump, field_path
 from dejaqa.importers import messages
 from dejaqa.importers.browser import drop_browser_noise

@@ -94,18 +94,20 @@ class _Run:
 
     async def probe(self, chat: Chat, plan: Plan) -> None:
         name, stage, started = chat.result_name(plan), self._stages[chat.name], time.monotonic()
-        result = self.results[name] = Result(name, Verdict.ERROR, category=Category.PROBE)
+        result = self.results[name] = Result(name, category=Category.PROBE)
         try:
             if isinstance(stage, CallError):
                 raise stage
             trials = await self._trials(stage, plan, result)
         except CallError as error:
             result.error = f"Could not check: {self._around.explain(error)}"
+            result.judge()
             return
+        result.is_compared = True
         shown = conclude(result, trials, plan.pass_rate or chat.pass_rate)
         result.elapsed_ms = round((time.monotonic() - started) * 1000, 1)
         result.exhibits += shown.transcripts()
-        if result.verdict is not Verdict.PASS:
+        if result.judge().verdict is not Verdict.PASS:
             result.exhibits += self._artifacts(name, shown, result)
         result.notes[:0] = dict.fromkeys(shown.notes)
         result.notes.append(self._seed_note(stage))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from dejaqa.findings import Finding, Kind, Result, Verdict
+from dejaqa.findings import Finding, Kind, Result
 from dejaqa.memory.trial import Trial
 
 _Z = 1.959964
@@ -22,7 +22,7 @@ def has_failed(trial: Trial) -> bool:
 
 
 def conclude(result: Result, trials: list[Trial], pass_rate: float) -> Trial:
-    """Fills in the verdict, and returns the trial that shows it best.
+    """Fills in the findings, and returns the trial that shows it best.
 
     A trial that could not be checked counts for neither side, and leaves the verdict open if it
     could have turned it. No rate excuses a leak.
@@ -34,12 +34,11 @@ def conclude(result: Result, trials: list[Trial], pass_rate: float) -> Trial:
     if len(trials) > 1 and passed + len(failed):
         result.notes.append(_rate(passed, len(failed), len(unchecked), pass_rate))
     if leaking or passed + len(unchecked) < needed:
-        result.verdict, result.findings = Verdict.REGRESSED, _distinct(failed)
+        result.findings = _distinct(failed)
         return (leaking or failed)[0]
     if passed < needed:
-        result.verdict, result.error = Verdict.ERROR, f"Could not check: {unchecked[0].error}"
+        result.error = f"Could not check: {unchecked[0].error}"
         return unchecked[0]
-    result.verdict = Verdict.PASS
     result.findings = _distinct([trial for trial in trials if trial not in failed])
     if failed:
         what = f"{len(failed)} of {len(trials)} trials failed: {failed[0].findings[0].message}"

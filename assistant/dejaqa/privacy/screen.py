@@ -15,11 +15,11 @@ from dejaqa.api.building import Builder
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.personal.text import BLANK, is_hidden
 from dejaqa.api.redaction import Redactor
-from dejaqa.checks.caller import pseudonyms_for
 from dejaqa.compare.response import SNAPSHOT
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.shapes import spots
-from dejaqa.context.context import Context, Options
+from dejaqa.context.context import Context
+from dejaqa.context.options import Options
 from dejaqa.context.suite_names import identified
 from dejaqa.errors import UsageError
 from dejaqa.exhibits import Exhibit
@@ -135,7 +135,7 @@ class Screen:
         # The suite may have lost that environment since.
         with suppress(UsageError):
             sent.update(Builder(suite, environment).fixed_secrets() if self._is_thorough else ())
-        return pseudonyms_for(suite, there), Redactor(sent, suite.not_secret)
+        return there.pseudonyms(suite), Redactor(sent, suite.not_secret)
 
     def _last_rules(self, suite: str, environment: str, name: str) -> tuple[list[str], list[str]]:
         """With no file, as under pytest, the last response shows `redact` and `not_secret`."""

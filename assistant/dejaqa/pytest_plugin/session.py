@@ -13,12 +13,10 @@ import pytest
 
 from dejaqa.agent.judge_model import chat_model
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
-from dejaqa.baselines.decisions import Acceptance
-from dejaqa.checks.requests.samples import Sampling
-from dejaqa.context.context import Options
+from dejaqa.context.options import Acceptance, Options, Sampling
 from dejaqa.context.targets import is_url
 from dejaqa.errors import UsageError
-from dejaqa.findings import Category, Report, Result, Verdict
+from dejaqa.findings import Report, Result, Verdict
 from dejaqa.history.location import DEFAULT_FOLDER
 from dejaqa.reports.news import can_be_accepted
 from dejaqa.reports.text import View, render_result
@@ -94,7 +92,7 @@ class Session:
         problems = {r.name: problem for r in report.results if (problem := describe_problem(r))}
         saved = [result.name for result in report.results if result.recorded]
         for result in report.results if self.accepts and report.run else ():
-            if result.category is not Category.PROBE and _differs(result):
+            if result.category.has_baseline and _differs(result):
                 assert report.run
                 try:
                     self.workspace.accept(
@@ -129,6 +127,6 @@ def describe_problem(result: Result) -> str | None:
     lines = render_result(result, View(datetime.now(UTC)))
     if result.verdict is Verdict.NEW:
         lines.append("  Record it:  pytest --dejaqa-record")
-    elif _differs(result) and result.category is not Category.PROBE and can_be_accepted(result):
+    elif _differs(result) and result.category.has_baseline and can_be_accepted(result):
         lines.append("  Intended?  pytest --dejaqa-accept")
     return plain_text(lines)

@@ -96,7 +96,7 @@ class SuiteFile(pytest.File):
 
     def _reports(self, session: Session, items: list[Item]) -> Iterator[Report]:
         """A probe has nothing to record, and is checked either way."""
-        recorded = [i.name for i in items if session.records and i.category is not Category.PROBE]
+        recorded = [i.name for i in items if session.records and i.category.has_baseline]
         if recorded:
             yield session.workspace.record(self.suite, recorded, session.sampling, session.adds)
         if checked := [item.name for item in items if item.name not in recorded]:

@@ -18,7 +18,7 @@ from dejaqa.compare.response import Response, read_body
 from dejaqa.compare.rules import Rules
 from dejaqa.compare.values import field_path, plain
 from dejaqa.errors import CallError, UsageError
-from dejaqa.findings import Report, Result, Severity, verdict_of
+from dejaqa.findings import Report, Result, Severity
 from dejaqa.queries.background import Background
 from dejaqa.suite.text import read_bytes
 
@@ -61,8 +61,9 @@ def diff_files(old: Sequence[Path], new: Path, rules: Rules, fail_on: Severity) 
         _require_json(path, response)
     variants, response = make_variants(samples), read_saved(new)
     comparison = judge(variants, response, rules)
-    verdict = verdict_of(comparison.findings, fail_on)
-    result = Result(str(new), verdict, findings=comparison.findings, muted=comparison.muted)
+    result = Result(
+        str(new), findings=comparison.findings, muted=comparison.muted, is_compared=True
+    ).judge(fail_on)
     unused = [] if comparison.matched is None else [r for r in rules if r not in comparison.matched]
     warnings = [f"--{name} {path} matches nothing. Correct the path." for name, path in unused]
     background = Background(response, variants[comparison.variant])

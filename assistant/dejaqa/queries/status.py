@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from dejaqa.api.expectations import UNACCEPTABLE
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.checks.caller import Caller
-from dejaqa.checks.known import excuse
-from dejaqa.checks.requests.checker import with_expectations
-from dejaqa.checks.requests.reference import AGAINST
-from dejaqa.compare.judge import judge
+from dejaqa.checks.checker import BaselineChecker
+from dejaqa.checks.kinds import checkers_for
+from dejaqa.checks.verdict import judge_in_suite
 from dejaqa.compare.rules import Rules
-from dejaqa.context.context import Context, Options
-from dejaqa.findings import Finding, Kind, Severity, Verdict, verdict_of
-from dejaqa.history.due_variants import Part, due_part
+from dejaqa.context.context import Context
+from dejaqa.context.options import Options
+from dejaqa.findings import Kind, Severity, Verdict
 from dejaqa.history.files import IMPORT
-from dejaqa.history.records import Baseline, StoredResponse, StoredResult
+from dejaqa.history.records import StoredResult
 from dejaqa.privacy import privacy
 from dejaqa.queries.history import History, Subject
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import Request
 
 RECENT_RUNS = 50
 
@@ -30,87 +27,30 @@ def rules_of(suite: Suite | None, name: str) -> Rules | None:
     return suite.rules_for(request) if suite and request else None
 
 
-def standing(history: History, subject: Subject, suite: Suite | None) -> list[StoredResult]:
-    """The last results of one suite, judged by the baselines and rules that hold now.
-
-    A run may also have been lenient, through --fail-on or --shape. That does not carry over.
-    """
+def current_results(context: Context, subject: Subject, suite: Suite | None) -> list[StoredResult]:
+    """The last results of one suite, judged by the baselines and rules that hold now."""
+    history, items = History(context), {item.name: item for item in suite.items()} if suite else {}
     latest = history.latest(subject)
     if suite and not subject.name:
-        wanted = {item.name for item in suite.items() if not item.entry.skip}
-        latest = [stored for stored in latest if stored.result.name in wanted]
+        latest = [s for s in latest if (item := items.get(s.result.name)) and not item.entry.skip]
     baselines = history.baselines(subject.suite or "", [stored.result.name for stored in latest])
-    judged = [
-        s
-        for s in latest
-        if s.result.name in baselines and not (s.result.recorded or s.result.error)
-    ]
-    responses = history.responses(judged)
-    requests = {request.name: request for request in suite.requests} if suite else {}
-    for stored in judged:
-        result, request = stored.result, requests.get(stored.result.name)
-        failed = _failing(result.findings)
-        if (
-            not result.status
-            and stored.response_id
-            and baselines[result.name].version.source_response_id == stored.response_id
-        ):
-            result.findings, result.verdict = [], Verdict.PASS
-        elif stored.id in responses and result.status and stored.run.kind != AGAINST:
-            _judge_again(stored, responses[stored.id], baselines[result.name], suite, request)
-        if (
-            suite
-            and request
-            and (suite.known or request.known or any(f.known for f in result.findings))
-        ):
-            excuse(result, suite.known, request.known, history.today)
-            result.notes = list(dict.fromkeys(result.notes))
-        if failed != _failing(result.findings) and result.verdict is not Verdict.NEW:
-            result.verdict = verdict_of(result.findings, Severity.CHANGED)
+    responses = history.responses([s for s in latest if not (s.result.recorded or s.result.error)])
+    checkers = checkers_for(context, suite or Suite(name=subject.suite or "?"))
     for stored in latest:
-        if _failing(stored.result.findings):
-            stored.result.verdict = Verdict.REGRESSED
+        result, item = stored.result, items.get(stored.result.name)
+        # A run's strictness, through --fail-on, carries over. Its lenience does not.
+        was_strict = result.verdict is Verdict.REGRESSED and not any(
+            finding.fails() for finding in result.findings
+        )
+        fail_on = Severity.INFO if was_strict else Severity.CHANGED
+        checker, baseline = checkers[(item or result).category], baselines.get(result.name)
+        if baseline and stored.id in responses and isinstance(checker, BaselineChecker):
+            checker.compare_again(item, stored, responses[stored.id], baseline)
+        if suite and item:
+            judge_in_suite(result, suite, item.entry, history.today, fail_on)
+        else:
+            result.judge(fail_on)
     return latest
-
-
-def _failing(findings: list[Finding]) -> set[tuple[Kind, str | None]]:
-    return {(finding.kind, finding.path) for finding in findings if finding.fails()}
-
-
-def _judge_again(
-    stored: StoredResult,
-    response: StoredResponse,
-    baseline: Baseline,
-    suite: Suite | None,
-    request: Request | None,
-) -> None:
-    result = stored.result
-    rules = suite.rules_for(request) if suite and request else None
-    earlier = {(finding.kind, finding.path): finding for finding in result.findings}
-    if baseline.version.id == stored.baseline_id and (
-        rules is None or (Kind.STATUS, None) in earlier
-    ):
-        return
-    part = (
-        due_part(baseline, request, result.variant)
-        if request
-        else Part(baseline, [*range(len(baseline.variants))])
-    )
-    if not part.variants or privacy.differs(baseline.definition, response.definition):
-        return
-    # The response cannot be held to a field that was first sighted after it.
-    watched = [s for s in part.sightings if any(path == s.path for _, path in earlier)]
-    found = judge(part.variants, response, rules or Rules(), watched).findings
-    if rules is None and baseline.version.source_response_id == response.id:
-        found = [finding for finding in found if (finding.kind, finding.path) in earlier]
-    found = with_expectations(
-        [f for f in result.findings if f.kind in (*UNACCEPTABLE, Kind.FLAKY)], found
-    )
-    before = _failing([replace(finding, known=None) for finding in result.findings])
-    if result.verdict is Verdict.NEW or before != _failing([replace(f, known=None) for f in found]):
-        result.findings = [earlier.get((f.kind, f.path), f) if f.path else f for f in found]
-        result.verdict = verdict_of(result.findings, Severity.CHANGED)
-        result.notes = ["Judged again, by the baseline and the rules as they are now."]
 
 
 def outdated(

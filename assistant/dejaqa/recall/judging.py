@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from dejaqa.exhibits import Exhibit
-from dejaqa.findings import Finding, Kind, Severity, Verdict, verdict_of
+from dejaqa.findings import Category, Finding, Kind, Result, Verdict
 from dejaqa.recall import consistency, diagnosis, snapshot
 from dejaqa.recall.comparing import Comparison, compare, queries_counted, score_each
 from dejaqa.recall.diagnosis import Diagnosis
@@ -43,8 +43,18 @@ class Evaluation:
 
     @property
     def verdict(self) -> Verdict:
-        found = verdict_of(self.findings, Severity.CHANGED)
-        return Verdict.NEW if found is Verdict.PASS and self.unchecked else found
+        return self.as_result("").verdict
+
+    def as_result(self, name: str) -> Result:
+        """Explicit expectations are a check by themselves. Labels and bare queries are not."""
+        return Result(
+            name,
+            findings=self.findings,
+            notes=self.notes,
+            exhibits=self.exhibits,
+            category=Category.RECALL,
+            is_compared=not self.unchecked,
+        ).judge()
 
     def require_pass(self) -> None:
         """Raises AssertionError, with every finding."""

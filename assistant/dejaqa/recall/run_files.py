@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dejaqa.errors import UsageError
-from dejaqa.findings import Category, Report, Result, Severity, verdict_of
+from dejaqa.findings import Category, Report, Result, Severity
 from dejaqa.recall.comparing import compare, queries_counted, score_each
 from dejaqa.recall.inputs.trec import queries_of, read_qrels, read_run
 from dejaqa.recall.metrics import Scores, mean
@@ -57,10 +57,10 @@ def compare_runs(
     found = compare(pairs, policy, Names())
     result = Result(
         f"{old} -> {new}",
-        verdict_of(found.findings, fail_on),
+        is_compared=True,
         findings=found.findings,
         notes=found.notes,
         category=Category.RECALL,
         exhibits=exhibits_of(found, pairs, Names()),
     )
-    return Report("recall", [result], warnings=warned + warnings)
+    return Report("recall", [result.judge(fail_on)], warnings=warned + warnings)

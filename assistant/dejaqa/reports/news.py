@@ -9,10 +9,18 @@ from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from dejaqa.checks.recall import NO_BASELINE
-from dejaqa.checks.requests.reference import AGAINST
-from dejaqa.checks.requests.samples import unacceptable
-from dejaqa.findings import Category, Finding, Kind, Muted, Report, Result, RunInfo, Verdict
+from dejaqa.api.expectations import unacceptable
+from dejaqa.findings import (
+    AGAINST,
+    Category,
+    Finding,
+    Kind,
+    Muted,
+    Report,
+    Result,
+    RunInfo,
+    Verdict,
+)
 from dejaqa.reports.wording import Commands
 from dejaqa.wording import count, listing
 
@@ -195,7 +203,7 @@ class Step(NamedTuple):
 
 def next_step(result: Result, commands: Commands | None) -> Step | None:
     """Only a command that would work is offered."""
-    if result.category is Category.PROBE:
+    if not result.category.has_baseline:
         return None
     if State.of(result) is State.NEW:
         return Step("Record it:", commands.record(result.name) if commands else "dejaqa record")
@@ -211,8 +219,7 @@ def can_be_accepted(result: Result) -> bool:
         f.kind is Kind.STATUS and f.message.startswith("expected") for f in result.findings
     )
     is_refused = result.error or _is_outage(result.status) or unacceptable(result.findings)
-    is_blind = any(note.startswith(NO_BASELINE) for note in result.notes)
-    return not (is_broken or is_only_flaky or is_unexpected or is_refused or is_blind)
+    return not (is_broken or is_only_flaky or is_unexpected or is_refused or result.refusal)
 
 
 def dates_of(result: Result, label: Callable[[RunInfo], str]) -> list[str]:

@@ -1,155 +1,150 @@
-"""`check`: one pass over a suite, judged against its baselines and stored."""
+"""The one way of every run: select, observe, judge, store."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
+from dejaqa.baselines.export import disagreements
 from dejaqa.baselines.lookup import baselines_for, lender_of
 from dejaqa.checks.caller import Caller
-from dejaqa.checks.checker import run_section
-from dejaqa.checks.known import excuse
-from dejaqa.checks.probes import run_probes
-from dejaqa.checks.recall import check_recall, record_recall
-from dejaqa.checks.requests.checker import Judge
-from dejaqa.checks.requests.reference import AGAINST, sample_reference
-from dejaqa.checks.requests.samples import Sampling, recorded_entry, sample
-from dejaqa.compare.judge import judge
-from dejaqa.compare.rules import Rules
+from dejaqa.checks.checker import BaselineChecker, Checker, Run
+from dejaqa.checks.kinds import checkers_for
 from dejaqa.context.context import Context
-from dejaqa.context.targets import URL_SUITE
-from dejaqa.errors import StoreError, did_you_mean
-from dejaqa.findings import Category, Kind, Report, RunInfo, Severity, Sibling, Verdict, verdict_of
-from dejaqa.history.baselines import versions_by_branch
-from dejaqa.history.records import Baseline, Entry
-from dejaqa.history.search.similar import find_sibling
-from dejaqa.runs.saving import store_run
+from dejaqa.context.options import Sampling
+from dejaqa.errors import StoreError, UsageError, did_you_mean
+from dejaqa.findings import AGAINST, Report, RunInfo, Severity, Verdict
+from dejaqa.history.baselines import current_baselines, save_versions
+from dejaqa.history.records import Entry
+from dejaqa.history.runs import save_captures, save_results, start_run
+from dejaqa.history.shards import Shard, join_run
+from dejaqa.runs.advice import advise_new
 from dejaqa.runs.shards import share_of
 from dejaqa.suite.model import Suite
-from dejaqa.suite.selection import Item, requests_in
-
-# Each look for a sibling opens the index, which a suite of new requests must not do endlessly.
-_MOST_SIBLINGS = 5
-_SENT_ONCE = (
-    "It is a write, so it was sent once and no noise was learned. "
-    "`dejaqa record` sends it several times."
-)
+from dejaqa.suite.selection import Item
 
 
-def check(
-    context: Context,
-    suite: Suite,
-    only: list[str],
-    fail_on: Severity,
-    record_new: Sampling | None,
-    kind: str = "check",
-    tags: Sequence[str] = (),
-) -> Report:
-    items, reference = suite.choose(only, list(tags)), context.options.reference
-    caller = Caller(suite, context)
-    if shard := context.options.shard:
-        items = share_of(items, caller, *shard)
-    requests = requests_in(items)
-    caller.expect(requests, 1)
-    baselines = baselines_for(
-        context,
-        suite,
-        [i.name for i in items if not (reference and i.category is Category.REQUEST)],
-    )
-    run = caller.arrive(context.new_run(AGAINST if reference else kind, suite))
-    sampled = reference and sample_reference(context, caller, requests, reference, run)
-    had_baselines = bool(baselines)
-    judged = Judge(caller, dict(sampled.baselines) if sampled else baselines, run, fail_on)
-    chosen = {request.name for request in requests}
-    outcomes = caller.one_pass(
-        requests, lambda r, o: judged.fails(r, o) if r.name in chosen else o.is_transient
-    )
-    entries = {r.name: judged.conclude(r, outcomes.get(r.name)) for r in requests}
-    if sampled:
-        sampled.conclude(entries.values())
-    entries |= _other_sections(context, caller, items, baselines, run, fail_on)
-    new = [item for item in items if entries[item.name].result.verdict is Verdict.NEW]
-    if new and record_new:
-        # Nobody asked for a bare URL to be recorded, and its write may be a payment.
-        is_once = suite.name == URL_SUITE and not all(request.is_safe for request in requests)
-        passes = sample(caller, requests_in(new), Sampling(1) if is_once else record_new, outcomes)
-        for request in requests_in(new):
-            entries[request.name] = recorded_entry(caller, request, passes)
-            entries[request.name].result.notes += [_SENT_ONCE] * is_once
-        recalled = run_section(
-            caller, new, Category.RECALL, partial(record_recall, context, caller)
-        )
-        entries |= {entry.result.name: entry for entry in recalled}
-    caller.leave(run, entries.values())
-    warnings = caller.warnings + (sampled.warnings if sampled else [])
-    if (lender := lender_of(context, suite)) and new and not had_baselines:
-        hint = did_you_mean(lender, set(suite.environments) - {lender})
-        warnings.append(f'the environment "{lender}" has none of these baselines to lend.{hint}')
-    if shard and not items:
-        warnings.append(
-            f"the suite has too few chains to give shard {shard[0]} any. Use fewer shards."
-        )
-    report = Report(suite.name, [entry.result for entry in entries.values()], warnings=warnings)
-    try:
-        warnings += _advise_new(context, suite, [entries[item.name] for item in new])
-        report.run = store_run(context, caller, run, list(entries.values()), judged.rule_use)
-    except StoreError as error:
-        if any(result.recorded for result in report.results):
-            raise
-        report.is_incomplete = True
-        warnings.append(f"{error} This run is not stored.")
-    warnings += judged.rule_use.warnings() + (context.index_new_shapes() if report.run else [])
-    return report
+@dataclass(frozen=True)
+class Plan:
+    """With `fail_on` a run checks, with `sampling` it records, and with both it records the new."""
+
+    fail_on: Severity | None = None
+    sampling: Sampling | None = None
+    only: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    more: bool = False
+    reason: str | None = None
+    # A label in place of "check".
+    kind: str = "check"
+    # It is one of many small runs, so it leaves the index to the next search.
+    is_small: bool = False
 
 
-def _other_sections(
-    context: Context,
-    caller: Caller,
-    items: list[Item],
-    baselines: Mapping[str, Baseline],
-    run: RunInfo,
-    fail_on: Severity,
-) -> dict[str, Entry]:
-    found = [
-        *run_section(caller, items, Category.PROBE, partial(run_probes, context, caller)),
-        *run_section(
-            caller,
-            items,
-            Category.RECALL,
-            lambda due: check_recall(context, caller, due, baselines),
-        ),
-    ]
-    entries = {entry.result.name: entry for entry in found}
-    for item in (item for item in items if item.name in entries):
-        result = entries[item.name].result
-        if result.verdict in (Verdict.PASS, Verdict.REGRESSED):
-            # An entry's known bugs may be meant for any of its results.
-            bugs = [*item.entry.known, *caller.suite.known]
-            excuse(result, bugs, [], run.started_at.astimezone().date())
-            result.verdict = verdict_of(result.findings, fail_on)
-    return entries
+class Pipeline:
+    """`caller` and `checkers` may be replaced before `run`, to check what Python code supplies."""
 
+    def __init__(self, context: Context, suite: Suite, plan: Plan) -> None:
+        self.caller, self.checkers = Caller(suite, context), checkers_for(context, suite)
+        self._context, self._suite, self._plan = context, suite, plan
+        self._entries: dict[str, Entry] = {}
+        self._warnings: list[str] = []
 
-def _advise_new(context: Context, suite: Suite, entries: list[Entry]) -> list[str]:
-    """For requests with no baseline: where one does exist, and how a sibling's compares."""
-    if not entries:
-        return []
-    store, address = context.store, context.address(suite.name)
-    with store.database.read() as connection:
-        elsewhere = versions_by_branch(connection, address)
-    for entry in entries:
-        branches = [b for b in elsewhere.get(entry.result.name, ()) if b and b != address.line]
-        if branches and not entry.result.recorded:
-            entry.result.notes.append(
-                f"It has a baseline on the branch {', '.join(branches)}, "
-                "which `dejaqa promote` brings here."
+    def run(self) -> Report:
+        context, suite, plan = self._context, self._suite, self._plan
+        since, items = context.options.clock(), self._select()
+        names = [item.name for item in items if self.checkers[item.category].reads_baselines]
+        baselines = baselines_for(context, suite, names) if plan.fail_on else {}
+        had_baselines = bool(baselines)
+        kind = "record" if not plan.fail_on else AGAINST if context.options.reference else plan.kind
+        run = Run(self.caller.arrive(context.new_run(kind, suite)), self.caller, plan.fail_on)
+        new = items
+        if plan.fail_on:
+            self._observe(run, items, lambda checker, due: checker.check(run, due, baselines))
+            new = [item for item in items if self._entries[item.name].result.verdict is Verdict.NEW]
+            if new and not had_baselines and (lender := lender_of(context, suite)):
+                hint = did_you_mean(lender, set(suite.environments) - {lender})
+                self._warnings.append(
+                    f'the environment "{lender}" has none of these baselines to lend.{hint}'
+                )
+        if sampling := plan.sampling:
+            run = replace(run, fail_on=None)
+            self._observe(run, new, lambda c, due: _recorder(c).record(run, due, sampling))
+        self.caller.leave(run.info, self._entries.values())
+        report = Report(suite.name, [self._entries[item.name].result for item in items])
+        try:
+            if plan.fail_on and not plan.is_small:
+                self._warnings += advise_new(context, suite, [self._entries[i.name] for i in new])
+            report.run = self._store(run, items)
+        except StoreError as error:
+            if plan.is_small or not plan.fail_on or any(r.recorded for r in report.results):
+                raise
+            report.is_incomplete = True
+            self._warnings.append(f"{error} This run is not stored.")
+        of_checkers = [text for checker in self.checkers.values() for text in checker.warnings()]
+        report.warnings = self.caller.warnings + self._warnings + of_checkers
+        if report.run and not plan.is_small:
+            report.warnings += context.index_new_shapes()
+            report.warnings += disagreements(context, report, since) if plan.fail_on else []
+        return report
+
+    def _select(self) -> list[Item]:
+        items = self._suite.choose(list(self._plan.only), list(self._plan.tags))
+        if not self._plan.fail_on:
+            if items and not (items := [item for item in items if item.category.has_baseline]):
+                raise UsageError("memory probes need no baseline. Run them with `dejaqa check`.")
+        elif (shard := self._context.options.shard) and not (
+            items := share_of(items, self.caller, *shard)
+        ):
+            self._warnings.append(
+                f"the suite has too few chains to give shard {shard[0]} any. Use fewer shards."
             )
-    try:
-        for entry in [entry for entry in entries if entry.result.status][:_MOST_SIBLINGS]:
-            if sibling := find_sibling(store.database, store.index, entry.responses[-1], address):
-                findings = judge(sibling.variants, entry.responses[-1], Rules(shape=True)).findings
-                in_body = [f for f in findings if f.kind not in (Kind.HEADER, Kind.LATENCY)]
-                entry.result.sibling = Sibling(sibling.version.name, in_body)
-    except StoreError as error:
-        return [str(error)]
-    return []
+        return items
+
+    def _observe(
+        self, run: Run, items: list[Item], look: Callable[[Checker, list[Item]], list[Entry]]
+    ) -> None:
+        for category, checker in self.checkers.items():
+            own = [item for item in items if item.category is category]
+            due = [item for item in own if not (item.entry.skip or self.caller.obstacle)]
+            seen = {entry.result.name: entry for entry in look(checker, due)} if due else {}
+            for item in own:
+                entry = self._entries[item.name] = seen.get(item.name) or Entry(checker.blank(item))
+                result = entry.result
+                if item.entry.skip:
+                    result.is_skipped = True
+                elif item.name not in seen:
+                    result.error = self.caller.obstacle
+                result.category, result.source = category, self._suite.source_of(item)
+                run.judge(entry, item.entry)
+
+    def _store(self, run: Run, items: list[Item]) -> RunInfo:
+        """One transaction, so a run and its baselines are there whole or not at all."""
+        context, plan = self._context, self._plan
+        address, entries = context.address(self._suite.name), [self._entries[i.name] for i in items]
+        with context.store.database.write() as connection:
+            if shard := context.options.shard:
+                info = join_run(connection, run.info, Shard(*shard, context.provenance.pipeline))
+            else:
+                info = start_run(connection, run.info)
+            captures = save_captures(connection, info, address, entries)
+            for entry, saved in zip(entries, captures, strict=True):
+                entry.responses = [item.response for item in saved]
+            if recorded := [item for item in items if self._entries[item.name].result.recorded]:
+                old = current_baselines(connection, address, {item.name for item in recorded})
+                drafts = [
+                    _recorder(self.checkers[item.category]).recorded_version(
+                        run, item, self._entries[item.name], old.get(item.name), plan.more
+                    )
+                    for item in recorded
+                ]
+                stamp = context.provenance.author, plan.reason, context.options.clock()
+                for version in save_versions(connection, address, [*filter(None, drafts)], *stamp):
+                    entry = self._entries[version.name]
+                    entry.baseline_id, entry.result.baseline_version = version.id, version.number
+            save_results(connection, info, address, entries, captures)
+        return info
+
+
+def _recorder(checker: Checker) -> BaselineChecker:
+    assert isinstance(checker, BaselineChecker)
+    return checker

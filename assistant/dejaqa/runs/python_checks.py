@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import chain, count
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
@@ -18,22 +18,23 @@ from dejaqa.api.capture import to_response
 from dejaqa.api.expectations import graphql_errors, unmet_values
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.secrets import sent_secrets
-from dejaqa.api.sender import Outcome
-from dejaqa.baselines.lookup import baselines_for
+from dejaqa.api.sender import Outcome, Sender
 from dejaqa.checks.caller import Caller
-from dejaqa.checks.recall import conclude_check, conclude_recording, entry_of, redaction
-from dejaqa.checks.requests.checker import Judge
-from dejaqa.checks.requests.rule_use import RuleUse
-from dejaqa.checks.requests.samples import Sampling, recorded_entry
+from dejaqa.checks.recall import RecallChecker, redaction
 from dejaqa.compare.response import Response
-from dejaqa.context.context import Context, require_positive
+from dejaqa.context.context import Context
+from dejaqa.context.options import Sampling
 from dejaqa.errors import UsageError, did_you_mean
-from dejaqa.findings import Category, Report, Result, Severity
-from dejaqa.runs.saving import store_run
+from dejaqa.findings import Category, Report, Result
+from dejaqa.runs.pipeline import Pipeline, Plan
 from dejaqa.suite.model import Suite
 from dejaqa.suite.recall import Policy, Recall
 from dejaqa.suite.request import Request, Step
+from dejaqa.suite.selection import Item
 from dejaqa.suite.templates import literal
+
+if TYPE_CHECKING:
+    from dejaqa.recall.judging import Evaluation
 
 _RULES = (
     *("compare", "ignore", "optional", "nullable", "exact", "ordered", "key", "tolerance"),
@@ -56,12 +57,6 @@ class HttpResponse(Protocol):
 
 Fetched = HttpResponse | Callable[[], HttpResponse]
 """A function can be sampled several times, so that recording learns what varies."""
-
-
-@dataclass(frozen=True)
-class Recording:
-    sampling: Sampling
-    more: bool
 
 
 @dataclass(frozen=True)
@@ -126,24 +121,35 @@ def _secrets_of(sent: Any, caller: Caller) -> list[str]:
     )
 
 
-def _outcome(caller: Caller, request: Request, live: Response, sent: Any) -> Outcome:
-    redactor = caller.sender.redactor
-    redactor.learn(_secrets_of(sent, caller))
-    stored = caller.sender.pseudonyms.response(redactor.response(live), request.redact)
-    expected = {at: (value, redactor.value(value)) for at, value in request.expect.values.items()}
-    findings = graphql_errors(request, stored) + unmet_values(expected, live, stored)
-    return Outcome(stored, url=stored.url, findings=findings)
+class _Fetcher(Caller):
+    """Each pass calls the user's function. The first has been made, to learn what was asked."""
+
+    def __init__(
+        self, suite: Suite, context: Context, seen: Iterator[tuple[Response, Any]]
+    ) -> None:
+        super().__init__(suite, context)
+        self._seen = seen
+
+    def expect(self, requests: list[Request], passes: int) -> None:
+        """It needs no base URL."""
+
+    def one_pass(
+        self, requests: list[Request], fails: Callable[[Request, Outcome], bool] | None = None
+    ) -> dict[str, Outcome]:
+        return {request.name: self._outcome(request, *next(self._seen)) for request in requests}
+
+    def _outcome(self, request: Request, live: Response, sent: Any) -> Outcome:
+        redactor = self.sender.redactor
+        redactor.learn(_secrets_of(sent, self))
+        stored = self.sender.pseudonyms.response(redactor.response(live), request.redact)
+        expected = {at: (v, redactor.value(v)) for at, v in request.expect.values.items()}
+        findings = graphql_errors(request, stored) + unmet_values(expected, live, stored)
+        return Outcome(stored, url=stored.url, findings=findings)
 
 
-def _samples(fetched: Fetched, sampling: Sampling) -> list[tuple[Response, Any]]:
-    if not callable(fetched):
-        return [_read(fetched)]
-    require_positive("samples", sampling.samples)
-    found, ready_at = [_read(fetched())], time.monotonic() + sampling.spread
-    for left in reversed(range(sampling.samples - 1)):
-        time.sleep(0 if left else max(0, ready_at - time.monotonic()))
-        found.append(_read(fetched()))
-    return found
+def _pipeline(context: Context, suite: Suite, plan: Plan) -> Pipeline:
+    alone = replace(context.options, shard=None, reference=None)
+    return Pipeline(replace(context, options=alone), suite, replace(plan, is_small=True))
 
 
 def check_response(
@@ -152,30 +158,22 @@ def check_response(
     name: str,
     fetched: Fetched,
     rules: dict[str, Any],
-    recording: Recording | None,
-    fail_on: Severity,
+    plan: Plan,
 ) -> Checked:
-    samples = _samples(fetched, recording.sampling if recording else Sampling(1))
-    live, own = samples[0][0], {key: value for key, value in rules.items() if key != "not_secret"}
+    seen = (_read(fetched() if callable(fetched) else fetched) for _ in count())
+    first = next(seen)
+    live, own = first[0], {key: value for key, value in rules.items() if key != "not_secret"}
     # Only the path says what was asked, since ids in a query may differ from run to run.
     path = literal(Redactor().text(urlsplit(live.url).path))
     stated = {"name": name, "method": live.method, "path": path}
     asked = _validated(Request, own | stated, [*_RULES, *stated])
     fields = {"name": suite_name, "requests": [asked], "not_secret": rules.get("not_secret")}
     suite: Suite = _validated(Suite, fields, fields)
-    (request,), caller = suite.requests, Caller(suite, context)
-    outcomes = [_outcome(caller, request, *sample) for sample in samples]
-    run = context.new_run("record" if recording else "check", suite)
-    if recording:
-        entry, rule_use = (
-            recorded_entry(caller, request, [{name: o} for o in outcomes]),
-            RuleUse(suite),
-        )
-    else:
-        judge = Judge(caller, baselines_for(context, suite, [name]), run, fail_on)
-        entry, rule_use = judge.conclude(request, outcomes[0]), judge.rule_use
-    run = store_run(context, caller, run, [entry], rule_use, bool(recording and recording.more))
-    return Checked(suite, Report(suite.name, [entry.result], run, rule_use.warnings()))
+    if plan.sampling and not callable(fetched):
+        plan = replace(plan, sampling=Sampling(1))
+    pipeline = _pipeline(context, suite, plan)
+    pipeline.caller = _Fetcher(suite, context, chain([first], seen))
+    return Checked(suite, pipeline.run())
 
 
 def check_retriever(
@@ -185,7 +183,7 @@ def check_retriever(
     retriever: Any,
     queries: Any,
     settings: dict[str, Any],
-    record: bool,
+    plan: Plan,
 ) -> Checked:
     from dejaqa.recall.evaluation import evaluate
 
@@ -194,22 +192,19 @@ def check_retriever(
     suite = Suite(name=suite_name).model_copy(
         update={"recall": [Recall.model_construct(name=name, retriever=retriever)]}
     )
-    caller = Caller(suite, context)
-    run = context.new_run("record" if record else "check", suite)
-    baseline = None if record else baselines_for(context, suite, [name]).get(name)
-    found = evaluate(
-        retriever,
-        queries,
-        memories=settings.get("memories", ()),
-        baseline=baseline.variants[-1].latest.text if baseline else None,
-        policy=policy,
-        redact=redaction(caller.sender),
-    )
-    entry = entry_of(name, found, run.started_at)
-    entry.result.category = Category.RECALL
-    if record:
-        conclude_recording(entry, found)
-    else:
-        conclude_check(entry, found, baseline)
-    run = store_run(context, caller, run, [entry], RuleUse(suite))
-    return Checked(suite, Report(suite.name, [entry.result], run))
+
+    class Supplied(RecallChecker):
+        def evaluate(self, sender: Sender, item: Item, baseline: str | None) -> Evaluation:
+            memories, redact = settings.get("memories", ()), redaction(sender)
+            return evaluate(
+                retriever,
+                queries,
+                memories=memories,
+                baseline=baseline,
+                policy=policy,
+                redact=redact,
+            )
+
+    pipeline = _pipeline(context, suite, plan)
+    pipeline.checkers[Category.RECALL] = Supplied(context, suite)
+    return Checked(suite, pipeline.run())

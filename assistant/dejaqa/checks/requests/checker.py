@@ -1,202 +1,140 @@
-"""From a request's outcome to its result."""
+"""HTTP requests as a kind of check."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from dejaqa.api.expectations import unexpected_status
+from dejaqa.api.expectations import UNACCEPTABLE, unacceptable
+from dejaqa.api.redaction import Redactor
 from dejaqa.api.sender import Outcome
-from dejaqa.checks.caller import Caller
-from dejaqa.checks.known import excuse
+from dejaqa.checks.checker import BaselineChecker, Run
+from dejaqa.checks.requests.accepted import accepted_version, changes_by_path
+from dejaqa.checks.requests.looks import Looks, blank_result, with_expectations
+from dejaqa.checks.requests.recorded import recorded_version, refuse_regression
 from dejaqa.checks.requests.rule_use import RuleUse
-from dejaqa.compare.response import Response
-from dejaqa.compare.values import brief, is_within
-from dejaqa.compare.walk import UNSEEN
-from dejaqa.findings import Finding, Kind, Result, RunInfo, Severity, Verdict, verdict_of
-from dejaqa.history.due_variants import due_part
-from dejaqa.history.records import Baseline, Entry
-from dejaqa.privacy import privacy
+from dejaqa.checks.requests.samples import recorded_entry, refusal, sample
+from dejaqa.compare.judge import replay
+from dejaqa.compare.rules import Rules
+from dejaqa.context.context import Context
+from dejaqa.context.options import Acceptance, Sampling
+from dejaqa.context.targets import URL_SUITE
+from dejaqa.errors import UsageError
+from dejaqa.findings import AGAINST, Finding, Kind, Result
+from dejaqa.history.due_variants import Part, due_part
+from dejaqa.history.records import Baseline, Entry, NewVersion, StoredResponse, StoredResult
+from dejaqa.privacy.privacy import Privacy, differs
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
-from dejaqa.wording import count
+from dejaqa.suite.selection import Item, requests_in
+
+_SENT_ONCE = (
+    "It is a write, so it was sent once and no noise was learned. "
+    "`dejaqa record` sends it several times."
+)
 
 
-def blank_result(suite: Suite, request: Request, outcome: Outcome | None) -> Result:
-    """The result of a request before anything is judged. No outcome means `skip: true`."""
-    result = Result(request.name, Verdict.SKIPPED, request.method, source=suite.source_of(request))
-    if outcome is None:
-        return result
-    result.url, result.error, result.variant = outcome.url, outcome.error, outcome.variant
-    _note_retries(result, outcome.retried)
-    if not outcome.skipped:
-        result.verdict = Verdict.ERROR if outcome.error else Verdict.NEW
-    if outcome.response:
-        result.status, result.elapsed_ms = outcome.response.status, outcome.response.elapsed_ms
-    return result
+class RequestChecker(BaselineChecker):
+    def __init__(self, context: Context, suite: Suite) -> None:
+        super().__init__(context, suite)
+        self._rule_use = RuleUse(suite)
+        self._pseudonyms = context.pseudonyms(suite)
+        # The pass of a check, which is the first sample of what it goes on to record.
+        self._checked: dict[str, Outcome] | None = None
 
+    def blank(self, item: Item) -> Result:
+        return blank_result(_request(item), None)
 
-def _note_retries(result: Result, retried: list[str]) -> None:
-    if retried:
-        result.retries = len(retried)
-        times = count(len(retried), "retry", "retries")
-        result.notes.append(f"It took {times}, after: {', '.join(dict.fromkeys(retried))}.")
+    def warnings(self) -> list[str]:
+        return self._rule_use.warnings()
 
+    def check(self, run: Run, items: list[Item], baselines: dict[str, Baseline]) -> list[Entry]:
+        requests, looks = requests_in(items), Looks(run, baselines, self._rule_use)
+        chosen = {request.name for request in requests}
+        run.caller.expect(requests, 1)
+        self._checked = run.caller.one_pass(
+            requests, lambda r, o: looks.fails(r, o) if r.name in chosen else o.is_transient
+        )
+        return [looks.conclude(request, self._checked[request.name]) for request in requests]
 
-def with_expectations(unmet: list[Finding], found: list[Finding]) -> list[Finding]:
-    """One cause, one finding: what an unmet expectation says is not said again as a change."""
+    def record(self, run: Run, items: list[Item], sampling: Sampling) -> list[Entry]:
+        requests = requests_in(items)
+        # Nobody asked for a bare URL to be recorded, and its write may be a payment.
+        is_unasked = self._checked is not None and self.suite.name == URL_SUITE
+        is_once = is_unasked and not all(request.is_safe for request in requests)
+        passes = sample(run.caller, requests, Sampling(1) if is_once else sampling, self._checked)
+        entries = [recorded_entry(run.caller, request, passes) for request in requests]
+        for entry in entries:
+            entry.result.notes += [_SENT_ONCE] * is_once
+        return entries
 
-    def repeats(change: Finding, cause: Finding) -> bool:
-        if cause.kind in (Kind.STATUS, Kind.PAGINATION):
-            return change.kind is (Kind.STATUS if cause.kind is Kind.STATUS else Kind.MEMBERS)
-        is_there = cause.path is not None and is_within(change.path or "", cause.path)
-        return is_there and (cause.kind is Kind.GRAPHQL_ERRORS or change.kind is Kind.VALUE)
+    def recorded_version(
+        self, run: Run, item: Item, entry: Entry, old: Baseline | None, more: bool
+    ) -> NewVersion | None:
+        request = _request(item)
+        old = old and run.caller.privacy(request).baseline(old)
+        if old and more:
+            refuse_regression(entry, request, self.suite, old)
+        if not entry.result.recorded:
+            return None
+        return recorded_version(entry, request, self.suite, old, more, self._rule_use)
 
-    if any(change.kind is Kind.STATUS for change in found):
-        unmet = [cause for cause in unmet if cause.kind is Kind.STATUS]
-    return unmet + [f for f in found if not any(repeats(f, cause) for cause in unmet)]
+    def accepted_version(
+        self,
+        item: Item,
+        result: Result,
+        seen: StoredResponse,
+        old: Baseline | None,
+        wanted: Acceptance,
+    ) -> NewVersion | str:
+        request = _request(item)
+        unmet = None if wanted.paths else unacceptable(result.findings)
+        if problem := refusal(request, seen) or unmet:
+            raise UsageError(problem)
+        privacy = self._privacy(request)
+        return accepted_version(self.suite, request, result, seen, old, wanted, privacy)
 
+    def changes_at(
+        self, item: Item, result: Result, seen: StoredResponse, old: Baseline, paths: Sequence[str]
+    ) -> dict[str, list[Finding]]:
+        request = _request(item)
+        privacy = self._privacy(request)
+        return changes_by_path(self.suite, request, result, seen, old, paths, privacy)
 
-def _failures(entry: Entry) -> list[Finding]:
-    return [finding for finding in entry.result.findings if finding.fails()]
+    def _privacy(self, request: Request) -> Privacy:
+        paths = (*self.suite.redact, *request.redact)
+        return Privacy(Redactor(not_secret=self.suite.not_secret), self._pseudonyms, paths)
 
-
-class Judge:
-    """Judges the outcomes of one check. Each is judged once, however often it is asked about.
-
-    It takes a request's baseline out of `baselines` once it is done with it, to free the samples.
-    """
-
-    def __init__(
-        self, caller: Caller, baselines: dict[str, Baseline], run: RunInfo, fail_on: Severity
+    def compare_again(
+        self, item: Item | None, stored: StoredResult, seen: StoredResponse, baseline: Baseline
     ) -> None:
-        self.rule_use = RuleUse(caller.suite)
-        self._caller = caller
-        self._baselines = baselines
-        self._run = run
-        self._fail_on = fail_on
-        self._judged: dict[str, tuple[Outcome | None, Entry]] = {}
-
-    def fails(self, request: Request, outcome: Outcome) -> bool:
-        """Whether it is worth a second look."""
-        if outcome.response is None:
-            return outcome.is_transient
-        return bool(_failures(self._entry(request, outcome)))
-
-    def conclude(self, request: Request, outcome: Outcome | None) -> Entry:
-        """Seen wrong once is wrong. A second look excuses only what a network does."""
-        if outcome is None or outcome.first is None:
-            return self._entry(request, outcome)
-        looks = [(look, self._entry(request, look)) for look in (outcome.first, outcome)]
-        (_, first), (_, second) = looks
-        has_passed = not (second.result.unchecked or _failures(second))
-        wrong = [entry for look, entry in looks if _failures(entry) and not look.is_transient]
-        if wrong:
-            worst = min(wrong, key=lambda entry: min(f.severity.rank for f in _failures(entry)))
-            if has_passed:
-                worst.result.notes.append(
-                    "Seen in 1 of 2 looks: it passed when sent again, as when one replica differs."
-                )
-            return worst
-        if not has_passed:
-            return first if outcome.response is None else second
-        said = next((f.message for f in _failures(first)), first.result.error or "")
-        message = f"failed once, and passed when sent again. {brief(said, 160)}"
-        second.result.findings.append(Finding(Kind.FLAKY, None, None, None, message))
-        second.result.verdict = verdict_of(second.result.findings, self._fail_on)
-        return second
-
-    def _entry(self, request: Request, outcome: Outcome | None) -> Entry:
-        if request.name not in self._judged or self._judged[request.name][0] is not outcome:
-            entry = self._judge(request, outcome)
-            if outcome and outcome.response and (gap := outcome.gap or entry.result.error):
-                entry.leave_unchecked(gap)
-            self._judged[request.name] = outcome, entry
-        return self._judged[request.name][1]
-
-    def _judge(self, request: Request, outcome: Outcome | None) -> Entry:
-        suite = self._caller.suite
-        result = blank_result(suite, request, outcome)
-        if outcome is None or outcome.response is None:
-            return Entry(result)
-        entry = Entry(
-            result, [outcome.response], self._caller.definition(request, [outcome.response])
+        result, request = stored.result, item and _request(item)
+        earlier = {(finding.kind, finding.path): finding for finding in result.findings}
+        is_same = baseline.version.id == stored.baseline_id
+        if stored.run.kind == AGAINST or (is_same and (not item or (Kind.STATUS, None) in earlier)):
+            return
+        part, rules = Part(baseline, [*range(len(baseline.variants))]), Rules()
+        if request:
+            part, rules = due_part(baseline, request, result.variant), self.suite.rules_for(request)
+        if not part.variants or differs(baseline.definition, seen.definition):
+            return
+        found = replay(part.variants, seen, rules, part.sightings, result.findings).findings
+        if not item and baseline.version.source_response_id == seen.id:
+            found = [finding for finding in found if (finding.kind, finding.path) in earlier]
+        found = with_expectations(
+            [f for f in result.findings if f.kind in (*UNACCEPTABLE, Kind.FLAKY)], found
         )
-        if outcome.is_rate_limited:
-            return entry
-        status = unexpected_status(request, outcome.response)
-        compared = self._compare(entry, request, outcome.response)
-        outcome.response.forget_body()
-        result.findings = with_expectations(
-            [status] if status else outcome.findings, compared or []
-        )
-        excuse(result, suite.known, request.known, self._run.started_at.astimezone().date())
-        verdict = verdict_of(result.findings, self._fail_on)
-        if compared is not None or verdict is Verdict.REGRESSED:
-            result.verdict = verdict
-        is_final = not _failures(entry)
-        if is_final:
-            self._baselines.pop(request.name, None)
-        # A failing response is not trusted: rolling back a rename must not "remove" the new name.
-        is_trusted = verdict is Verdict.PASS or is_final
-        if not is_trusted or any(finding.known for finding in result.findings):
-            entry.sightings = []
-        return entry
-
-    def _compare(self, entry: Entry, request: Request, response: Response) -> list[Finding] | None:
-        """None where no baseline applies."""
-        result, baseline = entry.result, self._baselines.get(request.name)
-        if baseline is None:
-            return None
-        version, part = baseline.version, due_part(baseline, request, result.variant)
-        result.baseline_version, entry.baseline_id = version.number or None, version.id or None
-        if not part.variants:
-            which = (
-                f'the variant "{result.variant}"'
-                if result.variant
-                else "a variant for flags that are off"
-            )
-            result.notes.append(f"Its baseline does not have {which} yet.")
-            return None
-        rules, stored = self._caller.suite.rules_for(request), part
-        redaction = self._caller.privacy(request)
-        comparison, part, lacks_key = redaction.compare(part, response, rules)
-        variants = part.variants
-        if variants != stored.variants:
-            result.notes.append(
-                "Its baseline holds data that is redacted today. `dejaqa store redact` hides it "
-                "in the store, and a new export in files."
-            )
-        if response.body.kind == "text" and variants[comparison.variant].latest.body.kind == "json":
-            entry.responses = [redaction.error_page(response)]
-        result.error = privacy.OTHER_KEY if lacks_key else None
-        for sample in (sample for variant in variants for sample in variant.samples):
-            sample.forget_body()
-        entry.compared, result.muted = variants[comparison.variant].latest, comparison.muted
-        if comparison.matched is not None or comparison.is_clean:
-            matched = comparison.matched or {(rule, "$") for rule in ("ignore", "exact", "redact")}
-            self.rule_use.observe(request, matched)
-        result.notes += [
-            f"Warning: {m.path} is a {m.reason}." for m in comparison.muted if m.reason == UNSEEN
-        ]
-        if len(baseline.variants) > 1 and (name := variants[comparison.variant].carried.name):
-            result.notes.append(f'It was held to the variant "{name}".')
-        if baseline.definition != entry.definition:
-            _note_edits(result, redaction.stored_definition(baseline.definition), entry.definition)
-        if version.environment != self._run.environment:
-            # What a preview shows must not bind the environment that lent the baseline.
-            result.notes.append(f'Its baseline is borrowed from "{version.environment}".')
-        else:
-            run = self._run
-            since = f"{run.started_at:%Y-%m-%d}" + (
-                f" (commit {run.commit[:7]})" if run.commit else ""
-            )
-            entry.sightings = [replace(s, since=since) for s in part.in_whole(comparison.sightings)]
-        return comparison.findings
+        if not result.is_compared or _failing(result.findings) != _failing(found):
+            result.findings = [earlier.get((f.kind, f.path), f) if f.path else f for f in found]
+            result.notes = ["Judged again, by the baseline and the rules as they are now."]
+            result.is_compared = True
 
 
-def _note_edits(result: Result, old: dict[str, str], new: dict[str, str]) -> None:
-    if edited := privacy.edited_parts(old, new):
-        result.definition_changed = True
-        result.notes.append(
-            f"The request's definition changed since its baseline was made: {', '.join(edited)}."
-        )
+def _request(item: Item) -> Request:
+    assert isinstance(item.entry, Request)
+    return item.entry
+
+
+def _failing(findings: list[Finding]) -> set[tuple[Kind, str | None]]:
+    """Known or not."""
+    return {(f.kind, f.path) for f in findings if replace(f, known=None).fails()}

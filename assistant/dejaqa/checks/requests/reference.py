@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from dejaqa.api.building import url_problem
 from dejaqa.api.redaction import Redactor
+from dejaqa.api.sender import Outcome
 from dejaqa.checks.caller import Caller
-from dejaqa.checks.requests.samples import Sampling, disagreement, problem_with, sample
+from dejaqa.checks.checker import Run
+from dejaqa.checks.requests.checker import RequestChecker
+from dejaqa.checks.requests.samples import disagreement, problem_with, sample
 from dejaqa.compare.baseline import make_variants
-from dejaqa.context.context import Context, Reference, builder_for
+from dejaqa.context.context import Context, builder_for
+from dejaqa.context.options import Reference, Sampling
 from dejaqa.context.targets import URL_SUITE, is_url
 from dejaqa.errors import CallError, UsageError
-from dejaqa.findings import RunInfo, Verdict
+from dejaqa.findings import Verdict
 from dejaqa.history.due_variants import named
 from dejaqa.history.records import Baseline, Entry, Version
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
+from dejaqa.suite.selection import Item, requests_in
 
-AGAINST = "against"
 _ONE_SERVER = "both sides would call one server for it. Give it a `path` that follows base_url."
 _WRITE = (
     "it is a write, so it was sent to neither side. Pass --send-writes, "
@@ -28,82 +32,63 @@ _WRITE = (
 )
 
 
-@dataclass
-class Sampled:
-    # Whether a URL that the reference was called at, and the candidate's, are of two deployments.
-    are_apart: Callable[[str, str], bool] = lambda *_: True
-    baselines: dict[str, Baseline] = field(default_factory=dict)
-    # Why a request has none.
-    problems: dict[str, str] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+class ReferenceChecker(RequestChecker):
+    reads_baselines = False
 
-    def conclude(self, entries: Iterable[Entry]) -> None:
-        """A request that the reference did not answer is not one to record."""
+    def __init__(self, context: Context, suite: Suite) -> None:
+        super().__init__(context, suite)
+        self._warnings: list[str] = []
+
+    def warnings(self) -> list[str]:
+        return self._warnings + super().warnings()
+
+    def check(self, run: Run, items: list[Item], baselines: dict[str, Baseline]) -> list[Entry]:
+        reference, candidate = self.context.options.reference, run.caller
+        assert reference
+        caller = _reference_caller(self.context, self.suite, reference.url)
+        caller.withhold = candidate.withhold = partial(_withhold, caller, candidate, reference)
+        caller.await_ready()
+        own = {request.name: request for request in caller.suite.requests}
+        sampling = Sampling(reference.samples, reference.spread)
+        passes = sample(caller, [own[item.name] for item in items], sampling)
+        self._warnings = [f"on the reference, {warning}" for warning in caller.warnings]
+        sampled = {r.name: _baseline(run, r, passes) for r in requests_in(items)}
+        usable = {name: found for name, found in sampled.items() if isinstance(found, Baseline)}
+        entries = super().check(run, items, usable)
         for entry in (entry for entry in entries if entry.responses):
-            result = entry.result
-            if result.verdict is Verdict.NEW:
-                entry.leave_unchecked(
-                    self.problems.get(result.name, "the reference has other feature flags.")
-                )
-            elif (baseline := self.baselines.get(result.name)) and not self.are_apart(
-                baseline.variants[-1].latest.url, result.url
+            result, found = entry.result, sampled[entry.result.name]
+            if isinstance(found, Baseline) and not _are_apart(
+                found.variants[-1].latest.url, result.url, caller, candidate
             ):
-                result.verdict, result.error, result.findings = Verdict.ERROR, _ONE_SERVER, []
+                result.error, result.findings = _ONE_SERVER, []
+            elif result.verdict is Verdict.NEW:
+                # A request that the reference did not answer is not one to record.
+                flags = "the reference has other feature flags."
+                entry.leave_unchecked(found if isinstance(found, str) else flags)
+        return entries
 
 
-def sample_reference(
-    context: Context, candidate: Caller, requests: list[Request], reference: Reference, run: RunInfo
-) -> Sampled:
+def _withhold(caller: Caller, candidate: Caller, reference: Reference, step: Step) -> str | None:
     """A write that only the candidate got would make the two differ, so neither gets it."""
-    caller = _reference_caller(context, candidate.suite, reference.url)
-
-    def withhold(step: Step) -> str | None:
-        if step.is_safe:
-            return None
-        is_misdirected = isinstance(step, Request) and not _are_apart(
-            _likely_url(caller, step), _likely_url(candidate, step), caller, candidate
-        )
-        return _ONE_SERVER if is_misdirected else None if reference.send_writes else _WRITE
-
-    caller.withhold = candidate.withhold = withhold
-    if candidate.obstacle:
-        return Sampled()
-    caller.await_ready()
-    own = {request.name: request for request in caller.suite.requests}
-    passes = sample(
-        caller, [own[r.name] for r in requests], Sampling(reference.samples, reference.spread)
+    if step.is_safe:
+        return None
+    is_misdirected = isinstance(step, Request) and not _are_apart(
+        _likely_url(caller, step), _likely_url(candidate, step), caller, candidate
     )
-    sampled = Sampled(
-        lambda there, here: _are_apart(there, here, caller, candidate),
-        warnings=[f"on the reference, {warning}" for warning in caller.warnings],
-    )
-    for request in requests:
-        outcomes = [found[request.name] for found in passes if request.name in found]
-        problems = filter(None, (problem_with(request, outcome) for outcome in outcomes))
-        if problem := next(problems, None) or disagreement(request, outcomes):
-            sampled.problems[request.name] = (
-                f"the reference gave nothing to compare with: {problem}"
-            )
-        elif outcomes:
-            variants = make_variants([o.response for o in outcomes if o.response])
-            version = Version(
-                0,
-                run.suite,
-                run.environment,
-                request.name,
-                "",
-                0,
-                "reference",
-                "",
-                "",
-                None,
-                run.started_at,
-            )
-            flagged = [named(variant, outcomes[-1].variant) for variant in variants]
-            sampled.baselines[request.name] = Baseline(
-                version, flagged, candidate.definition(request), []
-            )
-    return sampled
+    return _ONE_SERVER if is_misdirected else None if reference.send_writes else _WRITE
+
+
+def _baseline(run: Run, request: Request, passes: list[dict[str, Outcome]]) -> Baseline | str:
+    """Or why the samples make none."""
+    outcomes = [found[request.name] for found in passes if request.name in found]
+    problems = filter(None, (problem_with(request, outcome) for outcome in outcomes))
+    if problem := next(problems, None) or disagreement(request, outcomes):
+        return f"the reference gave nothing to compare with: {problem}"
+    variants = make_variants([o.response for o in outcomes if o.response])
+    place = run.info.suite, run.info.environment, request.name
+    version = Version(0, *place, "", 0, "reference", "", "", None, run.info.started_at)
+    flagged = [named(variant, outcomes[-1].variant) for variant in variants]
+    return Baseline(version, flagged, run.caller.definition(request), [])
 
 
 def _likely_url(caller: Caller, step: Step) -> str:

@@ -1,47 +1,23 @@
-"""`record`: several passes over a suite become its baseline."""
+"""Several passes over the requests, and whether they make a baseline."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
-from dejaqa.api.expectations import UNACCEPTABLE
+from dejaqa.api.expectations import unacceptable
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.caller import Caller
-from dejaqa.checks.checker import run_section
-from dejaqa.checks.recall import record_recall
-from dejaqa.checks.requests.checker import blank_result
-from dejaqa.checks.requests.rule_use import RuleUse
+from dejaqa.checks.requests.looks import blank_result
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.response import Response
-from dejaqa.context.context import Context, require_positive
+from dejaqa.context.options import Sampling
 from dejaqa.errors import UsageError
-from dejaqa.findings import Category, Finding, Kind, Report, Verdict
 from dejaqa.history.due_variants import unexpected_failures
 from dejaqa.history.records import Entry
-from dejaqa.runs.saving import store_run
-from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
-from dejaqa.suite.selection import requests_in
 
 _NEVER_A_BASELINE = (401, 403, 429)
-_REMEDIES = {
-    Kind.EXPECTATION: "Fix the service, or `expect`",
-    Kind.GRAPHQL_ERRORS: "Fix the query, or allow them with `expect: {graphql_errors: true}`",
-}
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """`spread` is the least time from the first pass to the last.
-
-    Its default is just over a second, so that whatever ticks once a second is seen to move.
-    """
-
-    samples: int = 3
-    spread: float = 1.1
 
 
 def refusal(request: Request, response: Response) -> str | None:
@@ -65,18 +41,6 @@ def refusal(request: Request, response: Response) -> str | None:
     if response.body.kind == "malformed":
         body = response.body
         return f"its body is not valid {body.syntax} ({body.problem}). Fix the service first."
-    return None
-
-
-def unacceptable(findings: list[Finding]) -> str | None:
-    """A response that fails whatever its baseline is cannot become one."""
-    for finding in findings:
-        if finding.kind in UNACCEPTABLE and not finding.known:
-            remedy = _REMEDIES.get(finding.kind, "Fix the service, or `paginate`")
-            return (
-                f"{' '.join(filter(None, (finding.path, finding.kind)))}: {finding.message}. "
-                f"{remedy}."
-            )
     return None
 
 
@@ -116,7 +80,8 @@ def sample(
     sampling: Sampling,
     first: dict[str, Outcome] | None = None,
 ) -> list[dict[str, Outcome]]:
-    require_positive("--samples", sampling.samples)
+    if sampling.samples < 1:
+        raise UsageError(f"--samples is {sampling.samples}. Make it 1 or more.")
     caller.expect(requests, sampling.samples - (first is not None))
     passes = [caller.one_pass(requests) if first is None else first]
     ready_at = time.monotonic() + sampling.spread
@@ -134,45 +99,17 @@ def _is_usable(request: Request, outcome: Outcome | None) -> bool:
 
 
 def recorded_entry(caller: Caller, request: Request, passes: list[dict[str, Outcome]]) -> Entry:
-    suite = caller.builder.suite
     outcomes = [found[request.name] for found in passes if request.name in found]
     failed = next((outcome for outcome in outcomes if not _is_usable(request, outcome)), None)
     shown = failed or next(reversed(outcomes), None)
     retried = [reason for outcome in outcomes for reason in outcome.retried]
-    result = blank_result(suite, request, shown and replace(shown, retried=retried))
+    result = blank_result(request, shown and replace(shown, retried=retried))
     if failed and failed.response:
-        result.verdict, result.error = (
-            Verdict.ERROR,
-            f"not recorded: {problem_with(request, failed)}",
-        )
+        result.error = f"not recorded: {problem_with(request, failed)}"
     elif not failed and (problem := disagreement(request, outcomes)):
-        result.verdict, result.error = Verdict.ERROR, f"not recorded: {problem}"
+        result.error = f"not recorded: {problem}"
     result.recorded = bool(outcomes) and result.error is None
     responses = [
         outcome.response for outcome in ([failed] if failed else outcomes) if outcome.response
     ]
     return Entry(result, responses, caller.definition(request, responses))
-
-
-def record(
-    context: Context,
-    suite: Suite,
-    only: list[str],
-    sampling: Sampling,
-    more: bool,
-    reason: str | None,
-    tags: Sequence[str] = (),
-) -> Report:
-    items = suite.choose(only, list(tags))
-    if items and all(item.category is Category.PROBE for item in items):
-        raise UsageError("memory probes need no baseline. Run them with `dejaqa check`.")
-    requests, caller = requests_in(items), Caller(suite, context)
-    run = caller.arrive(context.new_run("record", suite))
-    passes = sample(caller, requests, sampling)
-    entries = [recorded_entry(caller, request, passes) for request in requests]
-    entries += run_section(caller, items, Category.RECALL, partial(record_recall, context, caller))
-    caller.leave(run, entries)
-    rule_use = RuleUse(suite)
-    run = store_run(context, caller, run, entries, rule_use, more, reason)
-    warnings = caller.warnings + rule_use.warnings() + context.index_new_shapes()
-    return Report(suite.name, [entry.result for entry in entries], run, warnings)

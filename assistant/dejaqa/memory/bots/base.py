@@ -20,11 +20,12 @@ from dejaqa.api.client import Client, HostGuard, Outgoing
 from dejaqa.api.compression import too_large
 from dejaqa.api.pacing import Pacer
 from dejaqa.api.personal.pseudonyms import Pseudonyms
-from dejaqa.api.redaction import Redactor, is_distinctive
+from dejaqa.api.redaction import Redactor
 from dejaqa.api.sources import read_source
 from dejaqa.api.variables import Known
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.response import Response, media_type_of
+from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json, brief
 from dejaqa.errors import CallError
 from dejaqa.exhibits import Artifact

@@ -16,7 +16,7 @@ from playwright.async_api import Browser, BrowserContext, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from dejaqa.api.client import Outgoing
-from dejaqa.api.redaction import is_distinctive
+from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json
 from dejaqa.exhibits import Artifact
 from dejaqa.memory.bots.base import Bot, Link, Session, StatusError, Surroundings

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.differences import Difference
-from dejaqa.compare.judge import judge
+from dejaqa.compare.judge import replay
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Rules, select
 from dejaqa.compare.sightings import Sighting
@@ -69,16 +69,14 @@ class Marker:
         self._findings = [finding for finding in result.findings if finding.path]
         self._muted = {muted.path: muted.reason for muted in result.muted}
         self.rules = _rules_of(result, len(compared.samples) > 1 or bool(compared.carried.paths))
-        # Only those that the findings speak of, since others may have been sighted later.
-        lost = {finding.path for finding in self._findings if finding.kind is Kind.REMOVED}
-        replay = judge([compared], new, self.rules, [s for s in watched if s.path in lost])
-        self.profile = replay.profile
+        again = replay([compared], new, self.rules, watched, self._findings)
+        self.profile = again.profile
         self.placed: dict[Place, list[Finding]] = {}
         # By the identity of an object: the fields that it should have.
         self.missing: dict[int, list[Difference]] = {}
-        self._loose = self._place_replayed(replay.differences)
+        self._loose = self._place_replayed(again.differences)
         self._place_stated(new.body.value)
-        self.looks_everywhere = any(d.watched for d in replay.differences) or any(
+        self.looks_everywhere = any(d.watched for d in again.differences) or any(
             f.kind in (*_STATED, Kind.MALFORMED) for f in self._findings
         )
         self._found = {finding.path for finding in self._findings}

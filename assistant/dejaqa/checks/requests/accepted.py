@@ -1,17 +1,15 @@
-"""The next version of a request's baseline, when a response is taken into it."""
+"""The next version of a request's baseline, when a response is accepted into it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
-from dejaqa.api.personal.pseudonyms import Pseudonyms
-from dejaqa.api.redaction import Redactor
-from dejaqa.baselines.decisions import Acceptance
 from dejaqa.compare.accepting import accept as accept_response
 from dejaqa.compare.accepting import changes_at
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
+from dejaqa.context.options import Acceptance
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding, Kind, Result
 from dejaqa.history.due_variants import due_part, named, unexpected_failures
@@ -28,14 +26,14 @@ def is_news(finding: Finding) -> bool:
     return finding.kind not in (Kind.LATENCY, Kind.FLAKY) and not finding.known
 
 
-def next_version(
+def accepted_version(
     suite: Suite,
     request: Request,
     result: Result,
     response: StoredResponse,
     baseline: Baseline | None,
     wanted: Acceptance,
-    pseudonyms: Pseudonyms,
+    privacy: Privacy,
 ) -> NewVersion | str:
     name = wanted.variant or result.variant
     version = NewVersion(
@@ -49,7 +47,7 @@ def next_version(
     )
     if baseline is None:
         return version
-    rules, privacy = suite.rules_for(request), _privacy(suite, request, pseudonyms)
+    rules = suite.rules_for(request)
     baseline, hidden = privacy.baseline(baseline), privacy.response(response, response.definition)
     version.definition = joined(baseline.definition, privacy.definition(response.definition, []))
     part, paths = due_part(baseline, request, result.variant), wanted.paths or _beside_known(result)
@@ -78,12 +76,6 @@ def next_version(
     return version
 
 
-def _privacy(suite: Suite, request: Request, pseudonyms: Pseudonyms) -> Privacy:
-    return Privacy(
-        Redactor(not_secret=suite.not_secret), pseudonyms, (*suite.redact, *request.redact)
-    )
-
-
 def changes_by_path(
     suite: Suite,
     request: Request,
@@ -91,10 +83,10 @@ def changes_by_path(
     response: StoredResponse,
     baseline: Baseline,
     paths: Sequence[str],
-    pseudonyms: Pseudonyms,
+    privacy: Privacy,
 ) -> dict[str, list[Finding]]:
     """Only the paths at which something has changed."""
-    rules, privacy = suite.rules_for(request), _privacy(suite, request, pseudonyms)
+    rules = suite.rules_for(request)
     part = due_part(privacy.baseline(baseline), request, result.variant)
     sent = Response(**own_fields(privacy.response(response, response.definition)))
     found = changes_at(part.variants, sent, rules, part.sightings, paths) if part.variants else {}

@@ -1,12 +1,9 @@
-"""Storing a run, and making baselines of what it recorded."""
+"""The next version of a request's baseline, when samples are recorded into it."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from sqlalchemy import Connection
-
-from dejaqa.checks.caller import Caller
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.compare.baseline import Variant, make_variants
 from dejaqa.compare.judge import describe_status, judge
@@ -14,90 +11,16 @@ from dejaqa.compare.profile import Node
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules
 from dejaqa.compare.scalars import LEARNED
-from dejaqa.context.context import Context
-from dejaqa.findings import Muted, Result, RunInfo, Severity
-from dejaqa.history.baselines import current_baselines, save_versions
+from dejaqa.findings import Muted, Result, Severity
 from dejaqa.history.due_variants import Part, due_part, named
 from dejaqa.history.records import Baseline, Entry, NewVersion
-from dejaqa.history.runs import save_captures, save_results, start_run
-from dejaqa.history.shards import Shard, join_run
 from dejaqa.privacy import privacy
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 from dejaqa.wording import listing
 
 
-def store_run(
-    context: Context,
-    caller: Caller,
-    run: RunInfo,
-    entries: list[Entry],
-    rule_use: RuleUse,
-    more: bool = False,
-    reason: str | None = None,
-) -> RunInfo:
-    """One transaction, so a run and the baselines that it makes are there whole or not at all."""
-    address = context.address(caller.suite.name)
-    with context.store.database.write() as connection:
-        if shard := context.options.shard:
-            run = join_run(connection, run, Shard(*shard, context.provenance.pipeline))
-        else:
-            run = start_run(connection, run)
-        captures = save_captures(connection, run, address, entries)
-        for entry, saved in zip(entries, captures, strict=True):
-            entry.responses = [item.response for item in saved]
-        if recorded := [entry for entry in entries if entry.result.recorded]:
-            _save_baselines(connection, context, caller, recorded, rule_use, more, reason)
-        save_results(connection, run, address, entries, captures)
-    return run
-
-
-def _save_baselines(
-    connection: Connection,
-    context: Context,
-    caller: Caller,
-    entries: list[Entry],
-    rule_use: RuleUse,
-    more: bool,
-    reason: str | None,
-) -> None:
-    suite, address = caller.suite, context.address(caller.suite.name)
-    requests = {request.name: request for request in suite.requests}
-    current = current_baselines(connection, address, {entry.result.name for entry in entries})
-    for entry in entries:
-        if (name := entry.result.name) in current and name in requests:
-            current[name] = caller.privacy(requests[name]).baseline(current[name])
-            if more:
-                _refuse_regression(entry, requests[name], suite, current[name])
-    entries = [entry for entry in entries if entry.result.recorded]
-    versions = [
-        _new_version(
-            entry,
-            requests[entry.result.name],
-            suite,
-            current.get(entry.result.name),
-            more,
-            rule_use,
-        )
-        if entry.result.name in requests
-        else snapshot_version(
-            entry.result.name,
-            "record",
-            entry.responses[-1],
-            entry.definition,
-            current.get(entry.result.name),
-            "a snapshot",
-        )
-        for entry in entries
-    ]
-    saved = save_versions(
-        connection, address, versions, context.provenance.author, reason, context.options.clock()
-    )
-    for entry, version in zip(entries, saved, strict=True):
-        entry.baseline_id, entry.result.baseline_version = version.id, version.number
-
-
-def _refuse_regression(entry: Entry, request: Request, suite: Suite, old: Baseline) -> None:
+def refuse_regression(entry: Entry, request: Request, suite: Suite, old: Baseline) -> None:
     """More samples may show that a value varies. They must not make a lost field optional."""
     part = due_part(old, request, entry.result.variant)
     if privacy.differ_in_key(old.definition, entry.definition):
@@ -128,20 +51,7 @@ def _refuse_regression(entry: Entry, request: Request, suite: Suite, old: Baseli
     )
 
 
-def snapshot_version(
-    name: str,
-    action: str,
-    snapshot: Response,
-    definition: dict[str, str],
-    old: Baseline | None,
-    summary: str,
-) -> NewVersion:
-    return NewVersion(
-        name, action, [Variant([snapshot])], definition, summary, old.version.id if old else None
-    )
-
-
-def _new_version(
+def recorded_version(
     entry: Entry,
     request: Request,
     suite: Suite,

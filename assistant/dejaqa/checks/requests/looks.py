@@ -1,0 +1,179 @@
+"""From one or two looks at a request to its findings."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from dejaqa.api.expectations import unexpected_status
+from dejaqa.api.sender import Outcome
+from dejaqa.checks.checker import Run
+from dejaqa.checks.requests.rule_use import RuleUse
+from dejaqa.compare.response import Response
+from dejaqa.compare.values import brief, is_within
+from dejaqa.compare.walk import UNSEEN
+from dejaqa.findings import Finding, Kind, Result, Verdict
+from dejaqa.history.due_variants import due_part
+from dejaqa.history.records import Baseline, Entry
+from dejaqa.privacy import privacy
+from dejaqa.suite.request import Request
+from dejaqa.wording import count
+
+
+def blank_result(request: Request, outcome: Outcome | None) -> Result:
+    """The result of a request before anything is compared."""
+    result = Result(request.name, method=request.method)
+    if outcome is None:
+        return result
+    result.url, result.error, result.variant = outcome.url, outcome.error, outcome.variant
+    result.is_skipped, result.retries = outcome.skipped, len(outcome.retried)
+    if outcome.retried:
+        times = count(result.retries, "retry", "retries")
+        result.notes.append(f"It took {times}, after: {', '.join(dict.fromkeys(outcome.retried))}.")
+    if outcome.response:
+        result.status, result.elapsed_ms = outcome.response.status, outcome.response.elapsed_ms
+    return result
+
+
+def with_expectations(unmet: list[Finding], found: list[Finding]) -> list[Finding]:
+    """One cause, one finding: what an unmet expectation says is not said again as a change."""
+
+    def repeats(change: Finding, cause: Finding) -> bool:
+        if cause.kind in (Kind.STATUS, Kind.PAGINATION):
+            return change.kind is (Kind.STATUS if cause.kind is Kind.STATUS else Kind.MEMBERS)
+        is_there = cause.path is not None and is_within(change.path or "", cause.path)
+        return is_there and (cause.kind is Kind.GRAPHQL_ERRORS or change.kind is Kind.VALUE)
+
+    if any(change.kind is Kind.STATUS for change in found):
+        unmet = [cause for cause in unmet if cause.kind is Kind.STATUS]
+    return unmet + [f for f in found if not any(repeats(f, cause) for cause in unmet)]
+
+
+def _failures(entry: Entry) -> list[Finding]:
+    return [finding for finding in entry.result.findings if finding.fails()]
+
+
+class Looks:
+    """The looks of one check. Each is compared once, however often it is asked about."""
+
+    def __init__(self, run: Run, baselines: dict[str, Baseline], rule_use: RuleUse) -> None:
+        self._run, self._caller = run, run.caller
+        self._baselines = baselines
+        self._rule_use = rule_use
+        self._entries: dict[str, tuple[Outcome, Entry]] = {}
+
+    def fails(self, request: Request, outcome: Outcome) -> bool:
+        """Whether it is worth a second look."""
+        if outcome.response is None:
+            return outcome.is_transient
+        return bool(_failures(self._entry(request, outcome)))
+
+    def conclude(self, request: Request, outcome: Outcome) -> Entry:
+        """Seen wrong once is wrong. A second look excuses only what a network does."""
+        if outcome.first is None:
+            return self._entry(request, outcome)
+        looks = [(look, self._entry(request, look)) for look in (outcome.first, outcome)]
+        (_, first), (_, second) = looks
+        has_passed = second.result.is_compared and not (second.result.error or _failures(second))
+        wrong = [entry for look, entry in looks if _failures(entry) and not look.is_transient]
+        if wrong:
+            worst = min(wrong, key=lambda entry: min(f.severity.rank for f in _failures(entry)))
+            if has_passed:
+                worst.result.notes.append(
+                    "Seen in 1 of 2 looks: it passed when sent again, as when one replica differs."
+                )
+            return worst
+        if not has_passed:
+            return first if outcome.response is None else second
+        said = next((f.message for f in _failures(first)), first.result.error or "")
+        message = f"failed once, and passed when sent again. {brief(said, 160)}"
+        second.result.findings.append(Finding(Kind.FLAKY, None, None, None, message))
+        return second
+
+    def _entry(self, request: Request, outcome: Outcome) -> Entry:
+        if request.name not in self._entries or self._entries[request.name][0] is not outcome:
+            entry = Entry(blank_result(request, outcome))
+            if response := outcome.response:
+                entry.responses = [response]
+                entry.definition = self._caller.definition(request, [response])
+                if not outcome.is_rate_limited:
+                    self._examine(entry, request, outcome, response)
+                if gap := outcome.gap or entry.result.error:
+                    entry.leave_unchecked(gap)
+            self._entries[request.name] = outcome, entry
+        return self._entries[request.name][1]
+
+    def _examine(
+        self, entry: Entry, request: Request, outcome: Outcome, response: Response
+    ) -> None:
+        result, status = entry.result, unexpected_status(request, response)
+        changes = self._compare(entry, request, response)
+        response.forget_body()
+        result.findings = with_expectations([status] if status else outcome.findings, changes or [])
+        result.is_compared = changes is not None
+        self._run.judge(entry, request)
+        is_final = not _failures(entry)
+        if is_final:
+            self._baselines.pop(request.name, None)
+        # A failing response is not trusted: rolling back a rename must not "remove" the new name.
+        is_trusted = is_final or result.verdict is not Verdict.REGRESSED
+        if not is_trusted or any(finding.known for finding in result.findings):
+            entry.sightings = []
+
+    def _compare(self, entry: Entry, request: Request, response: Response) -> list[Finding] | None:
+        """None where no baseline applies."""
+        result, baseline = entry.result, self._baselines.get(request.name)
+        if baseline is None:
+            return None
+        version, part = baseline.version, due_part(baseline, request, result.variant)
+        result.baseline_version, entry.baseline_id = version.number or None, version.id or None
+        if not part.variants:
+            which = (
+                f'the variant "{result.variant}"'
+                if result.variant
+                else "a variant for flags that are off"
+            )
+            result.notes.append(f"Its baseline does not have {which} yet.")
+            return None
+        rules, stored = self._caller.suite.rules_for(request), part
+        redaction = self._caller.privacy(request)
+        comparison, part, lacks_key = redaction.compare(part, response, rules)
+        variants = part.variants
+        if variants != stored.variants:
+            result.notes.append(
+                "Its baseline holds data that is redacted today. `dejaqa store redact` hides it "
+                "in the store, and a new export in files."
+            )
+        if response.body.kind == "text" and variants[comparison.variant].latest.body.kind == "json":
+            entry.responses = [redaction.error_page(response)]
+        result.error = privacy.OTHER_KEY if lacks_key else None
+        for sample in (sample for variant in variants for sample in variant.samples):
+            sample.forget_body()
+        entry.compared, result.muted = variants[comparison.variant].latest, comparison.muted
+        if comparison.matched is not None or comparison.is_clean:
+            matched = comparison.matched or {(rule, "$") for rule in ("ignore", "exact", "redact")}
+            self._rule_use.observe(request, matched)
+        result.notes += [
+            f"Warning: {m.path} is a {m.reason}." for m in comparison.muted if m.reason == UNSEEN
+        ]
+        if len(baseline.variants) > 1 and (name := variants[comparison.variant].carried.name):
+            result.notes.append(f'It was held to the variant "{name}".')
+        if baseline.definition != entry.definition:
+            _note_edits(result, redaction.stored_definition(baseline.definition), entry.definition)
+        if version.environment != self._run.info.environment:
+            # What a preview shows must not bind the environment that lent the baseline.
+            result.notes.append(f'Its baseline is borrowed from "{version.environment}".')
+        else:
+            run = self._run.info
+            since = f"{run.started_at:%Y-%m-%d}" + (
+                f" (commit {run.commit[:7]})" if run.commit else ""
+            )
+            entry.sightings = [replace(s, since=since) for s in part.in_whole(comparison.sightings)]
+        return comparison.findings
+
+
+def _note_edits(result: Result, old: dict[str, str], new: dict[str, str]) -> None:
+    if edited := privacy.edited_parts(old, new):
+        result.definition_changed = True
+        result.notes.append(
+            f"The request's definition changed since its baseline was made: {', '.join(edited)}."
+        )

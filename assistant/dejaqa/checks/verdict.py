@@ -1,0 +1,37 @@
+"""The verdict on a suite's result, fresh or stored: known bugs are excused until they expire."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date
+
+from dejaqa.findings import Finding, Result, Severity
+from dejaqa.suite.checks import Check
+from dejaqa.suite.model import Suite
+from dejaqa.suite.request import Request
+from dejaqa.suite.settings import Known
+
+
+def judge_in_suite(
+    result: Result, suite: Suite, entry: Request | Check, today: date, fail_on: Severity | None
+) -> None:
+    bugs = [*entry.known, *suite.known]
+    result.findings = [_excused(finding, bugs, today) for finding in result.findings]
+    # Any other entry's bugs may be meant for another of its results.
+    could_show = isinstance(entry, Request) and result.is_compared and not result.error
+    is_hidden = any(f.path is None and f.severity is not Severity.INFO for f in result.findings)
+    for bug in bugs:
+        covered = [finding for finding in result.findings if bug.covers(finding)]
+        if bug.until < today and any(finding.fails() for finding in covered):
+            note = f"expired on {bug.until}. Fix it, or move `until`."
+        elif bug in entry.known and could_show and not (covered or is_hidden):
+            note = "did not show. If it is fixed, remove it from `known`."
+        else:
+            continue
+        result.notes = list(dict.fromkeys([*result.notes, f"The known bug {bug.ticket} {note}"]))
+    result.judge(fail_on)
+
+
+def _excused(finding: Finding, bugs: list[Known], today: date) -> Finding:
+    bug = next((bug for bug in bugs if today <= bug.until and bug.covers(finding)), None)
+    return replace(finding, known=f"{bug.ticket}, until {bug.until}" if bug else None)
