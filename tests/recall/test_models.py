@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from dejaqa.errors import ModelError
-from dejaqa.recall.embedders import model_embedder, unit
+from dejaqa.recall.embedders import model_embedder
+from dejaqa.recall.vectors import unit
 from support.recall import CHINESE, MEMORIES, causes, messages, write_suite
 
 pytestmark = pytest.mark.full

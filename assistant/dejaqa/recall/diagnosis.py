@@ -11,12 +11,12 @@ import numpy as np
 
 from dejaqa.errors import CallError
 from dejaqa.findings import Finding, Kind
-from dejaqa.recall.embedders import unit
 from dejaqa.recall.movement import Pair, as_text
 from dejaqa.recall.observing import Observation
 from dejaqa.recall.ranking import Ranking, is_tie
 from dejaqa.recall.retrievers.base import Ask, Retriever
 from dejaqa.recall.snapshot import Snapshot
+from dejaqa.recall.vectors import unit
 from dejaqa.suite.recall import Policy
 
 # The same model gives 0.999 or more, on other hardware too.

@@ -10,21 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dejaqa.errors import DejaqaError, ModelError, UsageError
 from dejaqa.recall.extras import cause_of
+from dejaqa.recall.local_models import load_model
+from dejaqa.recall.vectors import Vectors, unit
 
-Vectors = NDArray[np.float32]
 Embed = Callable[[list[str]], Any]
 NGRAM = "ngram"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|([^\W{_UNSPACED}]+)")
-
-
-def unit(vectors: Vectors) -> Vectors:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
 
 
 @dataclass
@@ -93,8 +88,6 @@ def model_embedder(model: str, folder: Path = Path(), dimensions: int | None = N
     """A sentence-transformers model by its name or folder. `dimensions` cuts its vectors short."""
     if model == NGRAM:
         return ngram_embedder(dimensions)
-    from dejaqa.recall.local_models import load_model
-
     embed = load_model(model, folder)
     return Embedder(model, lambda texts: embed(texts)[:, :dimensions])
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from dejaqa.errors import DejaqaError, ModelError, UsageError
-from dejaqa.recall.embedders import Vectors, unit
 from dejaqa.recall.extras import cause_of, require
+from dejaqa.recall.vectors import Vectors, unit
 
 Model = Callable[[list[str]], Vectors]
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx")

@@ -9,12 +9,12 @@ import numpy as np
 
 from dejaqa.errors import did_you_mean
 from dejaqa.recall.diagnosis import Cause, Diagnosis
-from dejaqa.recall.embedders import Vectors, unit
 from dejaqa.recall.movement import Shift
 from dejaqa.recall.names import Names
 from dejaqa.recall.observing import Observation
 from dejaqa.recall.ranking import mismatched
 from dejaqa.recall.retrievers.base import Retriever, Stored, VectorIndex, from_squared_distance
+from dejaqa.recall.vectors import Vectors, unit
 from dejaqa.suite.recall import Policy
 
 _LARGEST_EXACT_SEARCH = 50_000

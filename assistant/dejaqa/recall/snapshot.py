@@ -10,11 +10,12 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from dejaqa.errors import CallError
-from dejaqa.recall.embedders import Embedder, Vectors, unit
+from dejaqa.recall.embedders import Embedder
 from dejaqa.recall.names import Names
 from dejaqa.recall.observing import Observation
 from dejaqa.recall.ranking import Hit, Ranking
 from dejaqa.recall.retrievers.base import Facts
+from dejaqa.recall.vectors import Vectors, unit
 from dejaqa.suite.recall import Policy
 from dejaqa.suite.recall_queries import Query, digest
 

@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from dejaqa.errors import CallError, DejaqaError
-from dejaqa.recall.embedders import Embedder, Vectors
+from dejaqa.recall.embedders import Embedder
 from dejaqa.recall.extras import cause_of
 from dejaqa.recall.ranking import Hit
+from dejaqa.recall.vectors import Vectors
 from dejaqa.suite.recall_queries import Memory
 
 AGAIN, REOPENED, REBUILT = "asked again", "reopened", "rebuilt in another order"

@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from dejaqa.errors import CallError, did_you_mean
-from dejaqa.recall.embedders import NGRAM, Vectors, as_embedder
+from dejaqa.recall.embedders import NGRAM, as_embedder
 from dejaqa.recall.inputs.files import Source, load_memories
 from dejaqa.recall.ranking import Hit
 from dejaqa.recall.retrievers.base import (
@@ -28,6 +28,7 @@ from dejaqa.recall.retrievers.base import (
     shuffled,
     translating,
 )
+from dejaqa.recall.vectors import Vectors
 from dejaqa.suite.recall import Metric
 from dejaqa.suite.recall_queries import Memory
 from dejaqa.telemetry import chroma_settings

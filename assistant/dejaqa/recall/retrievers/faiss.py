@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from dejaqa.errors import CallError, UsageError
-from dejaqa.recall.embedders import NGRAM, Vectors, as_embedder, unit
+from dejaqa.recall.embedders import NGRAM, as_embedder
 from dejaqa.recall.extras import require
 from dejaqa.recall.inputs.files import Source, load_memories
 from dejaqa.recall.ranking import Hit, mismatched
@@ -27,6 +27,7 @@ from dejaqa.recall.retrievers.base import (
     shuffled,
     translating,
 )
+from dejaqa.recall.vectors import Vectors, unit
 from dejaqa.suite.recall import Metric
 from dejaqa.suite.recall_queries import Memory
 
