@@ -1,6 +1,7 @@
 """Every error that dejaqa raises on purpose. Each message names a cause and a remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from os import PathLike
 
@@ -66,3 +67,20 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence to append to an error, or nothing when no choice is close."""
     close = get_close_matches(word, list(choices), n=1)
     return f' Did you mean "{close[0]}"?' if close else ""
+
+
+def cause_of(error: BaseException) -> str:
+    """One line of a foreign error."""
+    line = " ".join(str(error).split())
+    return f"{type(error).__name__}: {line.rstrip('.')}" if line else type(error).__name__
+
+
+@contextmanager
+def translating(subject: str, remedy: str) -> Iterator[None]:
+    """Other people's code raises what it likes."""
+    try:
+        yield
+    except DejaqaError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise CallError(f"{subject} failed ({cause_of(error)}). {remedy}.") from error

@@ -15,6 +15,7 @@ from dejaqa.findings import Category, Result, Verdict
 from dejaqa.memory import probes, scripts
 from dejaqa.memory.bots.base import Link, Surroundings
 from dejaqa.memory.bots.choosing import bot_for
+from dejaqa.memory.bots.functions import importing_from
 from dejaqa.memory.race import race
 from dejaqa.memory.schedule import Job, Plan, runs_alone, schedule
 from dejaqa.memory.stage import Stage
@@ -60,6 +61,8 @@ def _to_clean(trial: Trial) -> list[Link]:
 async def run_jobs(jobs: list[Job], around: Surroundings, seed: int | None = None) -> list[Result]:
     """One result for each job, in order. Without a seed, one is drawn."""
     async with AsyncExitStack() as stack:
+        if any(chat.names_python for chat, _ in jobs):
+            await stack.enter_async_context(importing_from(around.builder.suite.folder))
         run = _Run(around, seed, stack)
         stack.push_async_callback(run.clean_up)
         for chat, _ in jobs:

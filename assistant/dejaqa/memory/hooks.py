@@ -41,8 +41,7 @@ async def _output(link: Link, hook: Call | Command | Python, slots: dict[str, Js
         return (await link.send(hook, slots)).text
     if isinstance(hook, Command):
         return await _run_command(link, hook, link.known | slots)
-    function = functions.load(hook.python, link.around.builder.suite.folder)
-    found = await functions.call(function, link.known | slots, hook.timeout)
+    found = await functions.call(functions.load(hook.python), link.known | slots, hook.timeout)
     return functions.as_json_text(found[0] if len(found) == 1 else found)
 
 

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from dejaqa.errors import DejaqaError, ModelError, UsageError
-from dejaqa.recall.extras import cause_of
+from dejaqa.errors import DejaqaError, ModelError, UsageError, cause_of
 from dejaqa.recall.local_models import load_model
 from dejaqa.recall.vectors import Vectors, unit
 

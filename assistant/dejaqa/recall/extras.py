@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from dejaqa.errors import UsageError
+from dejaqa.errors import UsageError, cause_of
 
 
 def require(module: str, extra: str, purpose: str) -> Any:
@@ -18,9 +18,3 @@ def require(module: str, extra: str, purpose: str) -> Any:
         raise UsageError(
             f'{purpose} needs {problem}. In a clone of dejaqa, run: pip install ".[{extra}]"'
         ) from None
-
-
-def cause_of(error: BaseException) -> str:
-    """One line of a foreign error."""
-    line = " ".join(str(error).split())
-    return f"{type(error).__name__}: {line.rstrip('.')}" if line else type(error).__name__

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from dejaqa.errors import DejaqaError, ModelError, UsageError
-from dejaqa.recall.extras import cause_of, require
+from dejaqa.errors import DejaqaError, ModelError, UsageError, cause_of
+from dejaqa.recall.extras import require
 from dejaqa.recall.vectors import Vectors, unit
 
 Model = Callable[[list[str]], Vectors]

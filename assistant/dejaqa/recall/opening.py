@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import inspect
 import json
-import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from dejaqa.api.building import url_problem
 from dejaqa.api.client import HostGuard
 from dejaqa.api.loop import wait_for
 from dejaqa.api.sender import Sender
-from dejaqa.errors import UsageError
-from dejaqa.recall import user_code
+from dejaqa.errors import UsageError, translating
 from dejaqa.recall.embedders import Embedder, as_embedder, model_embedder, openai_embedder
 from dejaqa.recall.inputs.files import load_memories, load_queries
 from dejaqa.recall.inputs.rows import read_file
@@ -26,6 +26,7 @@ from dejaqa.recall.retrievers.faiss import FaissFile, FaissIndex
 from dejaqa.recall.retrievers.http import HttpRetriever
 from dejaqa.recall.retrievers.python import NewStore, as_retriever
 from dejaqa.recall.retrievers.runs import RunFile
+from dejaqa.suite import user_code
 from dejaqa.suite.recall import Chroma, EmbedderChoice, Faiss, Recall
 from dejaqa.suite.recall_queries import Memory, Query
 from dejaqa.suite.templates import names_in
@@ -80,8 +81,6 @@ class Opener:
         with ExitStack() as stack:
             if chosen.python or chosen.new_store or (embedder and embedder.python):
                 stack.enter_context(user_code.importing_from(self.sender.builder.suite.folder))
-                # What the user's code prints must not land in the report.
-                stack.enter_context(redirect_stdout(sys.stderr))
             made = self._embedder(embedder) if embedder else None
             yield stack.enter_context(self._open(memories, made))
 
@@ -92,7 +91,7 @@ class Opener:
         if chosen.faiss:
             return self._faiss(chosen.faiss, memories, embedder)
         if chosen.python:
-            return as_retriever(user_code.instance(self._text(chosen.python)), embedder, memories)
+            return as_retriever(_instance(self._text(chosen.python)), embedder, memories)
         if chosen.new_store:
             return NewStore(user_code.resolve(self._text(chosen.new_store)), memories, embedder)
         found: Retriever
@@ -136,7 +135,7 @@ class Opener:
             found = self._openai(chosen, self._text(chosen.openai))
         elif chosen.python:
             reference = self._text(chosen.python)
-            found = as_embedder(user_code.instance(reference), reference)
+            found = as_embedder(_instance(reference), reference)
         else:
             folder = self.sender.builder.suite.folder
             found = model_embedder(self._text(chosen.model or ""), folder, chosen.dimensions)
@@ -159,6 +158,14 @@ class Opener:
         self.sender.redactor.learn([key or "", *variables.secrets_in(names_in(chosen.url))])
         # A local server needs no key, but the client insists on one.
         return openai_embedder(model, url, key or "none", chosen.dimensions)
+
+
+def _instance(reference: str) -> Any:
+    """A class, or a function that takes no arguments, is called to make the object."""
+    found = user_code.resolve(reference)
+    is_factory = inspect.isfunction(found) and not inspect.signature(found).parameters
+    with translating(f'"{reference}"', "Correct it"):
+        return found() if is_factory or inspect.isclass(found) else found
 
 
 def _read_ids(path: Path) -> list[str]:

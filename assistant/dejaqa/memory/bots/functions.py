@@ -5,14 +5,10 @@ from __future__ import annotations
 import asyncio
 import inspect
 import json
-import pkgutil
-import runpy
-import sys
 import threading
-from collections.abc import AsyncIterable, Callable, Iterator, Mapping
-from concurrent.futures import Future
-from functools import cache
-from operator import attrgetter
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +16,7 @@ from dejaqa.compare.values import Json, plain
 from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Link, Session, Surroundings, timed
 from dejaqa.memory.bots.events import Event, UnusableReply, text_of
+from dejaqa.suite import user_code
 from dejaqa.suite.chat.entry import MESSAGE, MESSAGES, SESSION, USER, Chat
 
 _ALIASES = {
@@ -28,29 +25,23 @@ _ALIASES = {
 }
 
 
-@cache
-def _names_in(file: Path, _written_at: int) -> dict[str, Any]:
-    """Cached, so that a bot and its hooks share one module."""
-    return runpy.run_path(str(file), run_name=file.stem)
-
-
-def load(function: str | Callable[..., Any], folder: Path) -> Callable[..., Any]:
-    """`file.py:name` or `package.module:name`, both looked for beside the suite."""
-    if callable(function):
-        return function
-    source, _, name = function.rpartition(":")
-    file = (folder / source).resolve()
-    if (beside := str(file.parent if source.endswith(".py") else folder.resolve())) not in sys.path:
-        sys.path.append(beside)
+@asynccontextmanager
+async def importing_from(folder: Path) -> AsyncIterator[None]:
+    """In a thread of its own: another run may hold the imports, and need the loop to finish."""
+    thread, scope = ThreadPoolExecutor(1), ExitStack()
     try:
-        if source.endswith(".py"):
-            first, _, rest = name.partition(".")
-            found = _names_in(file, file.stat().st_mtime_ns)[first]
-            found = attrgetter(rest)(found) if rest else found
-        else:
-            found = pkgutil.resolve_name(function)
-    except (Exception, SystemExit) as error:  # noqa: BLE001 - importing runs the user's code
-        raise CallError(f"{function} cannot be loaded ({error!r}). Correct `python`.") from None
+        await asyncio.wrap_future(
+            thread.submit(lambda: scope.enter_context(user_code.importing_from(folder)))
+        )
+        yield
+    finally:
+        left = thread.submit(scope.close)
+        thread.shutdown(wait=False)
+        await asyncio.shield(asyncio.wrap_future(left))
+
+
+def load(function: str | Callable[..., Any]) -> Callable[..., Any]:
+    found = function if callable(function) else user_code.resolve(function)
     if not callable(found):
         raise CallError(f"{function} is not callable. Name a function.")
     loaded: Callable[..., Any] = found
@@ -121,7 +112,7 @@ class FunctionBot(Bot):
         self, chat: Chat, around: Surroundings, function: str | Callable[..., Any]
     ) -> None:
         super().__init__(chat, around)
-        self._function = load(function, around.builder.suite.folder)
+        self._function = load(function)
 
     def sends(self, slot: str) -> bool:
         return slot in _slots_taken(self._function).values()

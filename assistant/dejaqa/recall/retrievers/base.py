@@ -5,13 +5,11 @@ from __future__ import annotations
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from dejaqa.errors import CallError, DejaqaError
+from dejaqa.errors import CallError
 from dejaqa.recall.embedders import Embedder
-from dejaqa.recall.extras import cause_of
 from dejaqa.recall.ranking import Hit
 from dejaqa.recall.vectors import Vectors
 from dejaqa.suite.recall_queries import Memory
@@ -118,14 +116,3 @@ def shuffled(memories: Sequence[Memory]) -> list[Memory]:
     """The same order in every run, and never the given one."""
     mixed = random.Random(0).sample(list(memories), len(memories))
     return mixed[::-1] if mixed == list(memories) else mixed
-
-
-@contextmanager
-def translating(subject: str, remedy: str) -> Iterator[None]:
-    """Other people's code raises what it likes."""
-    try:
-        yield
-    except DejaqaError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise CallError(f"{subject} failed ({cause_of(error)}). {remedy}.") from error

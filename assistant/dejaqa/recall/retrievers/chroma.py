@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dejaqa.errors import CallError, did_you_mean
+from dejaqa.errors import CallError, did_you_mean, translating
 from dejaqa.recall.embedders import NGRAM, as_embedder
 from dejaqa.recall.inputs.files import Source, load_memories
 from dejaqa.recall.ranking import Hit
@@ -26,7 +26,6 @@ from dejaqa.recall.retrievers.base import (
     VectorIndex,
     from_squared_distance,
     shuffled,
-    translating,
 )
 from dejaqa.recall.vectors import Vectors
 from dejaqa.suite.recall import Metric

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from dejaqa.errors import CallError, UsageError
+from dejaqa.errors import CallError, UsageError, translating
 from dejaqa.recall.embedders import NGRAM, as_embedder
 from dejaqa.recall.extras import require
 from dejaqa.recall.inputs.files import Source, load_memories
@@ -25,7 +25,6 @@ from dejaqa.recall.retrievers.base import (
     VectorIndex,
     from_squared_distance,
     shuffled,
-    translating,
 )
 from dejaqa.recall.vectors import Vectors, unit
 from dejaqa.suite.recall import Metric

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 from dejaqa.api.loop import wait_for
-from dejaqa.errors import UsageError
+from dejaqa.errors import UsageError, translating
 from dejaqa.recall.embedders import Embedder, as_embedder
 from dejaqa.recall.inputs.files import Source, load_memories
 from dejaqa.recall.ranking import Hit
@@ -22,7 +22,6 @@ from dejaqa.recall.retrievers.base import (
     Stored,
     require_fit,
     shuffled,
-    translating,
 )
 from dejaqa.recall.retrievers.chroma import ChromaCollection
 from dejaqa.recall.retrievers.hits import HitReader

@@ -150,6 +150,11 @@ class Chat(Check):
             raise ValueError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
 
     @property
+    def names_python(self) -> bool:
+        parts = [self, *self.hooks.given()]
+        return any(isinstance(getattr(part, "python", None), str) for part in parts)
+
+    @property
     def calls(self) -> list[Step]:
         hooks = [hook for hook in self.hooks.given() if isinstance(hook, Call)]
         return [*([] if self.python else [self.request]), *self.start, *hooks]
