@@ -122,6 +122,33 @@ def test_references_reach_files_and_never_the_network(importer, service):
     assert "remote $ref is not fetched" in ran.out and service.calls == []
 
 
+@pytest.mark.parametrize(
+    ("ref", "is_found"),
+    [
+        ("#/x-all/0", True),
+        ("#x-all/0", True),
+        ("my parts/a.yaml#/a~1b", True),
+        ("./my%20parts/a.yaml#Next", True),
+        ("my parts/a.yaml#/Up", True),
+        ("#/x-all/first", False),
+        ("#/openapi/0/x", False),
+        ("gone.yaml", False),
+        ("gone.yaml#/Limit", False),
+        ("my parts", False),
+        ("urn:limit", False),
+    ],
+)
+def test_a_reference_is_followed_or_named(importer, ref, is_found):
+    limit = {"name": "n", "in": "query", "required": True, "example": 5}
+    parts = {"a/b": limit, "Next": {"$ref": "#/a~1b"}, "Up": {"$ref": "../limit.json"}}
+    importer.write("my parts/a.yaml", parts)
+    importer.write("limit.json", limit)
+    paths = {"/pets": {"get": {"parameters": [{"$ref": ref}]}}}
+    ran = importer({"openapi": "3.0.0", "x-all": [limit], "paths": paths})
+    assert importer.request("GET /pets").query == ({"n": ["5"]} if is_found else {})
+    assert ("leads nowhere" in ran.out) != is_found
+
+
 def test_a_tangle_of_schemas_gives_few_lines(importer):
     fields = {f"f{n}": {"$ref": f"#/definitions/S{n}"} for n in range(30)}
     schemas = {f"S{n}": {"properties": fields, "required": list(fields)[1:]} for n in range(30)}

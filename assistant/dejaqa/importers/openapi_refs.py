@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-import os
+import re
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import urljoin
+from urllib.request import url2pathname
+
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
 
 from dejaqa.errors import UsageError
 from dejaqa.importers.documents import Table, read_document, table
@@ -16,7 +22,9 @@ from dejaqa.suite.text import read_text
 class Refs:
     def __init__(self, spec: Table, draft: Draft) -> None:
         self._draft = draft
-        self._files: dict[str, Any] = {"": spec}
+        uri = (draft.source.parent.resolve() / draft.source.name).as_uri()
+        files: Registry[Any] = Registry(retrieve=cache(self._read))  # type: ignore[call-arg]
+        self._resolver = files.with_resource(uri, Resource.opaque(spec)).crawl().resolver(uri)
 
     def target(self, node: Any) -> Table:
         """The very object that a chain of references ends at, so that a cycle can be noticed."""
@@ -33,40 +41,32 @@ class Refs:
         return self.target(node) | {k: v for k, v in table(node).items() if k != "$ref"}
 
     def _look_up(self, ref: str) -> Any:
-        file, _, pointer = ref.partition("#")
-        if "//" in file:
+        if re.match("(?!file:///)[^#]*//", ref):
             self._draft.note("A remote $ref is not fetched, so what it describes is missing", ref)
             return None
-        node = self._file(unquote(file))
-        for step in unquote(pointer).split("/")[1:] if pointer[:1] in ("", "/") else [pointer]:
-            if isinstance(node, list):
-                node = {str(at): member for at, member in enumerate(node)}
-            node = table(node).get(step.replace("~1", "/").replace("~0", "~"))
+        node = None
+        with suppress(Unresolvable, TypeError, ValueError):
+            # Specs often leave out the slash that starts a pointer.
+            node = self._resolver.lookup(re.sub("#(?=[^/])", "#/", ref, count=1)).contents
         if node is None:
             self._draft.note("A $ref leads nowhere, so what it describes is missing", ref)
         return node
 
-    def _file(self, name: str) -> Any:
-        if name not in self._files:
-            path = self._draft.source.parent / name
-            self._files[name] = None
-            try:
-                if path.is_file():
-                    self._files[name] = read_document(read_text(path), path)
-            except (UsageError, OSError) as error:
-                self._draft.note("A file that a $ref names cannot be read", str(error))
-            _rebase(self._files[name], name)
-        return self._files[name]
+    def _read(self, uri: str) -> Resource[Any]:
+        path, document = Path(url2pathname(uri.removeprefix("file://"))), None
+        try:
+            document = read_document(read_text(path), path) if path.is_file() else None
+        except UsageError as error:
+            self._draft.note("A file that a $ref names cannot be read", str(error))
+        _rebase(document, uri)
+        return Resource.opaque(document)
 
 
-def _rebase(node: Any, file: str) -> None:
-    """Makes another file's references relative to the main one."""
+def _rebase(node: Any, uri: str) -> None:
+    """Another file's references are followed later, by callers that know only the node."""
     if isinstance(ref := table(node).get("$ref"), str) and "//" not in ref:
-        target, _, pointer = ref.partition("#")
-        node["$ref"] = (
-            f"{os.path.normpath(Path(file).parent / target) if target else file}#{pointer}"
-        )
+        node["$ref"] = urljoin(uri, ref)
     for child in (
         node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
     ):
-        _rebase(child, file)
+        _rebase(child, uri)
