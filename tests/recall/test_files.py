@@ -62,12 +62,16 @@ def test_a_spreadsheet_holds_expectations_and_filters():
 @pytest.mark.parametrize(
     ("name", "text", "said"),
     [
-        ("q.csv", "text,topp\na,m1\n", 'q.csv:2: unknown key "topp". Did you mean "top"?'),
-        ("q.csv", "id,text\n1,a\n2,b, and c\n", "q.csv:3: this row has more cells"),
+        (
+            "q.csv",
+            "text,topp\na,m1\n",
+            'q.csv:2: unknown key "topp" in this query. Did you mean "top"?',
+        ),
+        ("q.csv", "id,text\n1,a\n2,b, and c\n", "q.csv:3: it has 3 cells"),
         ("q.csv", 'id,text\n1,"a\n2,b\n', "q.csv:2: unexpected end of data"),
         ("q.csv", "id,words\n1,a\n", 'no column is headed "text"'),
         ("q.csv", "id,text\n1,a\n1,b\n", 'q.csv:3: the id "1" is also at q.csv:2'),
-        ("q.csv", "id,text\n1,\n", 'q.csv:2: it has no "text"'),
+        ("q.csv", "id,text\n1,\n", 'q.csv:2: this query has no "text"'),
         ("q.jsonl", '{"text": "a"}\n{"text"\n', "q.jsonl:2: not valid JSON"),
         ("q.yaml", "text: a\n", "this is no list"),
         ("q.yaml", "- text: a\n- text: b\n  k: many\n", 'q.yaml:2: "k"'),

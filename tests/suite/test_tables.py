@@ -52,7 +52,7 @@ def test_a_table_in_a_file_keeps_its_text_and_types(project, service, file, cont
         ("[]", "has no rows"),
         ("[{id: 1, a: 1}, {id: 1, a: 2}]", "Put the columns that tell rows apart"),
         ("[{id: 1}, {other: 2}]", "uses {{id}}, which is not defined"),
-        ("open.csv", "open.csv:3: unexpected end of data"),
+        ("open.csv", "open.csv:2: unexpected end of data"),
         ("gone.csv", "gone.csv: no such file"),
         ("short.csv", "short.csv:3: it has 1 cells"),
     ],

@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from dejaqa.agent.planner.model import BUILT_IN
 from dejaqa.errors import ModelError, UsageError
 from dejaqa.history.search.episodes import Embedder
+from dejaqa.suite.explain import complaint
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -45,9 +46,8 @@ class Settings(BaseSettings):
             return cls()
         except ValidationError as error:
             first = error.errors()[0]
-            raise UsageError(
-                f"DEJAQA_{str(first['loc'][0]).upper()}: {first['msg']}. Correct or unset it."
-            ) from None
+            name = f"DEJAQA_{first['loc'][0]}".upper()
+            raise UsageError(f"{complaint(first, name)} Correct or unset it.") from None
 
     @property
     def model_name(self) -> str:

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from dejaqa.api.building import url_problem
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.values import parse
 from dejaqa.errors import UsageError
+from dejaqa.suite.explain import validated
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.templates import literal
@@ -58,11 +57,8 @@ def url_suite(
         request["body"] = literal(json_text)
         if "content-type" not in map(str.lower, request["headers"]):
             request["headers"]["Content-Type"] = "application/json"
-    try:
-        compare = "shape" if shape else None
-        return Suite.model_validate({"name": URL_SUITE, "compare": compare, "requests": [request]})
-    except ValidationError as error:
-        raise UsageError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+    fields = {"name": URL_SUITE, "compare": "shape" if shape else None, "requests": [request]}
+    return validated(Suite, fields, "the request")
 
 
 def _header(line: str) -> tuple[str, str]:

@@ -8,18 +8,16 @@ from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
 
-from pydantic import ValidationError
-
 from dejaqa.api.auth import Authenticator
 from dejaqa.api.building import Builder
 from dejaqa.api.loop import wait_for
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
-from dejaqa.errors import UsageError
 from dejaqa.findings import Result
 from dejaqa.memory.bots.base import Surroundings
 from dejaqa.memory.engine import run_jobs
 from dejaqa.suite.chat.entry import Chat
+from dejaqa.suite.explain import validated
 from dejaqa.suite.model import Suite
 
 
@@ -43,12 +41,7 @@ def probe(
         for key, hook in settings.pop("hooks", {}).items()
     }
     entry = {"name": "bot", "python" if callable(bot) else "url": bot, "hooks": hooks}
-    try:
-        chat = Chat.model_validate(entry | settings | plans)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "the bot"
-        raise UsageError(f"{place}: {first['msg'].removeprefix('Value error, ')}") from None
+    chat = validated(Chat, entry | settings | plans, "the bot")
     builder, redactor = Builder(Suite(name=chat.name), DEFAULT_ENVIRONMENT), Redactor()
     around = Surroundings(
         builder,

@@ -1,17 +1,16 @@
-"""From pydantic's error to one that names the file, the line and a remedy."""
+"""From pydantic's error to one that names the place, the cause and a remedy."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from dejaqa.errors import SuiteError, did_you_mean
-from dejaqa.suite.model import Suite
-from dejaqa.suite.yaml_tree import Table
+from dejaqa.errors import SuiteError, UsageError, did_you_mean
 
+Model = TypeVar("Model", bound=BaseModel)
 _EXPECTED = {
     "dict_type": "a mapping of names to values",
     "model_type": "a mapping of names to values",
@@ -33,33 +32,42 @@ _ENTRIES = {
 _ALIASES = {"params": "query", "data": "form", "files": "multipart", "assert": "expect"}
 
 
-def explain(failure: ValidationError, tree: Table, path: Path) -> SuiteError:
-    # An unknown key is often a misspelt one, and so the cause of the other errors.
-    error = min(failure.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    steps, line = _follow(error, tree)
-    owner, inner = _owner(steps, tree)
+def validated(model: type[Model], given: Any, owner: str, path: Path | None = None) -> Model:
+    """`owner` is what a message calls the whole. With a `path`, it is the tree of that suite."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as failure:
+        # An unknown key is often a misspelt one, and so the cause of the other errors.
+        error = min(failure.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    steps, line = _follow(error, given)
+    is_in_entry = len(steps) > 1 and steps[0] in _ENTRIES
+    owner, inner = (_entry_at(steps, given), steps[2:]) if is_in_entry else (owner, steps)
     names = [str(step) for step in inner if isinstance(step, str)]
-    subject = f'"{".".join(names)}" in {owner}' if names else owner
     if error["type"] == "extra_forbidden":
-        place = f'"{".".join(names[:-1])}" of {owner}' if names[:-1] else owner
-        message = f'unknown key "{names[-1]}" in {place}.{_other_keys(steps)}'
-    elif error["type"] == "missing":
-        message = f'{subject} has no "{error["loc"][-1]}". Add one.'
-    elif error["type"] in _EXPECTED:
-        blank = ' Write "" for an empty text.' if error["input"] is None else ""
-        message = f"{subject} must be {_EXPECTED[error['type']]}.{blank}"
+        key, place = str(error["loc"][-1]), ".".join(names[:-1])
+        place = f'"{place}" of {owner}' if place else owner
+        message = f'unknown key "{key}" in {place}.{_other_keys(model, steps[:-1], key)}'
     else:
-        problem = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        message = f"{subject}: {problem}" + ("" if problem.endswith("?") else ".")
-    return SuiteError(f"{path}:{line}: {message}")
+        message = complaint(error, f'"{".".join(names)}" in {owner}' if names else owner)
+    raise SuiteError(f"{path}:{line}: {message}") if path else UsageError(message)
 
 
-def _follow(error: Mapping[str, Any], tree: Table) -> tuple[list[Any], int]:
-    """The steps that are in the file. Pydantic adds others, such as the members of a union."""
-    node, line, steps = tree, tree.line, []
+def complaint(error: Mapping[str, Any], subject: str) -> str:
+    if error["type"] == "missing":
+        return f'{subject} has no "{error["loc"][-1]}". Add one.'
+    if error["type"] in _EXPECTED:
+        blank = ' Write "" for an empty text.' if error["input"] is None else ""
+        return f"{subject} must be {_EXPECTED[error['type']]}.{blank}"
+    problem = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{subject}: {problem}" + ("" if problem.endswith("?") else ".")
+
+
+def _follow(error: Mapping[str, Any], node: Any) -> tuple[list[Any], int]:
+    """The steps that were given. Pydantic adds others, such as the members of a union."""
+    line, steps = getattr(node, "line", 0), []
     for step in error["loc"][: -1 if error["type"] == "missing" else None]:
-        if isinstance(node, Table) and step in node:
-            node, line = node[step], node.lines[step]
+        if isinstance(node, dict) and step in node:
+            node, line = node[step], getattr(node, "lines", {}).get(step, line)
         elif isinstance(node, list) and isinstance(step, int) and step < len(node):
             node = node[step]
             line = getattr(node, "line", line)
@@ -69,26 +77,24 @@ def _follow(error: Mapping[str, Any], tree: Table) -> tuple[list[Any], int]:
     return steps, line
 
 
-def _owner(steps: list[Any], tree: Table) -> tuple[str, list[Any]]:
-    if len(steps) < 2 or steps[0] not in _ENTRIES:
-        return "the suite", steps
+def _entry_at(steps: list[Any], tree: Any) -> str:
     entry = tree[steps[0]][steps[1]]
     name = entry.get("name") if isinstance(entry, dict) else None
-    return f"{_ENTRIES[steps[0]]} " + (f'"{name}"' if name else str(steps[1] + 1)), steps[2:]
+    return f"{_ENTRIES[steps[0]]} " + (f'"{name}"' if name else str(steps[1] + 1))
 
 
-def _other_keys(steps: list[Any]) -> str:
-    model: type[BaseModel] = Suite
-    for step in steps[:-1]:
+def _other_keys(model: type[BaseModel], steps: list[Any], key: str) -> str:
+    for step in steps:
         fields = {field.alias or name: field for name, field in model.model_fields.items()}
         if step in fields:
             model = next(_models_in(fields[step].annotation), model)
-    keys, key = [field.alias or name for name, field in model.model_fields.items()], steps[-1]
+    keys = [field.alias or name for name, field in model.model_fields.items()]
     if key.startswith("$") and "values" in keys:
         return f' Write it as values: {{"{key}": ...}}.'
     if _ALIASES.get(key) in keys:
         return f' Did you mean "{_ALIASES[key]}"?'
-    return did_you_mean(key, keys) or f" The keys are: {', '.join(sorted(keys))}."
+    column = f' In a table, a filter\'s is "filter.{key}".' if "filter" in keys else ""
+    return did_you_mean(key, keys) or f" The keys are: {', '.join(sorted(keys))}.{column}"
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:

@@ -6,13 +6,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from dejaqa.errors import SuiteError, did_you_mean
 from dejaqa.suite.auth import NO_AUTH, Auth
 from dejaqa.suite.chat.entry import MESSAGE, SESSION, USER
 from dejaqa.suite.checks import Check
-from dejaqa.suite.explain import explain
+from dejaqa.suite.explain import validated
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
 from dejaqa.suite.tables import expand
@@ -40,12 +38,10 @@ def _parse(text: str, path: Path) -> tuple[Suite, bool]:
         raise SuiteError(
             f'{path}:1: this is no suite. A suite has "name", "base_url" and "requests".'
         )
-    try:
-        suite = Suite.model_validate({**tree, "name": tree.get("name") or path.stem})
-    except ValidationError as error:
-        raise explain(error, tree, path) from None
+    is_named, tree["name"] = bool(tree.get("name")), tree.get("name") or path.stem
+    suite = validated(Suite, tree, "the suite", path)
     reads_files = any(isinstance(request.each, str) for request in suite.requests)
-    suite.locate(path, _place_entries(suite, tree, path), bool(tree.get("name")))
+    suite.locate(path, _place_entries(suite, tree, path), is_named)
     _check_slots(suite, tree, path)
     _check_references(suite, tree, path)
     return suite, reads_files

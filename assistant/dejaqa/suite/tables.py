@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from itertools import product
 from pathlib import Path
 
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json
 from dejaqa.errors import SuiteError, UsageError
+from dejaqa.suite.csv_rows import find_heading, rows_under
 from dejaqa.suite.fields import as_list
 from dejaqa.suite.request import Request, Row
 from dejaqa.suite.templates import as_text, fill, names_in
@@ -24,7 +23,7 @@ def expand(request: Request, folder: Path, where: str) -> list[Request]:
     if request.each is None:
         return [request]
     try:
-        rows = _rows(request.each, folder)
+        rows = _rows(request.each, folder, {*request.slots, *names_in(request.name)})
     except UsageError as error:
         raise SuiteError(f'{where}: "each" in request "{request.name}": {error}') from None
     if not rows or not all(rows):
@@ -60,46 +59,19 @@ def _name(written: str, row: Values, number: int, width: int, where: str) -> str
     return f"{written}[{','.join(shown[:width]) or number}]"
 
 
-def _rows(table: str | list[Values] | Values, folder: Path) -> list[Values]:
+def _rows(table: str | list[Values] | Values, folder: Path, slots: set[str]) -> list[Values]:
     if isinstance(table, dict):
         columns = [as_list(values) for values in table.values()]
         return [dict(zip(table, values, strict=True)) for values in product(*columns)]
     if isinstance(table, list):
         return table
-    file = folder / table
+    text = read_text(file := folder / table)
     if file.suffix.lower() in (".csv", ".tsv"):
-        return _csv_rows(read_text(file), file)
-    rows = as_json(read_tree(read_text(file), str(file)))
+        heading = find_heading(text, slots) or find_heading(text)
+        found = rows_under(heading, text, file) if heading else ()
+        # A cell is read as an unquoted YAML value is: 7 is a number, and 007 is text.
+        return [{name: as_json(Bare(cell)) for name, cell in row.items()} for _, row in found]
+    rows = as_json(read_tree(text, str(file)))
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise UsageError(f"{file} is no table. Make it a list of mappings, or a .csv file.")
     return [row for row in rows if isinstance(row, dict)]
-
-
-def _csv_rows(text: str, file: Path) -> list[Values]:
-    """A cell is read as an unquoted YAML value is: 7 is a number, and 007 is text."""
-    stream = io.StringIO(text, newline="")
-    first = stream.readline()
-    stated = first[4:5] if first.lower().startswith("sep=") else ""
-    stream.seek(len(first) if stated else 0)
-    heading = next((line for line in text.splitlines() if line.strip()), "")
-    reader = csv.reader(
-        stream,
-        delimiter=stated or max(",;\t", key=heading.count),
-        skipinitialspace=True,
-        strict=True,
-    )
-    names: list[str] = []
-    rows: list[Values] = []
-    try:
-        for cells in (cells for cells in reader if "".join(cells).strip()):
-            if not names:
-                names = [cell.strip() for cell in cells]
-                if twice := [name for name in names if name and names.count(name) > 1]:
-                    raise csv.Error(f'two columns are named "{twice[0]}"')
-            elif "".join(cells[len(names) :]).strip() or any(names[len(cells) :]):
-                raise csv.Error(f"it has {len(cells)} cells, and the heading has {len(names)}")
-            else:
-                rows.append({n: as_json(Bare(c)) for n, c in zip(names, cells, strict=False) if n})
-    except csv.Error as error:
-        raise UsageError(f"{file}:{reader.line_num}: {error}. Correct that line.") from None
-    return rows

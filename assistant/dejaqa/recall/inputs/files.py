@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
-
-from dejaqa.errors import UsageError, did_you_mean
+from dejaqa.errors import UsageError
 from dejaqa.recall.inputs.rows import ID_NAMES, TEXT_NAMES, Row, read_rows
+from dejaqa.suite.explain import validated
 from dejaqa.suite.recall_queries import Memory, Query
 from dejaqa.suite.yaml_tree import as_json
 
@@ -43,7 +42,10 @@ def _load(model: type[Model], source: Source, encoding: str | None) -> list[Mode
     for line, row in rows:
         row = {"text": row} if isinstance(row, str) else row
         fields = _fields(row, model, is_table) if isinstance(row, dict) else row
-        entry = _validated(model, fields, f"{place}{line}")
+        try:
+            entry = validated(model, fields, f"this {model.__name__.lower()}")
+        except UsageError as error:
+            raise UsageError(f"{place}{line}: {error}") from None
         if entry.id in seen:
             raise UsageError(
                 f'{place}{line}: the id "{entry.id}" is also at {place}{seen[entry.id]}. '
@@ -73,20 +75,3 @@ def _fields(row: dict[str, Any], model: type[Model], is_table: bool) -> dict[str
         for name in (name for name in _LISTS if is_table and name in fields):
             fields[name] = re.findall(r"[^\s,;|，；、]+", fields[name])
     return fields
-
-
-def _validated(model: type[Model], fields: Any, where: str) -> Model:
-    try:
-        return model.model_validate(fields)
-    except ValidationError as failure:
-        error = min(failure.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    key = ".".join(map(str, error["loc"]))
-    if error["type"] == "extra_forbidden":
-        remedy = did_you_mean(key, model.model_fields) or (
-            f' The keys are: {", ".join(model.model_fields)}. A filter\'s is "{_FILTER}{key}".'
-        )
-        raise UsageError(f'{where}: unknown key "{key}".{remedy}')
-    if error["type"] == "missing":
-        raise UsageError(f'{where}: it has no "{key}". Add one.')
-    problem = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    raise UsageError(f"{where}: " + (f'"{key}": ' if key else "") + f"{problem}.")

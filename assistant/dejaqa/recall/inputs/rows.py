@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator
@@ -11,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dejaqa.errors import UsageError
+from dejaqa.suite.csv_rows import find_heading, rows_under
 from dejaqa.suite.text import decode_file, marked_encoding, read_bytes
 from dejaqa.suite.yaml_tree import Bare, read_tree
 
@@ -88,15 +87,13 @@ def _trec_records(text: str) -> Iterator[Row]:
 
 
 def _table(text: str, path: Path) -> list[Row]:
-    """The heading is the first row with a text column, so a title may stand above it."""
+    if heading := find_heading(text, TEXT_NAMES):
+        rows = [
+            (line, {name: Bare(cell.strip()) for name, cell in row.items() if cell.strip()})
+            for line, row in rows_under(heading, text, path, may_be_short=True)
+        ]
+        return [(line, row) for line, row in rows if row]
     lines = text.split("\n")
-    for at, line in enumerate(lines[:20]):
-        for delimiter in sorted(",;\t|", key=line.count, reverse=True):
-            cells = next(
-                csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []
-            )
-            if any(cell.strip().lower() in TEXT_NAMES for cell in cells):
-                return list(_under_heading("\n".join(lines[at:]), delimiter, path, at))
     pairs = [(at, line.split("\t")) for at, line in enumerate(lines, 1) if line.strip()]
     if path.suffix.lower() != ".csv" and all(len(cells) == 2 for _, cells in pairs):
         return [(at, {"id": id_, "text": words}) for at, (id_, words) in pairs]
@@ -104,24 +101,3 @@ def _table(text: str, path: Path) -> list[Row]:
         f'{path}:1: no column is headed "text". Add a heading like "id,text", '
         "or end the file's name in .yaml, .json or .jsonl."
     )
-
-
-def _under_heading(text: str, delimiter: str, path: Path, above: int) -> Iterator[Row]:
-    # Strict, or a quote that is never closed would swallow the rows below it.
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = above + 1
-    try:
-        names = [cell.strip() for cell in next(reader)]
-        if twice := [name for name in filter(None, names) if names.count(name) > 1]:
-            raise csv.Error(f'the heading has "{twice[0]}" twice')
-        line += 1
-        for cells in reader:
-            filled = {at: cell.strip() for at, cell in enumerate(cells) if cell.strip()}
-            if max(filled, default=0) >= len(names):
-                raise csv.Error("this row has more cells than the heading")
-            row = {names[at]: Bare(cell) for at, cell in filled.items() if names[at]}
-            if row and any(name != cell for name, cell in row.items()):
-                yield line, row
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise UsageError(f"{path}:{line}: {error}. Check its quotes and separators.") from None

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from dejaqa.suite.chat.presets import with_preset
 from dejaqa.suite.chat.probes import (
@@ -144,10 +144,7 @@ class Chat(Check):
         """The call that carries a message, or that opens the page."""
         fields = {key: getattr(self, key) for key in _OF_THE_REQUEST}
         fields |= {} if self.json_body is None else {"json": self.json_body}
-        try:
-            return Call.model_validate({**fields, "method": self.method, "timeout": self.timeout})
-        except ValidationError as error:
-            raise ValueError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+        return Call.model_validate({**fields, "method": self.method, "timeout": self.timeout})
 
     @property
     def names_python(self) -> bool:
