@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -22,6 +23,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+_IN_MEMORY = "/dev/shm"
 _OUTSIDE_INFLUENCE = (
     "DEJAQA_",
     "OPENAI_",
@@ -62,6 +64,13 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def folders_kept_only_on_failure(request, tmp_path_factory):
+    yield
+    if not request.session.testsfailed:
+        shutil.rmtree(tmp_path_factory.getbasetemp(), ignore_errors=True)
+
+
 @pytest.fixture
 def service():
     with Service() as running:
@@ -74,7 +83,10 @@ def project(service, capsys):
 
 
 @pytest.fixture
-def model(monkeypatch):
+def model(monkeypatch, tmp_path):
+    # Each client would otherwise parse all of the system's root certificates.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     with ScriptedModel() as running:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{running.url}/v1")
         monkeypatch.setenv("OPENAI_API_KEY", "sk-test-key")
@@ -141,11 +153,14 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
-    """As `dejaqa.cli.main.run` does, spare the collector its walks over all that is imported."""
+    # As `dejaqa.cli.main.run` does, spare the collector its walks over all that is imported.
     gc.set_threshold(100_000)
     # Or each process that a test starts compiles dejaqa anew.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
+    # SQLite and Chroma wait for the disk at each commit.
+    if os.access(_IN_MEMORY, os.W_OK) and shutil.disk_usage(_IN_MEMORY).free > 4 * 2**30:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", _IN_MEMORY)
 
 
 def pytest_collection_finish():

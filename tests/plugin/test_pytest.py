@@ -35,7 +35,8 @@ def bot():
 
 def run(*arguments):
     """Each test's failure, or None where it passed."""
-    command = [sys.executable, "-m", "pytest", "-p", "no:langsmith_plugin", "--junitxml=out.xml"]
+    command = [sys.executable, "-m", "pytest", "--junitxml=out.xml"]
+    command += [f"-pno:{name}" for name in ("langsmith_plugin", "hypothesispytest", "anyio")]
     done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
     assert done.returncode in (0, 1), done.stdout + done.stderr
     return {

@@ -1,6 +1,7 @@
 """A real HTTP service on loopback whose pages a test sets."""
 
 import json
+import socket
 import threading
 import time
 from dataclasses import dataclass, field
@@ -38,14 +39,24 @@ class Service(ThreadingHTTPServer):
         self.pages = {}
         self.calls = []
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self._is_open = True
+        self._thread = threading.Thread(target=self._serve, daemon=True)
 
     def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        self._thread.start()
         return self
 
     def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
+        """A last connection wakes the thread, where `shutdown` would wait for its next poll."""
+        if self._is_open:
+            self._is_open = False
+            socket.create_connection(self.server_address).close()
+            self._thread.join()
+            self.server_close()
+
+    def _serve(self):
+        while self._is_open:
+            self.handle_request()
 
     def __setitem__(self, path, page):
         self.pages[path] = page
