@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from contextvars import Context
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, get_type_hints
 
 from langchain.tools import ToolRuntime
@@ -130,6 +130,7 @@ def proposal_for(messages: list[AnyMessage], call_id: str | None) -> Proposal | 
     return Proposal.model_validate(found) if found else None
 
 
+@cache
 def _as_langchain(tool: Tool) -> BaseTool:
     def run(runtime: ToolRuntime[Any, Any], **arguments: Any) -> tuple[str, dict[str, Any]]:
         approved = proposal_for(runtime.state["messages"], runtime.tool_call_id)

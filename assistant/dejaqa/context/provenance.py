@@ -41,15 +41,15 @@ class Provenance:
     @classmethod
     def detect(cls) -> Provenance:
         job, setting = current_job(), os.environ.get
-        default = setting("DEJAQA_DEFAULT_BRANCH") or job.default_branch or _remote_default()
+        # One line in any repository, and a second with the commit. Elsewhere git is asked no more.
+        found = (_git("rev-parse", "--is-bare-repository", "--revs-only", "HEAD") or "").split()
+        default = setting("DEJAQA_DEFAULT_BRANCH") or job.default_branch
+        default = default or (_remote_default() if found else None)
         commit = job.commit if job.pull_request and job.merges_itself else None
         return cls(
-            _branch(job, default),
+            _branch(job, default, bool(found)),
             default,
-            setting("DEJAQA_COMMIT")
-            or commit
-            or _git("rev-parse", "--verify", "-q", "HEAD")
-            or job.commit,
+            setting("DEJAQA_COMMIT") or commit or "".join(found[1:]) or job.commit,
             job.url,
             setting("DEJAQA_AUTHOR") or job.actor or _git("config", "user.name") or _login(),
             is_detected=True,
@@ -81,7 +81,7 @@ def _defaults(default: str | None) -> tuple[str, ...]:
     return (default,) if default else _USUAL_DEFAULTS
 
 
-def _branch(job: Job, default: str | None) -> str:
+def _branch(job: Job, default: str | None, is_in_git: bool) -> str:
     """Git allows no colon in a name, so what has one shares nothing with a branch of ours."""
     if job.tag:
         return f"tag:{job.tag}"
@@ -92,6 +92,8 @@ def _branch(job: Job, default: str | None) -> str:
         if job.branch and job.branch not in _defaults(default):
             return job.branch
         return f"pr:{job.branch or job.pull_request}"
+    if not is_in_git:
+        return job.branch or default or "main"
     checked_out = (_git("symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/")
     if checked_out and not job.is_ci:
         return checked_out

@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 
@@ -122,6 +123,7 @@ def _commands_of(report: Report, workspace: Workspace) -> Commands | None:
     return Commands(wording.nearby(run.suite_file), options) if run.suite_file else None
 
 
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
