@@ -1,5 +1,6 @@
 """What was stored before a `redact` rule."""
 
+import io
 from pathlib import Path
 
 import httpx
@@ -119,3 +120,114 @@ def test_a_rule_that_always_held_hides_no_namesake_in_the_history(project, servi
     project.record()
     project.check(item={"buyer": {"name": "Ann Ash"}, "product": {"name": "Milk"}})
     assert '"Tea" -> "Milk"' in project.run("report").out
+
+
+def test_a_resumed_conversation_does_not_repeat_what_a_new_rule_hides(project, model, monkeypatch):
+    def say(line):
+        model.calls.clear()
+        monkeypatch.setattr("sys.stdin", io.StringIO(f"{line}\n"))
+        return project.run("chat", "--resume", "--suite", "shop.yaml").out, repr(model.prompts)
+
+    project.start(page())
+    project.check(item=page("bob@example.test"))
+    model.script = [[call("show_changes", request="item")], "It changed."]
+    say("what changed in item?")
+    assert leaks(say("thanks")[1])
+    model.script = [[call("show_changes", request="item")], "It changed."]
+    say("what changed in item?")
+    project.suite(top="redact: $.email")
+    shown, sent = say("thanks")
+    assert (leaks(shown + sent), "thanks" in sent) == ([], True)
+    Path("chroma_db/chat-history.txt").write_text("+who is bob@example.test?\n")
+    project.run("store", "redact")
+    assert b"bob@example.test" not in project.stored_bytes()
+
+
+@pytest.mark.parametrize(
+    ("field", "before", "after"),
+    [("token", "not_secret: [token]", ""), ("tenant", "", "headers: {X-Api-Key: '{{env.KEY}}'}")],
+)
+def test_what_has_become_a_secret_is_no_change(project, service, monkeypatch, field, before, after):
+    monkeypatch.setenv("KEY", secret := "Zq9fK2xxAb77Lm")
+    service["/item"] = {field: secret, "price": 1}
+    project.suite(top=before)
+    project.record()
+    project.suite(top=after)
+    assert project.check().code == 0
+    changed = project.check(item={field: secret, "price": 2})
+    assert (changed.failing(), secret in changed.out) == ([("value", "$.price")], False)
+
+
+def test_a_name_taken_from_not_secret_is_hidden_in_the_history(project, service):
+    service["/item"] = {"token": "Zq9fK2xxAb77Lm"}
+    project.suite(top="not_secret: [token]")
+    project.record()
+    assert "Zq9fK2xxAb77Lm" in project.run("similar", "item").out
+    project.suite()
+    assert '"token":"<redacted>"' in project.run("similar", "item").out
+
+
+@pytest.mark.parametrize("rules", ["$.user", "$.user, $.user.pay", "$.user.pay, $.user"])
+def test_a_wider_rule_is_no_change(project, service, rules):
+    service["/item"] = {"user": page()}
+    project.suite(top="redact: $.user.pay")
+    project.record()
+    project.suite(top=f"redact: [{rules}]")
+    assert project.check().code == 0
+    assert project.check(item={"user": page(pay=1)}).failing() == [("value", "$.user.pay")]
+
+
+def test_a_new_rule_reaches_the_requests_that_captured_its_value(project, service):
+    service["/me"] = {"login": "annash"}
+    service["/users/annash"] = {"who": "annash"}
+    service["/orders/annash"] = {"open": 2}
+    requests = """
+        - {name: me, path: /me, capture: {login: $.login}RULE}
+        - {name: user, path: "/users/{{login}}"}
+        - {name: orders, path: "/orders/{{login}}"}
+    """
+    project.suite(requests.replace("RULE", ""))
+    project.record()
+    project.suite(requests.replace("RULE", ", redact: $.login"))
+    assert project.check().code == 0
+    project.run("store", "redact")
+    assert (b"annash" in project.stored_bytes(), project.check().code) == (False, 0)
+
+
+IBANS = "DE89370400440532013000", "GB82WEST12345698765432"
+
+
+@pytest.fixture
+def upgraded(either_store, project, monkeypatch):
+    """A store made before IBANs were recognised, by a service that keys its accounts by them."""
+    with monkeypatch.context() as earlier:
+        earlier.setattr("dejaqa.api.personal.numbers._KINDS", ())
+        earlier.setattr("dejaqa.privacy.privacy._THIS_EDITION", "1")
+        project.start({"accounts": {IBANS[0]: {"sum": 1}}})
+        for iban in reversed(IBANS):
+            project.check(item={"accounts": {iban: {"sum": 1}}})
+            project.accept("item", "--reason", f"moved to {iban}")
+        assert IBANS[1] in project.run("history", "shop.yaml", "item").out
+    return project
+
+
+def test_an_iban_is_hidden_as_a_key_and_in_the_paths_that_named_it(upgraded):
+    said = [upgraded.run("report", "--run", 2, "--format", "html"), upgraded.check()]
+    assert [ran.code for ran in said] == [0, 0]
+    upgraded.run("store", "redact")
+    upgraded.run("store", "copy", "after")
+    said.append(upgraded.check(item={"accounts": {IBANS[1]: {"sum": 1}}}))
+    assert said[-1].failing() == [("members", "$.accounts")]
+    everything = repr(said).encode() + Path("after/ledger.sqlite3").read_bytes()
+    assert [iban for iban in IBANS if iban.encode() in everything] == []
+
+
+def test_an_embedding_model_sees_nothing_until_the_store_is_redacted(upgraded, model, monkeypatch):
+    monkeypatch.delenv("DEJAQA_MODEL")
+    monkeypatch.setenv("DEJAQA_EMBEDDING_MODEL", "words")
+    upgraded.ask("search for accounts")
+    assert model.calls == []
+    upgraded.run("store", "redact")
+    upgraded.ask("search for accounts")
+    sent = b"".join(made.body for made in model.calls).decode()
+    assert ("accounts" in sent, [iban for iban in IBANS if iban in sent]) == (True, [])

@@ -21,11 +21,19 @@ from dejaqa.agent.conversations import Conversations
 from dejaqa.agent.planner.model import Planner
 from dejaqa.agent.settings import Settings
 from dejaqa.agent.supervision import Supervisor
-from dejaqa.agent.turns import DECLINED, TurnContext, new_call_id, split_turns
+from dejaqa.agent.turns import (
+    DECLINED,
+    REDACTION,
+    TurnContext,
+    new_call_id,
+    redaction_of,
+    split_turns,
+)
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.values import dump, parse
 from dejaqa.errors import CallError, StaleError, UsageError
 from dejaqa.findings import RunInfo
+from dejaqa.privacy.privacy import redaction_id
 from dejaqa.telemetry import own_tracing
 from dejaqa.workspace import Workspace
 from dejaqa_tools.context import ToolContext
@@ -119,7 +127,7 @@ class Assistant:
             raise UsageError(
                 "the question is too long. For a large body, use `dejaqa similar FILE`."
             )
-        message = HumanMessage(self.redact(question.strip()))
+        message = self._question(self.redact(question.strip()))
         with self.conversations.turn_in(conversation):
             self._decline_pending(conversation)
             return self._run({"messages": [message]}, conversation, self._context(caller))
@@ -157,7 +165,7 @@ class Assistant:
         """Add to a conversation what was done without the agent, such as by a button."""
         call_id = new_call_id()
         messages = [
-            HumanMessage(said),
+            self._question(said),
             AIMessage("", tool_calls=[{"name": tool, "args": arguments, "id": call_id}]),
             ToolMessage(
                 evidence.for_model(),
@@ -182,6 +190,14 @@ class Assistant:
             asked,
             pending.id if pending else None,
         )
+
+    def is_outdated(self, conversation: str) -> bool:
+        """Whether its last answer may quote what is redacted now."""
+        messages = self._graph.get_state(_config(conversation)).values["messages"]
+        return redaction_of(split_turns(messages)[-1]) != redaction_id(self.ctx.suites())
+
+    def _question(self, text: str) -> HumanMessage:
+        return HumanMessage(text, response_metadata={REDACTION: redaction_id(self.ctx.suites())})
 
     def context_for(self, caller: Caller) -> ToolContext:
         return self.ctx.for_turn(caller.stop, caller.author, caller.about)

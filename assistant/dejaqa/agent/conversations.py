@@ -17,8 +17,9 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from dejaqa.agent.checkpoints import LATEST, Checkpoints, lock_key
 from dejaqa.api.personal.text import blanker
 from dejaqa.errors import StoreError
-from dejaqa.history.folder import CACHE_FOLDER, CONVERSATIONS_FILE, make_private
+from dejaqa.history.folder import CACHE_FOLDER, CONVERSATIONS_FILE, TYPED_FILE, make_private
 from dejaqa.history.store import Store
+from dejaqa.writing import write_whole
 
 
 class Conversations:
@@ -27,6 +28,7 @@ class Conversations:
     def __init__(self, store: Store | None) -> None:
         self._waiting: dict[str, deque[object]] = {}
         self._changed = threading.Condition()
+        self._typed = store.folder / TYPED_FILE if store else None
         self._checkpoints: Checkpoints
         if store and store.location.url:
             from dejaqa.agent.postgres import InPostgres
@@ -56,8 +58,8 @@ class Conversations:
                 other.checkpointer.put_writes(config, [write[1:] for write in writes], task)
         return len(names)
 
-    def quoting(self, values: Collection[str]) -> list[str]:
-        """The conversations that hold one of these. An answer may have cut a long one short."""
+    def forget(self, values: Collection[str], dry_run: bool) -> int:
+        """Deletes those that quote one of these, and says how many. A long one may be cut short."""
         blank = blanker(
             value if len(value) < 40 else value[:24].rsplit(" ", 1)[0] for value in values
         )
@@ -66,13 +68,15 @@ class Conversations:
             (s.config["configurable"]["thread_id"], repr((s.checkpoint, s.pending_writes)))
             for s in saved
         )
-        return list({name: None for name, text in texts if blank(text) != text})
-
-    def delete(self, names: list[str]) -> None:
-        for name in names:
-            self.checkpointer.delete_thread(name)
-        if names:
+        names = {name for name, text in texts if blank(text) != text}
+        if names and not dry_run:
+            for name in names:
+                self.checkpointer.delete_thread(name)
             self._checkpoints.compact()
+            if self._typed and self._typed.exists():
+                typed = self._typed.read_text("utf-8", "replace")
+                write_whole(self._typed, blanker(values)(typed).encode())
+        return len(names)
 
     @contextmanager
     def turn_in(self, conversation: str) -> Iterator[None]:

@@ -20,7 +20,14 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemM
 from dejaqa.agent.grounding import problems_in
 from dejaqa.agent.planner.model import BUILT_IN, Planner
 from dejaqa.agent.settings import Settings, explain_failure
-from dejaqa.agent.turns import TurnContext, evidence_of, new_call_id, question_of, split_turns
+from dejaqa.agent.turns import (
+    TurnContext,
+    evidence_of,
+    new_call_id,
+    question_of,
+    redaction_of,
+    split_turns,
+)
 from dejaqa.errors import CancelledError, ModelError
 from dejaqa.wording import listing
 from dejaqa_prompts import render
@@ -163,11 +170,15 @@ def _system_prompt(ctx: ToolContext) -> SystemMessage:
 
 
 def _within_budget(messages: list[AnyMessage], characters: int) -> list[AnyMessage]:
-    """The present turn whole, and as many of the latest earlier turns as fit."""
+    """The present turn whole, and as many of the latest earlier turns as fit.
+
+    One from before a change of the redaction may quote what is hidden now.
+    """
     *earlier, kept = split_turns(messages)
     for turn in reversed(earlier):
         longer = [*_condensed(turn), *kept]
-        if sum(len(message.text) for message in longer) > characters:
+        is_outdated = redaction_of(turn) != redaction_of(kept)
+        if is_outdated or sum(len(message.text) for message in longer) > characters:
             break
         kept = longer
     return kept

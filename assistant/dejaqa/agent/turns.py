@@ -15,6 +15,8 @@ from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.toolbox import PROPOSALS, TOOLS
 
 M = TypeVar("M", bound=BaseMessage)
+# In a question's `response_metadata`: the redaction that held when it was answered.
+REDACTION = "dejaqa_redaction"
 DECLINED = "Nothing was changed: that needs a person's yes, and none was given."
 
 
@@ -43,6 +45,10 @@ def split_turns(messages: Sequence[M]) -> list[list[M]]:
 
 def question_of(turn: Sequence[BaseMessage]) -> str:
     return str(turn[0].text)
+
+
+def redaction_of(turn: Sequence[BaseMessage]) -> str | None:
+    return turn[0].response_metadata.get(REDACTION)
 
 
 def calls_of(turn: Sequence[BaseMessage]) -> list[ToolCall]:

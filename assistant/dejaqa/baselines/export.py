@@ -31,7 +31,7 @@ from dejaqa.history.baselines import (
     save_versions,
 )
 from dejaqa.history.records import Address, Baseline, NewVersion
-from dejaqa.privacy.privacy import KEY, Privacy
+from dejaqa.privacy.privacy import KEY, STAMPS, Privacy
 from dejaqa.privacy.screen import Screen
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_text
@@ -140,7 +140,8 @@ def _read_if_whole(file: Path, name: str) -> NewVersion | None:
 def _essence(version: NewVersion | Baseline) -> str:
     """The responses alone, since what is learned from them varies with the suite's rules."""
     variants = [Variant([v.latest], Carried(name=v.carried.name)) for v in version.variants]
-    return files.render(NewVersion("", "", variants, dict(sorted(version.definition.items())), ""))
+    definition = {n: v for n, v in sorted(version.definition.items()) if n not in STAMPS}
+    return files.render(NewVersion("", "", variants, definition, ""))
 
 
 def _are_alike(read: NewVersion, stored: Baseline, privacy: Privacy) -> bool:

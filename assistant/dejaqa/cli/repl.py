@@ -24,7 +24,7 @@ from dejaqa.agent.planner.model import BUILT_IN
 from dejaqa.agent.settings import HOW_TO_USE_A_MODEL
 from dejaqa.cli.output import show
 from dejaqa.errors import DejaqaError, did_you_mean
-from dejaqa.history.folder import make_private
+from dejaqa.history.folder import TYPED_FILE, make_private
 from dejaqa.reports.wording import Span, safe
 from dejaqa_prompts import render
 from dejaqa_tools.toolbox import TOOLS
@@ -81,7 +81,7 @@ class _Names(Completer):
 class _RedactedHistory(FileHistory):
     def __init__(self, assistant: Assistant) -> None:
         folder = assistant.ctx.workspace.context.store.folder
-        super().__init__(make_private(folder / "chat-history.txt"))
+        super().__init__(make_private(folder / TYPED_FILE))
         self._assistant = assistant
 
     def store_string(self, string: str) -> None:
@@ -107,8 +107,10 @@ class Repl:
         self._conversation = conversation or earlier or _new_name()
         self._note(f"{self._model_line()} /help lists what you can ask.")
         if last := self._assistant.last_answer(self._conversation):
-            self._note(f"Going on with the conversation {self._conversation}. Its last answer:")
-            self._settle(last)
+            self._note(f"Going on with the conversation {self._conversation}.")
+            if last.proposal or not self._assistant.is_outdated(self._conversation):
+                self._note("Its last answer:")
+                self._settle(last)
         elif resume:
             self._note("There is no conversation to resume, so this is a new one.")
         while (line := self._read("dejaqa> ")) is not None and line not in (

@@ -97,16 +97,15 @@ def redact(
     with Workspace(store, must_exist=True) as workspace:
         done, warnings = workspace.upkeep.redact(dry_run)
         with closing(Conversations(workspace.context.store)) as conversations:
-            quoting = conversations.quoting(done.values)
-            conversations.delete([] if dry_run else quoting)
+            quoting = conversations.forget(done.values, dry_run)
     warn(warnings)
     lines = [
         f"{'Would redact' if dry_run else 'Redacted'} {count(done.responses, 'response')} and "
         f"{count(done.results, 'result')}, and {'delete' if dry_run else 'deleted'} "
-        f"{count(len(quoting), 'conversation')} that quoted them.",
+        f"{count(quoting, 'conversation')} that quoted them.",
         *["Export the baselines again, if they are in git."] * bool(done.responses and not dry_run),
     ]
-    counts = {"responses": done.responses, "results": done.results, "conversations": len(quoting)}
+    counts = {"responses": done.responses, "results": done.results, "conversations": quoting}
     emit(form, None, lines, {"redacted": counts, "dry_run": dry_run})
 
 

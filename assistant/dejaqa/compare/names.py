@@ -15,6 +15,7 @@ _ENTRY_KEY = re.compile(
     | (?:.*[-_:/])?(?=[A-F]*\d)[0-9A-F]{{8,}}
     | [A-Za-z]+[-_:\#]\d{{4,}}
     | [A-Z]+-\d+
+    | <personal:\w+:[\d-]+>
     | [^@\s]+@[^@\s]+\.\w+""",
     re.VERBOSE,
 )

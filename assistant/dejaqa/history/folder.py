@@ -20,6 +20,7 @@ LEDGER_FILE = "ledger.sqlite3"
 LOCK_FILE = "ledger.lock"
 KEY_FILE = "redact.key"
 CONVERSATIONS_FILE = "conversations.sqlite3"
+TYPED_FILE = "chat-history.txt"
 # All that can be made again: the search index, and locks.
 CACHE_FOLDER = "dejaqa-cache"
 _INNER_FOLDER = "dejaqa-store"
@@ -30,7 +31,7 @@ _IGNORE_HEADER = "# Made by dejaqa, to keep its own files out of git."
 _OWN = (
     CACHE_FOLDER,
     f"artifacts/{'[0-9]' * 8}-{'[0-9]' * 6}-????-*",
-    "chat-history.txt",
+    TYPED_FILE,
     KEY_FILE,
     LOCK_FILE,
     *(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, select
+from sqlalchemy import Column, ColumnElement, Connection, select, tuple_
 
 from dejaqa.findings import Finding
 from dejaqa.history.baselines import carried_json
@@ -16,9 +16,11 @@ from dejaqa.history.schema import baselines, findings, requests, responses, resu
 
 
 def all_responses(connection: Connection) -> Iterator[tuple[StoredResponse, tuple[str, str, str]]]:
-    """Each with its suite, environment and name."""
+    """The oldest first, each with its suite, environment and name."""
     names = requests.c.suite, requests.c.environment, requests.c.name
-    owners = connection.execute(select(responses.c.id, *names).join(requests)).all()
+    owners = connection.execute(
+        select(responses.c.id, *names).join(requests).order_by(responses.c.id)
+    ).all()
     for batch in in_batches(owners):
         found = load_responses(connection, (row.id for row in batch))
         yield from ((found[row.id], (row.suite, row.environment, row.name)) for row in batch)
@@ -36,7 +38,7 @@ def replace_response(connection: Connection, new: StoredResponse) -> None:
 def replace_findings(connection: Connection, result_id: int, new: Sequence[Finding]) -> None:
     own = select(findings.c.id).filter_by(result_id=result_id).order_by(findings.c.id)
     for at, finding in zip(connection.scalars(own).all(), new, strict=True):
-        texts = {name: getattr(finding, name) for name in ("before", "after", "message", "detail")}
+        texts = {n: getattr(finding, n) for n in ("path", "before", "after", "message", "detail")}
         connection.execute(findings.update().filter_by(id=at).values(texts))
 
 
@@ -56,10 +58,8 @@ def rewrite_column(
     change: Callable[[Any], Any],
     *conditions: ColumnElement[bool],
 ) -> None:
-    table = column.table
-    ids = select(table.c.id).where(column.is_not(None), *conditions)
-    for batch in in_batches(connection.scalars(ids).all()):
-        rows = connection.execute(select(table.c.id, column).where(table.c.id.in_(batch))).all()
-        for at, old in rows:
-            if (new := change(old)) != old:
-                connection.execute(table.update().filter_by(id=at).values({column.name: new}))
+    keys = list(column.table.primary_key)
+    rows = connection.execute(select(column, *keys).where(column.is_not(None), *conditions))
+    for new, at in [(new, at) for old, *at in rows if (new := change(old)) != old]:
+        own = column.table.update().where(tuple_(*keys) == tuple(at))
+        connection.execute(own.values({column.name: new}))

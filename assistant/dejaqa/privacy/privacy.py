@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from typing import TypeVar
+from urllib.parse import unquote_plus
 
 from dejaqa.api.definition import redacted_again
 from dejaqa.api.personal.pseudonyms import KEY_VARIABLE, Pseudonyms, holds_hash, without_hashes
@@ -21,14 +22,17 @@ from dejaqa.compare.lines import GAP
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Rules
 from dejaqa.compare.sightings import Sighting
-from dejaqa.compare.values import Json, Number, dump, make_object, pairs_of, parse
+from dejaqa.compare.values import Json, Number, dump, field_path, make_object, pairs_of, parse
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding, Kind
 from dejaqa.history.due_variants import Part
 from dejaqa.history.records import Baseline, NewVersion
 from dejaqa.history.responses import own_fields
+from dejaqa.suite.model import Suite
 
-PATHS, KEY, EDITION = "redact", "redact_key", "redaction"
+PATHS, KEY, EDITION, SHOWN = "redact", "redact_key", "redaction", "not_secret"
+# The parts of a definition that tell how its response was redacted, and are no edit of a request.
+STAMPS = (KEY, EDITION, SHOWN)
 # Raise it whenever more is recognised, so that what was stored before is redacted again.
 _THIS_EDITION = "2"
 OTHER_KEY = (
@@ -36,6 +40,7 @@ OTHER_KEY = (
     f"not be compared. Set {KEY_VARIABLE} to the key that it was recorded with, which is in "
     "that store's redact.key."
 )
+_STEP = re.compile(r"\.(\w+)|\['((?:\\.|[^'\\])*)'\]")
 Leaf = str | Number
 Versioned = TypeVar("Versioned", Baseline, NewVersion)
 
@@ -55,13 +60,29 @@ def joined(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
 
 
 def edited_parts(old: dict[str, str], new: dict[str, str]) -> list[str]:
-    return [
-        part for part in old | new if old.get(part) != new.get(part) and part not in (KEY, EDITION)
-    ]
+    return [part for part in old | new if old.get(part) != new.get(part) and part not in STAMPS]
 
 
 def paths_in(definition: dict[str, str]) -> list[str]:
     return list(json.loads(definition.get(PATHS, "[]")))
+
+
+def shown_in(definition: dict[str, str]) -> list[str]:
+    return list(json.loads(definition.get(SHOWN, "[]")))
+
+
+def redaction_id(suites: dict[str, Suite | None]) -> str:
+    """Changes with the edition, and with any `redact` or `not_secret` of these suites."""
+    rules = {
+        (suite.name, name, rule)
+        for suite in filter(None, suites.values())
+        for name, own in [
+            ("", suite.redact + suite.not_secret),
+            *((r.name, r.redact) for r in suite.requests),
+        ]
+        for rule in own
+    }
+    return hashlib.sha256(repr((_THIS_EDITION, sorted(rules))).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -71,20 +92,24 @@ class Privacy:
     redactor: Redactor
     pseudonyms: Pseudonyms
     paths: tuple[str, ...]
-    # Whether to look again even at what today's edition stored: the suite may send new secrets.
-    is_thorough: bool = False
 
     def is_current(self, definition: dict[str, str]) -> bool:
-        """Whether what was stored with this definition needs no more redacting."""
-        is_recent = definition.get(EDITION) == _THIS_EDITION and not self.is_thorough
-        return is_recent and not (self.paths and {*self.paths} - {*paths_in(definition)})
+        """Whether what was stored with this definition was redacted by all of today's rules."""
+        return (
+            definition.get(EDITION) == _THIS_EDITION
+            and {*self.paths} <= {*paths_in(definition)}
+            and {*shown_in(definition)} <= self.redactor.detector.names.not_secret
+        )
 
     def definition(self, old: dict[str, str], responses: Iterable[Response]) -> dict[str, str]:
         """Without personal data, and with how these responses were redacted."""
         new = {
             part: v if part in (PATHS, KEY) else hide_in_text(v, Fields())
             for part, v in old.items()
+            if part != SHOWN
         }
+        if shown := self.redactor.detector.names.not_secret:
+            new[SHOWN] = json.dumps(sorted(shown))
         if self.paths:
             new[PATHS] = json.dumps(sorted({*self.paths, *paths_in(old)}))
         if KEY not in new and (self.paths or any(holds_hash(r.text) for r in responses)):
@@ -94,8 +119,6 @@ class Privacy:
     def stored_definition(
         self, old: dict[str, str], responses: Iterable[Response] = ()
     ) -> dict[str, str]:
-        if self.is_current(old):
-            return old
         return self.definition(redacted_again(old, self.redactor), responses)
 
     def has_other_key(self, definition: dict[str, str]) -> bool:
@@ -106,11 +129,12 @@ class Privacy:
 
     def response(self, old: Response, definition: dict[str, str]) -> Response:
         """The same object where there is nothing more to hide."""
-        if old.is_snapshot or self.is_current(definition):
+        if old.is_snapshot:
             return old
         plain = Response(**own_fields(old))
+        given = self.pseudonyms.seen & _captured(old, definition.get("path", ""))
         new = self.pseudonyms.response(
-            self.redactor.response(plain), self.paths, done=paths_in(definition)
+            self.redactor.response(plain), self.paths, given, paths_in(definition)
         )
         if new.text != old.text and new.body.kind == "json" and new.body == plain.body:
             new = replace(new, text=old.text)
@@ -125,14 +149,18 @@ class Privacy:
         return replace(response, text=self.pseudonyms.whole(response.text))
 
     def baseline(self, old: Versioned) -> Versioned:
-        if old.variants[-1].latest.is_snapshot or self.is_current(old.definition):
+        if old.variants[-1].latest.is_snapshot:
             return old
         hidden = Hidden(self)
         samples = [[hidden.add(s, old.definition) for s in v.samples] for v in old.variants]
         variants = []
         for variant, own in zip(old.variants, samples, strict=True):
             facts = {
-                path: replace(known, varies_in=set(map(hidden.text, known.varies_in)))
+                hidden.path(path): replace(
+                    known,
+                    varies_in=set(map(hidden.text, known.varies_in)),
+                    fields=set(map(hidden.name, known.fields)),
+                )
                 for path, known in variant.carried.paths.items()
             }
             lines = {GAP.join(map(hidden.text, line.split(GAP))) for line in variant.carried.lines}
@@ -153,7 +181,7 @@ class Privacy:
     ) -> tuple[Comparison, Part, bool]:
         """Also gives what it was compared with, and whether values were left out for want of a key.
 
-        Redacting an old baseline again is slow, so only a response that differs has it done.
+        Redacting a baseline again is slow, so only a response that differs has it done.
         """
         comparison = judge(part.variants, response, rules, part.sightings, skim=True)
         if not comparison.findings:
@@ -176,11 +204,19 @@ class Privacy:
         return rest, today, any(finding.fails() for finding in doubtful)
 
 
+def _captured(response: Response, template: str) -> set[str]:
+    """What may have come from another response: its echoes, and what filled its address."""
+    parts = re.split("[/?&=]", response.url) if "{{" in template else []
+    return {*response.echoes.values(), *(unquote_plus(p) for p in parts if p not in template)}
+
+
 class Hidden:
     """What some stored responses hold and must not, to take it out of what was said of them."""
 
     def __init__(self, privacy: Privacy) -> None:
         self.leaves: dict[Leaf, Json] = {}
+        # Those of them that were the names of fields, and so stand in paths.
+        self._names: dict[str, str] = {}
         # Whether a body with no structure was changed, so that no excerpt of one can be trusted.
         self._in_text = False
         self._privacy = privacy
@@ -192,10 +228,33 @@ class Hidden:
         self._late = tuple(p for p in self._privacy.paths if p in self._late or p not in done)
         if new is not old:
             self._in_text |= new.text != old.text and (old.body.kind != "json" or old.status >= 400)
-            self.leaves.update(_changed(old.body.value, new.body.value))
-            self.leaves.update(_changed({**old.headers}, {**new.headers}))
+            self._note([old.body.value, {**old.headers}], [new.body.value, {**new.headers}])
             vars(self).pop("_blank", None)
         return new
+
+    def _note(self, old: Json, new: Json) -> None:
+        """Redaction keeps a body's structure, so the two are walked side by side."""
+        if isinstance(old, dict) and isinstance(new, dict):
+            for (name, before), (renamed, after) in zip(pairs_of(old), pairs_of(new), strict=False):
+                if name != renamed:
+                    self.leaves[name] = self._names[name] = renamed
+                self._note(before, after)
+        elif isinstance(old, list) and isinstance(new, list):
+            for before, after in zip(old, new, strict=False):
+                self._note(before, after)
+        elif isinstance(old, Leaf) and old != new:
+            self.leaves[old] = new
+
+    def name(self, name: str) -> str:
+        """What was learned may name a field that none of these responses has."""
+        return self._names.get(name) or self._privacy.pseudonyms.text(name, ())
+
+    def path(self, path: str) -> str:
+        def step(found: re.Match[str]) -> str:
+            old = found[1] or found[2].replace("\\'", "'")
+            return found[0] if (new := self.name(old)) == old else field_path("", new)
+
+        return _STEP.sub(step, path)
 
     @property
     def texts(self) -> list[str]:
@@ -246,7 +305,8 @@ class Hidden:
     def sighting(self, old: Sighting) -> Sighting:
         examples = tuple(self.at(old.path, example) for example in old.examples)
         members = old.members and tuple(map(self.text, old.members))
-        return replace(old, examples=examples, members=members)
+        parent, name = self.path(old.parent), self.name(old.name)
+        return replace(old, parent=parent, name=name, examples=examples, members=members)
 
     def finding(self, old: Finding) -> Finding:
         """A message may hold a value that was cut short, so it is worded anew."""
@@ -261,22 +321,9 @@ class Hidden:
             message = self.text(old.message)
         else:
             message = contrast(before or "absent", after or "absent")
-        detail = old.detail and self.text(old.detail)
-        return replace(old, before=before, after=after, message=message, detail=detail)
+        path, detail = old.path and self.path(old.path), old.detail and self.text(old.detail)
+        return replace(old, path=path, before=before, after=after, message=message, detail=detail)
 
 
 def _looks_hashed(number: Number) -> bool:
     return len(number.text.partition(".")[0]) == 9 and number.text.startswith("1")
-
-
-def _changed(old: Json, new: Json) -> Iterator[tuple[Leaf, Json]]:
-    """Redaction keeps a body's structure, so the two are walked side by side."""
-    pairs: Sequence[tuple[Json, Json]] = []
-    if isinstance(old, dict) and isinstance(new, dict):
-        pairs = list(zip(chain(*pairs_of(old)), chain(*pairs_of(new)), strict=False))
-    elif isinstance(old, list) and isinstance(new, list):
-        pairs = list(zip(old, new, strict=False))
-    elif isinstance(old, Leaf) and old != new:
-        yield old, new
-    for before, after in pairs:
-        yield from _changed(before, after)

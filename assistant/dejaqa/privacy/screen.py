@@ -30,7 +30,7 @@ from dejaqa.history.database import in_batches
 from dejaqa.history.records import Baseline, StoredResponse, StoredResult, Version
 from dejaqa.history.responses import load_responses, own_fields
 from dejaqa.history.runs import list_runs
-from dejaqa.privacy.privacy import Hidden, Privacy, paths_in
+from dejaqa.privacy.privacy import Hidden, Privacy, paths_in, shown_in
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_bytes
@@ -72,7 +72,8 @@ class Screen:
     def __init__(
         self, context: Context, given: Suite | None = None, is_thorough: bool = False
     ) -> None:
-        # Whether to hide the secrets that a suite sends too, for which every request is built.
+        # Whether to hide the secrets that a suite sends too. For that, every request is built,
+        # and even what today's rules have redacted is read again.
         self._is_thorough = is_thorough
         self._given = given
         self._context = context
@@ -97,11 +98,7 @@ class Screen:
         }
 
     def predates_rules(self) -> bool:
-        """Whether any request has a response from before one of its `redact` rules."""
-        if not any(self._own_rules.values()) and not any(
-            s and s.redact for s in self._suites.values()
-        ):
-            return False
+        """Whether any request has a response from before today's redaction."""
         table, named = schema.responses, schema.requests.c
         firsts = (
             select(func.min(table.c.id))
@@ -113,7 +110,10 @@ class Screen:
             rows = connection.execute(
                 query.join(schema.requests).where(table.c.id.in_(firsts))
             ).all()
-        return any({*self.privacy(*row[1:]).paths} - {*paths_in(row.definition)} for row in rows)
+        return not all(self.privacy(*row[1:]).is_current(row.definition) for row in rows)
+
+    def _passes(self, privacy: Privacy, definition: dict[str, str]) -> bool:
+        return not self._is_thorough and privacy.is_current(definition)
 
     def privacy(self, suite_name: str, environment: str, name: str) -> Privacy:
         if (key := (suite_name, environment, name)) not in self._privacies:
@@ -124,9 +124,7 @@ class Screen:
             if (paths := self._own_rules.get((suite_name, name))) is None:
                 paths, shown = self._last_rules(*key)
                 redactor = Redactor(not_secret=[*suite.not_secret, *shown])
-            self._privacies[key] = Privacy(
-                redactor, pseudonyms, (*suite.redact, *paths), self._is_thorough
-            )
+            self._privacies[key] = Privacy(redactor, pseudonyms, (*suite.redact, *paths))
         return self._privacies[key]
 
     def _of_suite(self, suite: Suite, environment: str) -> tuple[Pseudonyms, Redactor]:
@@ -150,7 +148,7 @@ class Screen:
         for response in found.values():
             fields = (spot for spot in spots(response.body.value) if is_secret_name(spot.name))
             shown = [s.name for s in fields if isinstance(s.value, str) and not is_hidden(s.value)]
-            return paths_in(response.definition), shown
+            return paths_in(response.definition), shown + shown_in(response.definition)
         return [], []
 
     def response(
@@ -162,7 +160,7 @@ class Screen:
         hidden: Hidden | None = None,
     ) -> StoredResponse:
         privacy = self.privacy(suite, environment, name)
-        if privacy.is_current(old.definition):
+        if self._passes(privacy, old.definition):
             return old
         new = hidden.add(old, old.definition) if hidden else privacy.response(old, old.definition)
         definition = (
@@ -173,18 +171,20 @@ class Screen:
     def baseline(self, old: Baseline) -> Baseline:
         version = old.version
         privacy = self.privacy(version.suite, version.environment, version.name)
-        return replace(privacy.baseline(old), version=self.version(version))
+        new = old if self._passes(privacy, old.definition) else privacy.baseline(old)
+        return replace(new, version=self.version(version))
 
     def _hidden(self, privacy: Privacy, ids: Iterable[int | None], versions: list[int]) -> Hidden:
         """What these responses hold, and the samples of these baseline versions."""
-        hidden = Hidden(privacy)
+        hidden, found = Hidden(privacy), []
         with self.read() as connection:
             listed = list_versions(connection, schema.baselines.c.id.in_(versions))
             for baseline in load_baselines(connection, listed, schema.DEFAULT_LINE):
-                for variant in baseline.variants:
-                    hidden.add(variant.latest, baseline.definition)
-            for response in load_responses(connection, filter(None, ids)).values():
-                hidden.add(response, response.definition)
+                found += [(variant.latest, baseline.definition) for variant in baseline.variants]
+            responses = load_responses(connection, filter(None, ids)).values()
+        for response, definition in [*found, *((r, r.definition) for r in responses)]:
+            if not self._passes(privacy, definition):
+                hidden.add(response, definition)
         return hidden
 
     def results(self, found: Sequence[StoredResult]) -> list[StoredResult]:
@@ -203,7 +203,7 @@ class Screen:
                 return False
             privacy = self.privacy(stored.run.suite, stored.run.environment, stored.result.name)
             own = filter(None, (stored.response_id, stored.compared_id))
-            return all(privacy.is_current(definitions.get(at, {})) for at in own)
+            return all(self._passes(privacy, definitions.get(at, {})) for at in own)
 
         return [stored if is_current(stored) else self.result(stored) for stored in found]
 

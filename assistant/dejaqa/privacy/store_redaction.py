@@ -17,6 +17,18 @@ from dejaqa.history.runs import list_results
 from dejaqa.privacy.privacy import Hidden, Privacy
 from dejaqa.privacy.screen import Screen, map_strings
 
+# Text that may quote what a rule of any request hid.
+_QUOTING = (
+    schema.findings.c.message,
+    schema.findings.c.detail,
+    schema.results.c.muted,
+    schema.results.c.notes,
+    schema.baselines.c.reason,
+    schema.notices.c.findings,
+    schema.approvals.c.proposal,
+    schema.approvals.c.reason,
+)
+
 
 @dataclass
 class Redacted:
@@ -40,7 +52,8 @@ def redact_ledger(connection: Connection, screen: Screen) -> Redacted:
     _redact_baselines(connection, screen)
     blank = blanker(done.values)
     _redact_results(connection, screen, blank, done)
-    rewriting.rewrite_column(connection, schema.approvals.c.proposal, blank)
+    for column in _QUOTING:
+        rewriting.rewrite_column(connection, column, partial(map_strings, change=blank))
     drop_unused(connection)
     return done
 
@@ -89,6 +102,3 @@ def _redact_results(connection: Connection, screen: Screen, blank: Hide, done: R
                 change = partial(_in_strings, privacy, blank)
                 for column in (table.c.error, table.c.details, table.c.notes):
                     rewriting.rewrite_column(connection, column, change, table.c.id == stored.id)
-    # A probe's finding may quote what a request's rule hid.
-    for column in (schema.findings.c.message, schema.findings.c.detail):
-        rewriting.rewrite_column(connection, column, blank)

@@ -46,7 +46,8 @@ def without_hashes(response: Response) -> Response:
 class Pseudonyms:
     def __init__(self, key: Callable[[], str]) -> None:
         self._get_key = key
-        self._seen: set[str] = set()
+        # All that a rule has hidden so far.
+        self.seen: set[str] = set()
         self._blank_seen: Hide | None = None
 
     @cached_property
@@ -119,7 +120,7 @@ class Pseudonyms:
 
     def prose(self, text: str, paths: Sequence[str]) -> str:
         """For what is never compared, such as a transcript: also without all that rules hid."""
-        self._blank_seen = self._blank_seen or blanker(self._seen)
+        self._blank_seen = self._blank_seen or blanker(self.seen)
         return hide_in_text(self._blank_seen(text), Fields.of(tuple(paths)))
 
     def _at_paths(
@@ -131,22 +132,21 @@ class Pseudonyms:
             for some in (paths, done)
         )
         for place, (parent, key) in places.items():
-            if place not in hidden:
-                parent[key] = self.value(child_at(parent, key), found)  # type: ignore[index]
-        if not found <= self._seen:
-            self._seen |= found
+            if not hidden.pop(place, None):
+                parent[key] = self.value(child_at(parent, key), found, hidden)  # type: ignore[index]
+        if not found <= self.seen:
+            self.seen |= found
             self._blank_seen = None
         return holder[0]
 
     def _everywhere(
         self, value: Json, name: str, fields: Fields, blank: Hide, found: set[str]
     ) -> Json:
-        """A field's name equals a hidden text only by chance."""
         if isinstance(value, dict):
             return make_object(
                 [
                     (
-                        self._hash(key) if key in found and not key.isidentifier() else key,
+                        self._field_name(key, name, found),
                         self._everywhere(child, _qualified(name, key), fields, blank, found),
                     )
                     for key, child in pairs_of(value)
@@ -162,6 +162,12 @@ class Pseudonyms:
             return Number(_NUMBER_MARK + self._digits(value.text)) if is_personal else value
         return value
 
+    def _field_name(self, name: str, parent: str, found: set[str]) -> str:
+        """A plain name equals a hidden text only by chance."""
+        if name in found and not name.isidentifier():
+            return self._hash(name)
+        return hide_numbers(name, self._hash, parent)
+
     def _hash(self, text: str) -> str:
         # In short groups, so that the comparison does not take the hash for a random id.
         groups = "-".join(re.findall("....", self._digits(text)))
@@ -173,13 +179,17 @@ class Pseudonyms:
         )
         return f"<personal:{label}:{groups}>"
 
-    def value(self, value: Json, found: set[str]) -> Json:
-        """All of it hashed. `found` gets what it held."""
+    def value(self, value: Json, found: set[str], hidden: Collection[object] = ()) -> Json:
+        """All of it hashed, but for the places in `hidden`. `found` gets what it held."""
+
+        def inner(key: str | int, child: Json) -> Json:
+            return child if (id(value), key) in hidden else self.value(child, found, hidden)
+
         if isinstance(value, dict):
             found.update(name for name in value if "@" in name[1:])
-            return make_object([(n, self.value(child, found)) for n, child in pairs_of(value)])
+            return make_object([(n, inner(n, child)) for n, child in pairs_of(value)])
         if isinstance(value, list):
-            return [self.value(child, found) for child in value]
+            return [inner(at, child) for at, child in enumerate(value)]
         if isinstance(value, Number):
             found.update([value.text] if len(value.text) >= _LEAST_DIGITS else [])
             digits = value.text[-16:] if holds_hash(value.text) else self._digits(value.text)

@@ -133,10 +133,10 @@ class Names:
     """The rules, less the names that a suite has declared `not_secret`."""
 
     def __init__(self, not_secret: Iterable[str] = ()) -> None:
-        self._not_secret = frozenset(name.lower() for name in not_secret)
+        self.not_secret = frozenset(name.lower() for name in not_secret)
 
     def is_exempt(self, name: str) -> bool:
-        return name.lower() in self._not_secret
+        return name.lower() in self.not_secret
 
     def is_secret(self, name: str) -> bool:
         return is_secret_name(name) and not self.is_exempt(name)
@@ -201,7 +201,7 @@ class Names:
                 elif self.is_secret(said) and (name.lower() == "value" or isinstance(value, list)):
                     found.add(name)
         if values and any(fields.get(flag) is True for flag in _FLAGS):
-            found |= {name for name in values if name.lower() == "value"} - self._not_secret
+            found |= {name for name in values if name.lower() == "value"} - self.not_secret
         return found | self._of_sort(fields) if is_sort else found
 
     def _of_sort(self, fields: Mapping[str, object]) -> set[str]:
@@ -218,4 +218,4 @@ class Names:
             found = {name for name, text in texts.items() if len(text) >= 32 and is_opaque(text)}
         else:
             found = set()
-        return found - self._not_secret
+        return found - self.not_secret
