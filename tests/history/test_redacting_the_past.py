@@ -19,6 +19,7 @@ PERSONAL = (
     "Avenue of",
     "87654",
 )
+IBANS = "DE89370400440532013000", "GB82WEST12345698765432"
 QUESTIONS = (
     "what changed in item?",
     "is it safe to release?",
@@ -177,6 +178,22 @@ def test_a_wider_rule_is_no_change(project, service, rules):
     assert project.check(item={"user": page(pay=1)}).failing() == [("value", "$.user.pay")]
 
 
+def test_a_rule_that_is_moved_after_its_field_is_no_change(project, service):
+    service["/item"] = {"data": page()}
+    project.suite("- {name: item, path: /item, redact: $.pay}")
+    project.record()
+    project.suite("- {name: item, path: /item, redact: $.data.pay}")
+    assert project.check().code == 0
+
+
+def test_an_unmet_expectation_shows_no_personal_data(project, service):
+    service["/item"] = {"to": "none"}
+    values = f"{{$.to: {IBANS[0]}, $.email: ann@example.test}}"
+    project.suite(f"- {{name: item, path: /item, redact: $.email, expect: {{values: {values}}}}}")
+    ran = project.check()
+    assert (len(ran.failing()), leaks(ran.out), IBANS[0] in ran.out) == (2, [], False)
+
+
 def test_a_new_rule_reaches_the_requests_that_captured_its_value(project, service):
     service["/me"] = {"login": "annash"}
     service["/users/annash"] = {"who": "annash"}
@@ -192,9 +209,6 @@ def test_a_new_rule_reaches_the_requests_that_captured_its_value(project, servic
     assert project.check().code == 0
     project.run("store", "redact")
     assert (b"annash" in project.stored_bytes(), project.check().code) == (False, 0)
-
-
-IBANS = "DE89370400440532013000", "GB82WEST12345698765432"
 
 
 @pytest.fixture

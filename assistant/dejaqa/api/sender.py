@@ -171,7 +171,10 @@ class Sender:
         if echoes := _echoes(captured, response):
             response = replace(response, echoes=echoes)
         stated = {at: variables.json(value, known) for at, value in step.expect.values.items()}
-        expected = {at: (value, self.redactor.value(value)) for at, value in stated.items()}
+        expected = {
+            at: (value, self.pseudonyms.shown(self.redactor.value(value), at, personal))
+            for at, value in stated.items()
+        }
         later = (
             self.redactor.response(page) for page in joined.later if graphql_errors(step, page)
         )

@@ -13,14 +13,14 @@ from urllib.parse import unquote_plus
 
 from dejaqa.api.definition import redacted_again
 from dejaqa.api.personal.pseudonyms import KEY_VARIABLE, Pseudonyms, holds_hash, without_hashes
-from dejaqa.api.personal.text import BLANK, Fields, Hide, blanker, hide_in_text
+from dejaqa.api.personal.text import BLANK, Fields, Hide, blanker, hide_in_text, wherever_moved
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.differences import contrast
 from dejaqa.compare.judge import Comparison, judge
 from dejaqa.compare.lines import GAP
 from dejaqa.compare.response import Response
-from dejaqa.compare.rules import Rules
+from dejaqa.compare.rules import Rules, values_at
 from dejaqa.compare.sightings import Sighting
 from dejaqa.compare.values import Json, Number, dump, field_path, make_object, pairs_of, parse
 from dejaqa.errors import UsageError
@@ -133,9 +133,11 @@ class Privacy:
             return old
         plain = Response(**own_fields(old))
         given = self.pseudonyms.seen & _captured(old, definition.get("path", ""))
-        new = self.pseudonyms.response(
-            self.redactor.response(plain), self.paths, given, paths_in(definition)
-        )
+        done = paths_in(definition)
+        # Only a request's own rule follows a field that has moved, so the value must show that.
+        moved = wherever_moved(done, plain)
+        done += [p for p in moved if all(map(_looks_hashed, values_at(p, plain.body.value)))]
+        new = self.pseudonyms.response(self.redactor.response(plain), self.paths, given, done)
         if new.text != old.text and new.body.kind == "json" and new.body == plain.body:
             new = replace(new, text=old.text)
         if new == plain:
@@ -293,7 +295,7 @@ class Hidden:
             return value
         if value in self.leaves:
             return self.leaves[value]
-        if is_ruled and not (isinstance(value, Number) and _looks_hashed(value)):
+        if is_ruled and not _looks_hashed(value):
             return self._privacy.pseudonyms.value(value, set())
         return self.text(value) if isinstance(value, str) else value
 
@@ -325,5 +327,5 @@ class Hidden:
         return replace(old, path=path, before=before, after=after, message=message, detail=detail)
 
 
-def _looks_hashed(number: Number) -> bool:
-    return len(number.text.partition(".")[0]) == 9 and number.text.startswith("1")
+def _looks_hashed(value: Json) -> bool:
+    return isinstance(value, Number) and bool(re.fullmatch(r"1\d{8}(\.1+)?", value.text))

@@ -107,6 +107,13 @@ class Pseudonyms:
     def text(self, text: str, paths: Sequence[str]) -> str:
         return hide_in_text(text, Fields.of(tuple(paths)), self._hash)
 
+    def shown(self, value: Json, source: str, paths: Sequence[str]) -> Json:
+        """What a suite expects at a source, which the response may lack."""
+        name = re.findall(r"\w+", f"_ {source}")[-1]
+        if not Fields.of(tuple(paths)).isdisjoint([name]):
+            return self.value(value, set())
+        return self._everywhere(value, name, Fields(), str, set())
+
     def whole(self, text: str) -> str:
         """For a body in which nothing says where the data is. Broken JSON stays broken."""
         if not (stripped := text.strip()) or is_hidden(stripped[1:]) or is_hidden(stripped):
