@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from dejaqa.telemetry import chroma_settings
+
 if TYPE_CHECKING:
     from langchain_chroma import Chroma
     from langchain_core.embeddings import Embeddings
@@ -55,6 +57,7 @@ def open_collection(client: Any, name: str, source: Source) -> Chroma:
         name,
         source.embedder(),
         client=client,
+        client_settings=chroma_settings(),
         collection_configuration={"hnsw": {"space": "cosine"}},
     )
 
