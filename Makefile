@@ -3,6 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 DATASETTES := $(foreach version,0.64.8 1.0a19,.venv/datasette/$(version)/bin/datasette)
 PIP := -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 
 # It runs on any Python, and the range is that of pyproject.toml.
 define CHECK_PYTHON
@@ -23,11 +24,11 @@ demo: $(READY)
 	@$(BIN)/dejaqa demo
 
 test: $(READY)
-	$(BIN)/pytest -n 2 -m "not full" $(ARGS)
+	$(PYTEST) -m "not full" $(ARGS)
 
-# The rest: real third-party servers, pages and models, and many seeds.
+# The rest: real third-party servers, pages and models, and many seeds, for the property tests too.
 test-full: $(READY)-full $(DATASETTES)
-	$(BIN)/pytest -n 2 -m full $(ARGS)
+	FUZZ_EXAMPLES=$${FUZZ_EXAMPLES:-300} $(PYTEST) -m "full or hypothesis" $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

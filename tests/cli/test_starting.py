@@ -10,6 +10,7 @@ from dejaqa.suite.load import parse_suite
 from dejaqa.suite.schema import suite_schema
 
 ROOT = Path(__file__).parents[2]
+SCHEMA = suite_schema()
 SUITES = [
     pytest.param(block, id=f"{page.stem}-{number}")
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -36,7 +37,7 @@ def test_init_writes_no_secret(project):
 
 def problems(text):
     document = json.loads(json.dumps(yaml.safe_load(text), default=str))
-    return [error.message for error in Draft202012Validator(suite_schema()).iter_errors(document)]
+    return [error.message for error in Draft202012Validator(SCHEMA).iter_errors(document)]
 
 
 @pytest.mark.parametrize("text", SUITES)
@@ -56,5 +57,8 @@ def test_each_suite_in_the_docs_loads_and_fits_the_schema(text):
     ],
 )
 def test_the_schema_finds_mistakes(text):
-    Draft202012Validator.check_schema(suite_schema())
     assert problems(text)
+
+
+def test_the_schema_is_valid():
+    Draft202012Validator.check_schema(SCHEMA)
