@@ -141,6 +141,7 @@ def compare_responses(
         lines or [f"Nothing has been run{place(old_place)}."],
         requests=[n for n, _ in changed],
         environment=new_place,
+        compared_with=old_place if changed or same else None,
     )
     for name, found in changed:
         evidence.with_findings(name, found)
@@ -150,7 +151,7 @@ def compare_responses(
 def _side(ctx: ToolContext, stored: StoredResult, period: Period | None) -> str:
     run = stored.run
     is_earlier = period is not None and period.run_id is None and run.started_at < period.start
-    label = f"{place(run.environment).removeprefix(' on ')} {run_label(run, ctx.now)}".strip()
+    label = f"{place(run.environment) and run.environment} {run_label(run, ctx.now)}".strip()
     return label + " [the last run before the time asked for]" * is_earlier
 
 

@@ -47,6 +47,11 @@ class Evidence(BaseModel):
     exit_code: int | None = None
     # Set where those are the present verdicts of every request.
     covers_suite: bool = False
+    nothing_broke: bool = False
+    # Whether a past finding went away with nothing accepted.
+    shows_fix: bool = False
+    # The environment of a comparison's old side.
+    compared_with: str | None = None
     asks_for_opinion: bool = False
     needs_check: bool = False
     # What "it", "that one" and "that field" mean in the next question.

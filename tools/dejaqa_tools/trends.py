@@ -60,7 +60,8 @@ def find_breakages(
         if last.result.error
     ]
     runs = count(len({stored.run.id for results in series for stored in results}), "run")
-    lines.insert(0, f"What broke{about}:" if lines else f"Nothing broke{about}, in {runs}.")
+    is_quiet = not lines
+    lines.insert(0, f"Nothing broke{about}, in {runs}." if is_quiet else f"What broke{about}:")
     still_open = list(dict.fromkeys(breakage.name for breakage in found if breakage.is_open))
     failing = [stored.result.name for stored in now if stored.result.verdict is Verdict.REGRESSED]
     if older := [name for name in failing if name not in still_open]:
@@ -70,7 +71,11 @@ def find_breakages(
         s.result.name: s.result.verdict.value for s in now if s.result.name in (*failing, *broken)
     }
     evidence = Evidence.of(
-        lines, verdicts=verdicts, requests=still_open or broken, environment=environment
+        lines,
+        verdicts=verdicts,
+        requests=still_open or broken,
+        environment=environment,
+        nothing_broke=is_quiet,
     )
     for breakage in found:
         evidence.with_findings(breakage.name, breakage.findings)

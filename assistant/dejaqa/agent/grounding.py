@@ -151,7 +151,7 @@ class _Check:
         for name in self._catalog.environments:
             is_asked = re.search(rf"(?<!to )\b{re.escape(name.lower())}\b", self._question)
             is_seen = any(item.environment in (name, None) for item in self._evidence)
-            is_compared = f"from {name.lower()} " in self._shown
+            is_compared = any(item.compared_with == name for item in self._evidence)
             if is_asked and name != DEFAULT_ENVIRONMENT and not (is_seen or is_compared):
                 yield f"The question is about {name}, and no tool looked there."
 
@@ -261,14 +261,14 @@ class _Check:
                 if name in ("", f["request"].lower())
             ]
             return all(finding["severity"] != "breaking" for finding in found)
-        if verb in ("fixed", "resolved") and "it was gone by" in self._shown:
+        if verb in ("fixed", "resolved") and any(item.shows_fix for item in self._evidence):
             return True
         if name:
             return self._verdicts.get(name) == "pass"
         if claims.SOME.search(clause):
             return "pass" in self._verdicts.values()
         if not self._verdicts:
-            return "nothing broke" in self._shown
+            return any(item.nothing_broke for item in self._evidence)
         return self._all_pass and (self._is_whole or not claims.EVERY.search(clause))
 
     def _fails(self, name: str, clause: str, is_outright: bool) -> bool:

@@ -106,13 +106,13 @@ class Shift:
         were_above = self.old.ids[: self.before - 1] if self.old and self.before else []
         return [id_ for id_ in above if id_ not in were_above]
 
-    def ranks(self) -> str:
+    def ranks(self, lead: str = "") -> str:
         if self.before and self.before != self.after:
-            return f"rank {self.before} -> {_spell(self.after)}"
-        return f"rank {self.after}" if self.after else _spell(None)
+            return f"{lead}{self.before} -> {_spell(self.after)}"
+        return f"{lead}{self.after}" if self.after else _spell(None)
 
     def describe(self, names: Names) -> str:
-        text = f"{names.memory(self.id)}: {self.ranks()}"
+        text = f"{names.memory(self.id)}: {self.ranks('rank ')}"
         if self.after and self.after > self.new.k:
             text += f" (k is {self.new.k})"
         if self.displacers:

@@ -37,7 +37,7 @@ def exhibits_of(
         [
             names.query(shift.query),
             names.memory(shift.id),
-            shift.ranks().removeprefix("rank "),
+            shift.ranks(),
             names.memories(shift.displacers, 1),
             cause_of(shift),
         ]

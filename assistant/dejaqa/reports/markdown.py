@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from dejaqa.compare.values import brief
 from dejaqa.exhibits import Artifact, Exhibit
-from dejaqa.findings import Finding, Report, Result
+from dejaqa.findings import Finding, Kind, Report, Result
 from dejaqa.reports import news
 from dejaqa.reports.exhibits import as_table
 from dejaqa.reports.news import Cause, State
@@ -143,7 +143,7 @@ def _findings(findings: list[Finding], view: View) -> list[str]:
     return [
         _table(["Severity", "Path", "Kind", "Change"], rows),
         f"… and {count(hidden, 'more finding')}." if hidden else "",
-        *(_block(f.detail, "diff" if f.detail.startswith("@@") else "") for f in shown if f.detail),
+        *(_block(f.detail, "diff" if f.kind is Kind.VALUE else "") for f in shown if f.detail),
     ]
 
 

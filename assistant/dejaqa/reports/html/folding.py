@@ -71,8 +71,7 @@ def _shown(rows: list[Row]) -> set[int]:
         above[row.depth] = at
         if not (label := row.label) or (has_changes and label.tone == MUTED):
             continue
-        # Moves within one list differ in their text, and are still one finding.
-        alike = label._replace(text=label.text.partition(",")[0])
+        alike = label._replace(remark="")
         most = _MOST_PER_MUTED if label.tone == MUTED else _MOST_PER_FINDING
         is_first = not used[alike] and label.tone != MUTED
         if used[alike] < most and len(shown) < _MOST_MARKED * (4 if is_first else 1):

@@ -20,13 +20,15 @@ class Label(NamedTuple):
     tone: str
     text: str
     paths: tuple[str, ...] = ()
+    # What sets this row apart from others of the same finding.
+    remark: str = ""
 
     @classmethod
     def of(cls, *findings: Finding, remark: str = "") -> Label:
         gravest = min(findings, key=lambda f: (f.known is not None, f.severity.rank))
         tone = "known" if gravest.known else gravest.severity.value
         kinds = " and ".join(dict.fromkeys(finding.kind for finding in findings))
-        return cls(tone, kinds + remark, tuple(finding.path or "" for finding in findings))
+        return cls(tone, kinds, tuple(finding.path or "" for finding in findings), remark)
 
 
 @dataclass(slots=True)
