@@ -24,6 +24,10 @@ class StaleError(UsageError):
     """The baseline has moved on since the response was judged."""
 
 
+class AmbiguousError(UsageError):
+    """A question back, such as "Which one?"."""
+
+
 class WriteError(UsageError):
     """A file that could not be written, and is as it was."""
 
@@ -49,6 +53,18 @@ class CallError(DejaqaError):
 
 class NoResponseError(CallError):
     """A connection that failed or timed out, and might not the next time."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(f"{cause}. {remedy}")
+        self.cause = cause
+
+
+class ForeignError(CallError):
+    """It quotes what someone else's code or server said."""
+
+    def __init__(self, what: str, said: str, remedy: str) -> None:
+        super().__init__(f"{what} ({said}). {remedy}.")
+        self.said = said
 
 
 class ModelError(DejaqaError):
@@ -83,4 +99,4 @@ def translating(subject: str, remedy: str) -> Iterator[None]:
     except DejaqaError:
         raise
     except (Exception, SystemExit) as error:
-        raise CallError(f"{subject} failed ({cause_of(error)}). {remedy}.") from error
+        raise ForeignError(f"{subject} failed", cause_of(error), remedy) from error

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejaqa.compare.rules import Rules
 from dejaqa.compare.values import brief
-from dejaqa.errors import UsageError
+from dejaqa.errors import AmbiguousError, UsageError
 from dejaqa.findings import Category, Kind, Verdict
 from dejaqa.history.records import StoredResult
 from dejaqa.queries.history import Subject
@@ -36,7 +36,7 @@ def one_failure(ctx: ToolContext, request: str | None, environment: str) -> Stor
     else:
         failing = [s for s in current(ctx, environment) if s.result.verdict is Verdict.REGRESSED]
     if len(failing) > 1:
-        raise UsageError(f"Which one: {listing([s.result.name for s in failing], 8)}?")
+        raise AmbiguousError(f"Which one: {listing([s.result.name for s in failing], 8)}?")
     if not failing:
         raise UsageError(
             f"{request or 'The suite'} has no regression{place(environment)} in its last run."

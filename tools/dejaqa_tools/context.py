@@ -11,7 +11,7 @@ from dejaqa.api.building import Builder
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.context.context import base_url_of
 from dejaqa.context.options import Options
-from dejaqa.errors import UsageError, did_you_mean
+from dejaqa.errors import AmbiguousError, UsageError, did_you_mean
 from dejaqa.findings import Category, RunInfo
 from dejaqa.history.search.episodes import Embedder
 from dejaqa.queries.history import History, Subject
@@ -98,7 +98,7 @@ class ToolContext:
             raise UsageError(f'I know no suite "{name}".{_choices(name, list(suites))}')
         found = [suite for key, suite in suites.items() if suite and name in (None, key)]
         if len(found) > 1:
-            raise UsageError(f"Which suite: {listing([suite.name for suite in found], 8)}?")
+            raise AmbiguousError(f"Which suite: {listing([suite.name for suite in found], 8)}?")
         if not found:
             raise UsageError("That needs the suite's file, which I do not have. Pass --suite FILE.")
         return found[0]
@@ -168,10 +168,10 @@ class ToolContext:
             if key in stored or (suite and any(item.name == name for item in suite.items()))
         ]
         if len(homes) > 1:
-            raise UsageError(f"Which suite's {name}: {listing(homes, 8)}?")
+            raise AmbiguousError(f"Which suite's {name}: {listing(homes, 8)}?")
         if not homes:
             if members := catalog.groups.get(name):
-                raise UsageError(f"Which one: {listing(members, 12)}?")
+                raise AmbiguousError(f"Which one: {listing(members, 12)}?")
             raise UsageError(f'I know no request "{name}".{_choices(name, catalog.requests)}')
         return Subject(homes[0], environment, name)
 

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from dejaqa.checks.requests.accepted import changes_in
 from dejaqa.context.options import Acceptance
-from dejaqa.errors import StaleError, UsageError
+from dejaqa.errors import AmbiguousError, StaleError, UsageError
 from dejaqa.findings import Finding, Verdict
 from dejaqa.history.records import StoredResult
 from dejaqa.queries.history import Subject
@@ -58,7 +58,7 @@ def _to_accept(
     else:
         found = [s for s in differing if field or s.result.verdict is Verdict.REGRESSED]
         if len(found) > 1 and not requests:
-            raise UsageError(
+            raise AmbiguousError(
                 f'Which one: {listing([s.result.name for s in found], 8)}? Or say "accept all".'
             )
     if not found:
@@ -181,7 +181,7 @@ def ignore_field(
             f'No stored response{f" of {name}" if name else ""} has a field "{field}".'
         )
     if len(places) > 1:
-        raise UsageError(
+        raise AmbiguousError(
             f"Which one: {listing([f'{path} in {owner}' for _, owner, path in places], 8)}?"
         )
     (((suite, name, path), rule),) = places.items()

@@ -53,6 +53,8 @@ class Evidence(BaseModel):
     # The environment of a comparison's old side.
     compared_with: str | None = None
     asks_for_opinion: bool = False
+    # Whether it is a question back, such as "Which one?".
+    is_question: bool = False
     needs_check: bool = False
     # What "it", "that one" and "that field" mean in the next question.
     requests: list[str] = []

@@ -12,7 +12,7 @@ from langchain_core.messages import AIMessage, AnyMessage
 from langchain_core.tools import BaseTool, StructuredTool
 from pydantic import BaseModel, ValidationError, create_model
 
-from dejaqa.errors import DejaqaError, StaleError
+from dejaqa.errors import AmbiguousError, DejaqaError, StaleError
 from dejaqa_tools import calling, changes, deciding, fields, recalling, searching, status, trends
 from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence, Proposal
@@ -82,7 +82,12 @@ class Tool:
             if isinstance(outcome, Proposal):
                 raise StaleError(_CHANGED)
         except DejaqaError as error:
-            return Evidence.of([str(error)], status="error", exit_code=self.code_if_not_run)
+            return Evidence.of(
+                [str(error)],
+                status="error",
+                exit_code=self.code_if_not_run,
+                is_question=isinstance(error, AmbiguousError),
+            )
         return outcome
 
     def _filled(self, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -64,7 +64,7 @@ class Client:
                 return await self._exchange(outgoing, keep_cookies)
         except TimeoutError:
             raise NoResponseError(
-                f"timed out after {outgoing.timeout:g} s. Check the service, or raise `timeout`."
+                f"timed out after {outgoing.timeout:g} s", "Check the service, or raise `timeout`."
             ) from None
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError) as error:
             raise CallError(
@@ -72,8 +72,7 @@ class Client:
             ) from None
         except (httpx.HTTPError, aiohttp.ClientError, OSError) as error:
             url = httpx.URL(outgoing.url)
-            cause = explain_failure(error, url.netloc.decode(), url.scheme == "https")
-            raise NoResponseError(cause) from None
+            raise explain_failure(error, url.netloc.decode(), url.scheme == "https") from None
 
     async def _exchange(self, outgoing: Outgoing, keep_cookies: bool) -> Response:
         headers = httpx.Headers(outgoing.headers, encoding="utf-8")

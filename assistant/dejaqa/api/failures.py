@@ -8,41 +8,42 @@ import ssl
 import aiohttp
 import httpx
 
+from dejaqa.errors import NoResponseError
 
-def explain_failure(error: BaseException, host: str, uses_tls: bool = False) -> str:
+_PROXY = "Check `proxy`, HTTP_PROXY and NO_PROXY."
+
+
+def explain_failure(error: BaseException, host: str, uses_tls: bool = False) -> NoResponseError:
     causes = [error]
     while cause := causes[-1].__cause__:
         causes.append(cause)
     root = causes[-1]
     if isinstance(root, ssl.SSLCertVerificationError):
-        return (
-            f"the certificate of {host} is not trusted ({root.verify_message}). "
-            "Name its CA as `ca` in the auth profile, or in SSL_CERT_FILE."
+        return NoResponseError(
+            f"the certificate of {host} is not trusted ({root.verify_message})",
+            "Name its CA as `ca` in the auth profile, or in SSL_CERT_FILE.",
         )
     if isinstance(root, ssl.SSLError) and re.search("CERTIFICATE|UNKNOWN_CA", str(root)):
-        return (
-            f"{host} wants a client certificate that it trusts. Set `client_cert` in the auth "
-            f"profile."
-        )
+        remedy = "Set `client_cert` in the auth profile."
+        return NoResponseError(f"{host} wants a client certificate that it trusts", remedy)
     if isinstance(root, ssl.SSLError):
-        return f"no TLS connection to {host} ({root.reason}). If it speaks plain HTTP, use http://."
+        remedy = "If it speaks plain HTTP, use http://."
+        return NoResponseError(f"no TLS connection to {host} ({root.reason})", remedy)
     if any(isinstance(cause, aiohttp.ClientProxyConnectionError) for cause in causes):
-        return f"cannot connect to the proxy for {host}. Check `proxy`, HTTP_PROXY and NO_PROXY."
+        return NoResponseError(f"cannot connect to the proxy for {host}", _PROXY)
     if isinstance(root, socket.gaierror):
-        return f"the host {host} was not found. Check the URL."
+        return NoResponseError(f"the host {host} was not found", "Check the URL.")
     if any(isinstance(cause, httpx.ProxyError | aiohttp.ClientHttpProxyError) for cause in causes):
-        return (
-            f"the proxy did not let the request to {host} through. Check `proxy`, HTTP_PROXY "
-            f"and NO_PROXY."
-        )
+        return NoResponseError(f"the proxy did not let the request to {host} through", _PROXY)
     if any(isinstance(cause, aiohttp.ClientConnectorError) for cause in causes):
         code = getattr(root, "errno", None)
         reason = os.strerror(code).lower() if code else "no address answered"
-        return f"cannot connect to {host} ({reason}). Is the service running?"
+        return NoResponseError(f"cannot connect to {host} ({reason})", "Is the service running?")
     if isinstance(error, aiohttp.ClientResponseError):
-        return f"{host} did not answer in HTTP. Check the port."
+        return NoResponseError(f"{host} did not answer in HTTP", "Check the port.")
     # TLS 1.3 refuses a client certificate only after the handshake, often by hanging up.
     doubt = ", and whether it wants a client certificate" if uses_tls else ""
-    return (
-        f"{host} closed the connection before the response was complete. Check the service{doubt}."
+    return NoResponseError(
+        f"{host} closed the connection before the response was complete",
+        f"Check the service{doubt}.",
     )

@@ -138,7 +138,7 @@ class Sender:
             except NoResponseError as error:
                 if not step.is_safe or (wait := wait_before_retry(None, done, retries)) is None:
                     raise
-                outcome.retried.append(self.redactor.text(str(error)).partition(". ")[0])
+                outcome.retried.append(self.redactor.text(error.cause))
             else:
                 is_final = not step.is_safe or response.status in step.expect.status
                 wait = None if is_final else wait_before_retry(response, done, retries)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from dejaqa.errors import CallError, UsageError, did_you_mean
+from dejaqa.errors import ForeignError, UsageError, did_you_mean
 from dejaqa.findings import Finding, Kind
 from dejaqa.recall.diagnosis import Cause, Diagnosis
 from dejaqa.recall.inputs.files import Source, load_memories, load_queries
@@ -46,10 +46,12 @@ def evaluate(
     _refuse_slips(asked, known)
     try:
         seen = Observer(policy, known).observe(opened, asked)
-    except CallError as error:
-        if not (isinstance(error, DimensionError) or _TWO_DIMENSIONS.match(_quoted(error))):
+    except DimensionError as error:
+        return _unsearchable(redact(str(error)))
+    except ForeignError as error:
+        if not _TWO_DIMENSIONS.match(error.said):
             raise
-        return _unsearchable(redact(_quoted(error)))
+        return _unsearchable(redact(error.said))
     if not (asked or seen.lookups):
         raise UsageError('there is nothing to check. Give it "queries" or "memories".')
     found = Judge(opened, seen, policy, _names(seen, known, old, redact), old).evaluation()
@@ -91,12 +93,6 @@ def _blind_spots(seen: Observation, memories: list[Memory]) -> list[str]:
             "filter would go unnoticed. List `memories` with it, or name ids under `never`."
         )
     return notes
-
-
-def _quoted(error: CallError) -> str:
-    """What the other side said, where the error quotes that."""
-    inner = None if isinstance(error, DimensionError) else re.search(r"\((.*)\)", str(error))
-    return inner[1] if inner else str(error)
 
 
 def _unsearchable(evidence: str) -> Evaluation:

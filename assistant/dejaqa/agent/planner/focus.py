@@ -25,7 +25,7 @@ class Focus:
     def after(cls, turns: Sequence[Sequence[BaseMessage]]) -> Focus:
         focus = cls()
         for call, evidence in (outcome for turn in turns for outcome in outcomes_of(turn)):
-            focus.last_call, focus.is_waiting = call, evidence.text.startswith("Which ")
+            focus.last_call, focus.is_waiting = call, evidence.is_question
             if evidence.status in ("error", "declined"):
                 continue
             if evidence.paths or evidence.requests != focus.requests:

@@ -74,7 +74,7 @@ class WebSocketBot(Bot):
                 f"cannot connect to {url.netloc.decode()}. Is the service running?"
             ) from None
         except (OSError, WebSocketException, ValueError) as error:
-            raise CallError(explain_failure(error, url.netloc.decode(), is_tls)) from None
+            raise explain_failure(error, url.netloc.decode(), is_tls) from None
 
 
 class _SocketSession(Session):

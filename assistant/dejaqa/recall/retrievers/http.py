@@ -13,7 +13,7 @@ from dejaqa.api.sender import Outcome, Sender
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.rules import values_at
 from dejaqa.compare.values import Json, brief, plain
-from dejaqa.errors import CallError
+from dejaqa.errors import CallError, ForeignError
 from dejaqa.recall.ranking import Hit
 from dejaqa.recall.retrievers.base import Ask, Retriever
 from dejaqa.recall.retrievers.hits import HitReader
@@ -74,17 +74,19 @@ class HttpRetriever(Retriever):
         if response is None:
             raise CallError(outcome.error)
         if response.status not in (self._search.expect.status or range(200, 300)):
-            raise CallError(
-                f"the search answered {describe_status(response.status)} "
-                f"({brief(' '.join(response.text.split()), 200)}). Check the service."
+            raise ForeignError(
+                f"the search answered {describe_status(response.status)}",
+                brief(" ".join(response.text.split()), 200),
+                "Check the service",
             )
         if outcome.findings:
             raise CallError(f"the search failed: {outcome.findings[0].message}. Check the service.")
         found = values_at(path, response.body.value) if response.body.kind == "json" else []
         if len(found) != 1 or not isinstance(found[0], list):
-            raise CallError(
-                f"the reply has no list at {path} ({brief(' '.join(response.text.split()), 120)}). "
-                'Point "hits" at the list of hits.'
+            raise ForeignError(
+                f"the reply has no list at {path}",
+                brief(" ".join(response.text.split()), 120),
+                'Point "hits" at the list of hits',
             )
         return [self._reader.read(self._fields(item)) for item in found[0]]
 
