@@ -3,12 +3,14 @@
 import hashlib
 import re
 from datetime import datetime
+from json import detect_encoding
 
 from dejaqa.compare.response import Response, media_type_of
-from dejaqa.suite.text import marked_encoding
 
 _CHARSET = re.compile(r"""charset=["']?([\w.:-]+)""", re.IGNORECASE)
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,60}encoding=["']([\w.:-]+)""")
+# A byte order mark, or two Latin letters in UTF-16. Binary bodies have zero bytes too.
+_UNICODE = re.compile(rb"\xef\xbb\xbf|\xff\xfe|(\0\0)?\xfe\xff|([^\0]\0){2}|(\0[^\0]){2}")
 # Services declare these and send the larger set, which browsers allow.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949"}
 _TEXTUAL = re.compile(r"text/.*|.*[/+](json|xml|yaml|javascript|x-ndjson|x-www-form-urlencoded)")
@@ -16,7 +18,7 @@ _BINARY = re.compile(r"(image|audio|video|font)/(?!svg).*|application/(pdf|zip|g
 
 
 def decode(content: bytes, headers: dict[str, str]) -> str | None:
-    """The body as text, or None if it is binary."""
+    """The body as text, or None if it is binary. Baselines hold it, so the order is a format."""
     media_type = media_type_of(headers)
     if content and _BINARY.fullmatch(media_type):
         return None
@@ -24,7 +26,7 @@ def decode(content: bytes, headers: dict[str, str]) -> str | None:
     in_xml = _XML_ENCODING.match(content)
     stated = declared[1] if declared else in_xml and in_xml[1].decode()
     for encoding in (
-        marked_encoding(content),
+        _UNICODE.match(content) and detect_encoding(content),
         _SUPERSETS.get((stated or "").lower(), stated),
         "utf-8",
     ):

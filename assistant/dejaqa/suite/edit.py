@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
+from json import detect_encoding
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ import yaml
 from dejaqa.errors import SuiteError, UsageError
 from dejaqa.suite.load import load_suite, parse_suite
 from dejaqa.suite.request import written_name
-from dejaqa.suite.text import decode_file, marked_encoding, read_bytes
+from dejaqa.suite.text import decode_file, read_bytes
 from dejaqa.suite.yaml_tree import compose, read_tree
 from dejaqa.writing import write_whole
 
@@ -121,7 +122,7 @@ class Source:
     def __init__(self, path: Path) -> None:
         content = read_bytes(path)
         self._path = path
-        self._encoding = marked_encoding(content) or "utf-8"
+        self._encoding = detect_encoding(content)
         self._text = decode_file(content, path)
         self.newline = "\r\n" if "\r\n" in self._text else "\n"
         self._starts = [0, *(found.end() for found in _BREAK.finditer(self._text))]

@@ -1,28 +1,9 @@
 """Reading a text file however an editor saved it."""
 
-import codecs
+from json import detect_encoding
 from pathlib import Path
 
 from dejaqa.errors import UsageError
-
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-]
-
-
-def marked_encoding(content: bytes) -> str | None:
-    """The encoding that a byte order mark announces, or that UTF-16's zero bytes give away."""
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    zeros = [byte == 0 for byte in content[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else None
 
 
 def read_bytes(path: Path) -> bytes:
@@ -37,8 +18,9 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode_file(content: bytes, path: Path) -> str:
+    """UTF-8, -16 or -32. A code page is never guessed, since a wrong guess would go unnoticed."""
     try:
-        return content.decode(marked_encoding(content) or "utf-8")
+        return content.decode(detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}:{line}: the text is not UTF-8. Save the file as UTF-8.") from None

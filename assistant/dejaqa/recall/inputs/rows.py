@@ -10,7 +10,7 @@ from typing import Any
 
 from dejaqa.errors import UsageError
 from dejaqa.suite.csv_rows import find_heading, rows_under
-from dejaqa.suite.text import decode_file, marked_encoding, read_bytes
+from dejaqa.suite.text import decode_file, read_bytes
 from dejaqa.suite.yaml_tree import Bare, read_tree
 
 Row = tuple[int, Any]
@@ -25,12 +25,12 @@ _TREC_TEXT = {
 
 
 def read_file(path: Path, encoding: str | None = None) -> str:
-    """`encoding` is for files that are not Unicode, as Excel saves CSV in many countries."""
+    """One `encoding` serves all of an entry's files, so it is for those not in Unicode."""
     content = read_bytes(path)
     try:
         return re.sub("\r\n?", "\n", decode_file(content, path))
     except UsageError as error:
-        if not encoding or marked_encoding(content):
+        if not encoding or json.detect_encoding(content) != "utf-8":
             raise UsageError(
                 f"{error} In a suite you may name its encoding instead, like `encoding: gbk`."
             ) from None
