@@ -156,3 +156,9 @@ def test_a_tangle_of_schemas_gives_few_lines(importer):
     operation = {"parameters": body, "responses": {"200": {"schema": fields["f0"]}}}
     ran = importer({"swagger": "2.0", "definitions": schemas, "paths": {"/a": {"put": operation}}})
     assert len(importer.text.splitlines()) < 150 and "deepest fields" in ran.out
+
+
+def test_a_parameter_in_an_unknown_place_is_named(importer):
+    city = {"name": "city", "in": "QUERY", "required": True}
+    ran = importer({"openapi": "3.0.0", "paths": {"/pets": {"get": {"parameters": [city]}}}})
+    assert 'does not know its "in"' in ran.out and "city" in ran.out

@@ -72,6 +72,7 @@ def test_a_spreadsheet_holds_expectations_and_filters():
         ("q.csv", "id,words\n1,a\n", 'no column is headed "text"'),
         ("q.csv", "id,text\n1,a\n1,b\n", 'q.csv:3: the id "1" is also at q.csv:2'),
         ("q.csv", "id,text\n1,\n", 'q.csv:2: this query has no "text"'),
+        ("q.csv", "text;min_score\na;0,5\n", "must be a number, written like 0.5"),
         ("q.jsonl", '{"text": "a"}\n{"text"\n', "q.jsonl:2: not valid JSON"),
         ("q.yaml", "text: a\n", "this is no list"),
         ("q.yaml", "- text: a\n- text: b\n  k: many\n", 'q.yaml:2: "k"'),

@@ -30,6 +30,8 @@ def test_rows_are_named_by_a_column_a_product_or_a_template(project):
         ("rows.csv", b'id,city\n007,S\xc3\xa3o/Paulo\n7,"a, b"\n'),
         ("rows.csv", "id;city;\r\n007;São/Paulo;\r\n;;\r\n7;a, b;\r\n".encode("utf-8-sig")),
         ("rows.csv", "sep=;\nid;city\n007;São/Paulo\n7;a, b".encode()),
+        ("rows.csv", "Users, by city\n\nID;City\n007;São/Paulo\nID;City\n7;a, b".encode()),
+        ("rows.csv", "id|city\r007|São/Paulo\r7|a, b".encode("utf-32-le")),
         ("rows.tsv", "id\tcity\n007\tSão/Paulo\n7\ta, b".encode("utf-16")),
         ("rows.yaml", "- {id: 007, city: São/Paulo}\n- {id: 7, city: 'a, b'}".encode()),
     ],
@@ -63,6 +65,14 @@ def test_a_bad_table_is_named(project, table, message):
     with pytest.raises(SuiteError, match=r"shop\.yaml:5") as raised:
         names(project, f"- {{name: u, path: '/{{{{id}}}}', each: {table}}}")
     assert message in str(raised.value)
+
+
+def test_a_heading_in_another_case_replaces_no_variable(project, service):
+    Path("rows.csv").write_text("id,Region\n7,north\n")
+    request = "- {name: u, path: '/{{region}}/{{id}}', each: rows.csv}"
+    project.suite(request, top="variables: {region: eu}")
+    project.record("--samples", "1")
+    assert [call.path for call in service.calls] == ["/eu/7"]
 
 
 def test_each_row_has_its_own_baseline_and_the_entrys_rules(project, service):

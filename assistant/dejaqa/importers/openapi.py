@@ -106,6 +106,8 @@ class _Spec:
         for (place, name), parameter in by_name.items():
             if name and place in ("path", "query", "header", "cookie"):
                 add_parameter(call, parameter, refs, self._is_swagger)
+            elif name and place not in ("body", "formData"):
+                call.note('A parameter is not sent, since OpenAPI does not know its "in"', name)
         consumes = operation.get("consumes", self._spec.get("consumes"))
         content = table(refs.resolved(operation.get("requestBody")).get("content"))
         add_body(call, content or swagger_content([*by_name.values()], consumes), refs)

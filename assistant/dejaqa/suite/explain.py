@@ -19,7 +19,7 @@ _EXPECTED = {
     "bool_parsing": "true or false",
     "bool_type": "true or false",
     "int_parsing": "a whole number",
-    "float_parsing": "a number",
+    "float_parsing": "a number, written like 0.5",
 }
 _ENTRIES = {
     "requests": "request",

@@ -51,11 +51,14 @@ def _place_entries(suite: Suite, tree: Table, path: Path) -> dict[str, int]:
     """The line of each name. Also turns each table into its rows."""
     lines: dict[str, int] = {}
     rows: list[Request] = []
+    defined = set(suite.variables).union(
+        *(e.variables for e in suite.environments.values()), *(s.capture for s in suite.steps)
+    )
     for section in _SECTIONS:
         for entry, table in zip(getattr(suite, section), tree.get(section) or [], strict=True):
             names, is_table = [entry.name], False
             if isinstance(entry, Request):
-                expanded = expand(entry, path.parent, f"{path}:{table.line}")
+                expanded = expand(entry, path.parent, f"{path}:{table.line}", defined)
                 names, is_table = [row.name for row in expanded], entry.each is not None
                 rows += expanded
             elif isinstance(entry, Check):

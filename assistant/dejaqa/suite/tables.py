@@ -18,12 +18,12 @@ from dejaqa.suite.yaml_tree import Bare, as_json, read_tree
 Values = dict[str, Json]
 
 
-def expand(request: Request, folder: Path, where: str) -> list[Request]:
+def expand(request: Request, folder: Path, where: str, defined: set[str]) -> list[Request]:
     """A row is named by the slots in the request's name, or else by its first public column."""
     if request.each is None:
         return [request]
     try:
-        rows = _rows(request.each, folder, {*request.slots, *names_in(request.name)})
+        rows = _rows(request.each, folder, {*request.slots, *names_in(request.name)}, defined)
     except UsageError as error:
         raise SuiteError(f'{where}: "each" in request "{request.name}": {error}') from None
     if not rows or not all(rows):
@@ -59,7 +59,9 @@ def _name(written: str, row: Values, number: int, width: int, where: str) -> str
     return f"{written}[{','.join(shown[:width]) or number}]"
 
 
-def _rows(table: str | list[Values] | Values, folder: Path, slots: set[str]) -> list[Values]:
+def _rows(
+    table: str | list[Values] | Values, folder: Path, slots: set[str], defined: set[str]
+) -> list[Values]:
     if isinstance(table, dict):
         columns = [as_list(values) for values in table.values()]
         return [dict(zip(table, values, strict=True)) for values in product(*columns)]
@@ -68,9 +70,14 @@ def _rows(table: str | list[Values] | Values, folder: Path, slots: set[str]) -> 
     text = read_text(file := folder / table)
     if file.suffix.lower() in (".csv", ".tsv"):
         heading = find_heading(text, slots) or find_heading(text)
-        found = rows_under(heading, text, file) if heading else ()
+        found = [row for _, row in rows_under(heading, text, file)] if heading else []
+        # A heading such as "City" fills a {{city}} that nothing else would.
+        unfilled = {slot.lower(): slot for slot in slots.difference(defined, *found[:1])}
         # A cell is read as an unquoted YAML value is: 7 is a number, and 007 is text.
-        return [{name: as_json(Bare(cell)) for name, cell in row.items()} for _, row in found]
+        return [
+            {n if n in slots else unfilled.get(n.lower(), n): as_json(Bare(row[n])) for n in row}
+            for row in found
+        ]
     rows = as_json(read_tree(text, str(file)))
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise UsageError(f"{file} is no table. Make it a list of mappings, or a .csv file.")
