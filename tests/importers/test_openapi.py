@@ -132,6 +132,7 @@ def test_references_reach_files_and_never_the_network(importer, service):
         ("my parts/a.yaml#/Up", True),
         ("#/x-all/first", False),
         ("#/openapi/0/x", False),
+        ("my parts/a.yaml#/Lost", False),
         ("gone.yaml", False),
         ("gone.yaml#/Limit", False),
         ("my parts", False),
@@ -141,12 +142,12 @@ def test_references_reach_files_and_never_the_network(importer, service):
 def test_a_reference_is_followed_or_named(importer, ref, is_found):
     limit = {"name": "n", "in": "query", "required": True, "example": 5}
     parts = {"a/b": limit, "Next": {"$ref": "#/a~1b"}, "Up": {"$ref": "../limit.json"}}
-    importer.write("my parts/a.yaml", parts)
+    importer.write("my parts/a.yaml", parts | {"Lost": {"$ref": "#/none"}})
     importer.write("limit.json", limit)
     paths = {"/pets": {"get": {"parameters": [{"$ref": ref}]}}}
     ran = importer({"openapi": "3.0.0", "x-all": [limit], "paths": paths})
     assert importer.request("GET /pets").query == ({"n": ["5"]} if is_found else {})
-    assert ("leads nowhere" in ran.out) != is_found
+    assert ("leads nowhere" in ran.out) != is_found and "file:" not in ran.out
 
 
 def test_a_tangle_of_schemas_gives_few_lines(importer):
@@ -161,4 +162,4 @@ def test_a_tangle_of_schemas_gives_few_lines(importer):
 def test_a_parameter_in_an_unknown_place_is_named(importer):
     city = {"name": "city", "in": "QUERY", "required": True}
     ran = importer({"openapi": "3.0.0", "paths": {"/pets": {"get": {"parameters": [city]}}}})
-    assert 'does not know its "in"' in ran.out and "city" in ran.out
+    assert 'does not know its "in"' in ran.out and "city" in importer.text

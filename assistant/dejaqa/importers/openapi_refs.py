@@ -22,7 +22,8 @@ from dejaqa.suite.text import read_text
 class Refs:
     def __init__(self, spec: Table, draft: Draft) -> None:
         self._draft = draft
-        uri = (draft.source.parent.resolve() / draft.source.name).as_uri()
+        self._folder = draft.source.parent.resolve()
+        uri = (self._folder / draft.source.name).as_uri()
         files: Registry[Any] = Registry(retrieve=cache(self._read))  # type: ignore[call-arg]
         self._resolver = files.with_resource(uri, Resource.opaque(spec)).crawl().resolver(uri)
 
@@ -49,7 +50,8 @@ class Refs:
             # Specs often leave out the slash that starts a pointer.
             node = self._resolver.lookup(re.sub("#(?=[^/])", "#/", ref, count=1)).contents
         if node is None:
-            self._draft.note("A $ref leads nowhere, so what it describes is missing", ref)
+            shown = ref.removeprefix(f"{self._folder.as_uri()}/")
+            self._draft.note("A $ref leads nowhere, so what it describes is missing", shown)
         return node
 
     def _read(self, uri: str) -> Resource[Any]:
