@@ -11,7 +11,7 @@ import pytest
 from dejaqa.agent.judge_model import chat_model
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Result
-from dejaqa.pytest_plugin.session import Session, describe_problem
+from dejaqa.pytest_plugin.session import Flags, Session, describe_problem
 from dejaqa.runs.python_checks import Checked, Fetched
 
 SUITE = "pytest"
@@ -85,6 +85,7 @@ class Checks:
         return result
 
     def _require_pass(self, session: Session, checked: Checked) -> Result:
-        for problem in session.settle(checked.suite, checked.report).values():
+        flags = Flags.of(self._config, self._test)
+        for problem in session.settle(checked.suite, checked.report, flags).values():
             pytest.fail(problem, pytrace=False)
         return checked.result

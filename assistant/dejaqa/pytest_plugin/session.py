@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,9 +19,8 @@ from dejaqa.context.targets import is_url
 from dejaqa.errors import UsageError
 from dejaqa.findings import Report, Result, Verdict
 from dejaqa.history.location import DEFAULT_FOLDER
-from dejaqa.reports.news import can_be_accepted
 from dejaqa.reports.text import View, render_result
-from dejaqa.reports.wording import plain_text
+from dejaqa.reports.wording import Commands, plain_text
 from dejaqa.suite.model import Suite
 from dejaqa.workspace import Workspace
 
@@ -30,6 +30,29 @@ _REASON = "pytest --dejaqa-accept"
 
 class DejaqaWarning(UserWarning):
     """What the command line would print as a warning."""
+
+
+@dataclass(frozen=True)
+class Flags(Commands):
+    """Each names one test, since the bare flag would also take every other test's regression."""
+
+    is_suite: bool = False
+
+    @classmethod
+    def of(cls, config: pytest.Config, node: str, is_suite: bool = False) -> Flags:
+        """A node's id is from pytest's root, and a command is typed where pytest started."""
+        file, mark, test = node.partition("::")
+        typed = os.path.relpath(config.rootpath / file, config.invocation_params.dir)
+        return cls(typed + mark + test, is_suite=is_suite)
+
+    def _with(self, flag: str, name: str) -> str:
+        return shlex.join(["pytest", flag, self.target + f"::{name}" * self.is_suite])
+
+    def accept(self, name: str) -> str:
+        return self._with("--dejaqa-accept", name)
+
+    def record(self, name: str) -> str:
+        return self._with("--dejaqa-record", name)
 
 
 def _setting(config: pytest.Config, name: str) -> str | None:
@@ -85,22 +108,25 @@ class Session:
         sampling = Sampling(spread=float(os.environ.get("DEJAQA_SPREAD") or Sampling.spread))
         return cls(Workspace(store, options), records, adds, accepts, sampling)
 
-    def settle(self, suite: Suite, report: Report) -> dict[str, str]:
+    def settle(self, suite: Suite, report: Report, flags: Flags) -> dict[str, str]:
         """Accepts and exports as the flags ask. Returns what is wrong, by result."""
         for warning in report.warnings:
             warnings.warn(warning, DejaqaWarning, stacklevel=1)
-        problems = {r.name: problem for r in report.results if (problem := describe_problem(r))}
+        problems = {r.name: text for r in report.results if (text := describe_problem(r, flags))}
+        for result in (result for result in report.results if result.recorded):
+            _tell(f"Recorded {result.name}", result.notes)
         saved = [result.name for result in report.results if result.recorded]
         for result in report.results if self.accepts and report.run else ():
             if result.category.has_baseline and _differs(result):
                 assert report.run
                 try:
-                    self.workspace.accept(
+                    decision = self.workspace.accept(
                         suite, Acceptance((result.name,), run_id=report.run.id, reason=_REASON)
                     )
                 except UsageError as error:
                     problems[result.name] = f"{problems.get(result.name, '')}\n{error}".strip()
                 else:
+                    _tell(f"Accepted {result.name}", [v.summary for v in decision.versions])
                     saved.append(result.name)
                     problems.pop(result.name, None)
         self._export(suite, saved)
@@ -121,12 +147,14 @@ def _differs(result: Result) -> bool:
     return result.verdict in (Verdict.REGRESSED, Verdict.NEW) and not result.error
 
 
-def describe_problem(result: Result) -> str | None:
+def _tell(what: str, remarks: list[str]) -> None:
+    """A test that passes shows only its warnings. These are news, which `-W error` must let by."""
+    with warnings.catch_warnings(action="always", category=DejaqaWarning):
+        for remark in remarks:
+            warnings.warn(f"{what}: {remark}", DejaqaWarning, stacklevel=1)
+
+
+def describe_problem(result: Result, flags: Flags | None = None) -> str | None:
     if result.verdict is not Verdict.REGRESSED and not result.unchecked:
         return None
-    lines = render_result(result, View(datetime.now(UTC)))
-    if result.verdict is Verdict.NEW:
-        lines.append("  Record it:  pytest --dejaqa-record")
-    elif _differs(result) and result.category.has_baseline and can_be_accepted(result):
-        lines.append("  Intended?  pytest --dejaqa-accept")
-    return plain_text(lines)
+    return plain_text(render_result(result, View(datetime.now(UTC), flags)))

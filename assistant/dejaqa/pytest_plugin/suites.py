@@ -17,7 +17,7 @@ from filelock import FileLock
 from dejaqa.checks.recall import query_labels
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Category, Finding, Report, Verdict
-from dejaqa.pytest_plugin.session import Session, environment_of
+from dejaqa.pytest_plugin.session import Flags, Session, environment_of
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.recall import Recall
@@ -76,11 +76,11 @@ class SuiteFile(pytest.File):
     def _run(self) -> Ran:
         tests = [t for t in self.session.items if isinstance(t, SuiteTest) and t.path == self.path]
         chosen = {test.item.name: test.item for test in tests if not test.item.entry.skip}
-        ran = Ran()
+        ran, flags = Ran(), Flags.of(self.config, self.nodeid, is_suite=True)
         try:
             session = Session.of(self.config)
             for report in self._reports(session, list(chosen.values())):
-                ran.problems |= session.settle(self.suite, report)
+                ran.problems |= session.settle(self.suite, report, flags)
                 ran.of_queries |= {
                     result.name: _by_query(result.findings)
                     for result in report.results
