@@ -52,11 +52,7 @@ def test_an_unknown_deployment_is_not_taken_for_the_checkout(project, monkeypatc
     project.start({})
     project.suite(top="version: /version")
     ran = project.check()
-    assert (ran.code, ran.json["run"]["commit"], "`version` gave no commit" in ran.err) == (
-        0,
-        None,
-        True,
-    )
+    assert (ran.code, ran.json["run"]["commit"]) == (3, None)
 
 
 @pytest.mark.parametrize("later", [{"commit": "bbb"}, Reply({}, 502)])

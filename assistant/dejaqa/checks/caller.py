@@ -38,43 +38,47 @@ class Caller:
         self.withhold: Callable[[Step], str | None] = lambda _: None
         self._context = context
         self._done = self._total = 0
+        self._no_commit: str | None = None
 
     @property
     def warnings(self) -> list[str]:
         return list(dict.fromkeys(self.runner.warnings + self.sender.authenticator.warnings))
 
-    def await_ready(self) -> None:
+    def arrive(self, run: RunInfo) -> RunInfo:
+        """The checkout's commit says nothing of a shared server, so `version` replaces it."""
         if self.suite.ready:
             waiting = wait_until_ready(self.runner, self.suite.ready)
             self.obstacle = wait_for(waiting, self._context.options.stop)
-
-    def arrive(self, run: RunInfo) -> RunInfo:
-        """The checkout's commit says nothing of a shared server, so `version` replaces it."""
-        self.await_ready()
         return replace(run, commit=self._commit()) if self.suite.version else run
 
     def leave(self, run: RunInfo, entries: Iterable[Entry]) -> None:
-        """A run that spans two deployments has checked neither."""
-        if not (self.suite.version and run.commit):
-            return
-        if (now := self._commit() or self._commit()) != run.commit:
-            reason = (
-                f"the service went from {run.commit} to {now or 'an unknown version'} during "
-                "the run, so its results mix two deployments. Run it again."
-            )
+        """A run that spans two deployments has checked neither, and nor has one that may."""
+        if reason := self.redeployment(run) if run.commit else self._no_commit:
             for entry in entries:
                 if not entry.result.is_skipped:
                     entry.leave_unchecked(reason)
 
+    def redeployment(self, run: RunInfo) -> str | None:
+        if not (self.suite.version and run.commit) or (now := self._commit()) == run.commit:
+            return None
+        return (
+            f"the service went from {run.commit} to {now or 'an unknown version'} during "
+            "the run, so its results mix two deployments. Run it again."
+        )
+
     def _commit(self) -> str | None:
         if self.obstacle or not self.suite.version:
             return None
-        try:
-            asking = deployed_commit(self.runner, self.suite.version)
-            return wait_for(asking, self._context.options.stop)
-        except CallError as error:
-            self.runner.warnings.append(f"`version` gave no commit: {str(error).rstrip('.')}.")
-            return None
+        for _ in range(2):
+            try:
+                asking = deployed_commit(self.runner, self.suite.version)
+                return wait_for(asking, self._context.options.stop)
+            except CallError as error:
+                self._no_commit = (
+                    "`version` gave no commit, so the run may span two deployments: "
+                    f"{str(error).rstrip('.')}."
+                )
+        return None
 
     def expect(self, requests: list[Request], passes: int) -> None:
         needed = self.runner.with_providers(requests)

@@ -72,10 +72,13 @@ def outdated(
     imported = {version.id for version in versions if version.action == IMPORT}
     current = history.baselines(latest[0].run.suite, [stored.result.name for stored in latest])
     ahead = {name for name, baseline in current.items() if baseline.version.action != IMPORT}
+    deployed = max(latest, key=lambda stored: stored.id).run.commit
     for stored in latest:
         name, response = stored.result.name, responses.get(stored.id)
         if stored.line != context.line:
             reasons[name] = "on another branch"
+        elif suite and suite.version and deployed and stored.run.commit != deployed:
+            reasons[name] = "on another deployment"
         elif head and not (suite and suite.version) and stored.run.commit not in (None, head):
             reasons[name] = "at another commit"
         elif stored.baseline_id in imported and name in ahead:

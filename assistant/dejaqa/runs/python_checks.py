@@ -16,6 +16,8 @@ from pydantic import BaseModel, ValidationError
 from dejaqa.api.bodies import make_payload
 from dejaqa.api.capture import to_response
 from dejaqa.api.expectations import graphql_errors, unmet_values
+from dejaqa.api.pacing import is_rate_limit
+from dejaqa.api.personal.text import wherever_moved
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.secrets import sent_secrets
 from dejaqa.api.sender import Outcome, Sender
@@ -141,10 +143,15 @@ class _Fetcher(Caller):
     def _outcome(self, request: Request, live: Response, sent: Any) -> Outcome:
         redactor = self.sender.redactor
         redactor.learn(_secrets_of(sent, self))
-        stored = self.sender.pseudonyms.response(redactor.response(live), request.redact)
+        personal = [*request.redact, *wherever_moved(request.redact, live)]
+        stored = self.sender.pseudonyms.response(redactor.response(live), personal)
         expected = {at: (v, redactor.value(v)) for at, v in request.expect.values.items()}
         findings = graphql_errors(request, stored) + unmet_values(expected, live, stored)
-        return Outcome(stored, url=stored.url, findings=findings)
+        is_limited = is_rate_limit(live) and live.status not in request.expect.status
+        gap = f"it was rate limited ({live.status}). Slow the tests down." if is_limited else None
+        return Outcome(
+            stored, url=stored.url, findings=findings, gap=gap, is_rate_limited=is_limited
+        )
 
 
 def _pipeline(context: Context, suite: Suite, plan: Plan) -> Pipeline:

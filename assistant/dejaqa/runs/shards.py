@@ -22,9 +22,10 @@ def parse_shard(written: str) -> tuple[int, int]:
 def share_of(items: list[Item], caller: Caller, number: int, total: int) -> list[Item]:
     """The same on every runner: the largest chain goes to the shard that has least so far."""
     sizes, own = [0] * total, set()
-    for chain in sorted(_chains(items, caller), key=len, reverse=True):
+    due = {item.name for item in items if not item.entry.skip}
+    for chain in sorted(_chains(items, caller), key=lambda chain: -len(chain & due)):
         least = sizes.index(min(sizes))
-        sizes[least] += len(chain)
+        sizes[least] += len(chain & due)
         own |= chain if least + 1 == number else set()
     return [item for item in items if item.name in own]
 

@@ -8,7 +8,9 @@ from dejaqa.api.expectations import unexpected_status
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.checker import Run
 from dejaqa.checks.requests.rule_use import RuleUse
+from dejaqa.compare.judge import Comparison
 from dejaqa.compare.response import Response
+from dejaqa.compare.rules import goes_astray
 from dejaqa.compare.values import brief, is_within
 from dejaqa.compare.walk import UNSEEN
 from dejaqa.findings import Finding, Kind, Result, Verdict
@@ -145,7 +147,7 @@ class Looks:
             )
         if response.body.kind == "text" and variants[comparison.variant].latest.body.kind == "json":
             entry.responses = [redaction.error_page(response)]
-        result.error = privacy.OTHER_KEY if lacks_key else None
+        result.error = privacy.OTHER_KEY if lacks_key else _lost_rule(request, comparison, response)
         for sample in (sample for variant in variants for sample in variant.samples):
             sample.forget_body()
         entry.compared, result.muted = variants[comparison.variant].latest, comparison.muted
@@ -169,6 +171,20 @@ class Looks:
             )
             entry.sightings = [replace(s, since=since) for s in part.in_whole(comparison.sightings)]
         return comparison.findings
+
+
+def _lost_rule(request: Request, comparison: Comparison, response: Response) -> str | None:
+    """A misspelt `exact` leaves muted the very value that it was written to check."""
+    matched = comparison.matched
+    if matched is None or not comparison.muted:
+        return None
+    for path in (path for path in request.exact if path not in request.optional):
+        if ("exact", path) not in matched and goes_astray(path, response.body.value):
+            return (
+                f"`exact: {path}` matches nothing, so what it means may be among the muted values. "
+                "Correct the path, or list it under `optional` too."
+            )
+    return None
 
 
 def _note_edits(result: Result, old: dict[str, str], new: dict[str, str]) -> None:

@@ -125,7 +125,8 @@ def _describe(
     if variant.latest.body.kind != "json":
         if rules.shape and variant.latest.body.kind != "empty":
             result.notes.append(
-                "Warning: it is not JSON, so `compare: shape` checks only that it is not empty."
+                "Warning: it is not JSON, so `compare: shape` checks only that it is not empty, "
+                "and that a table keeps its columns."
             )
         if variant.learn_lines():
             result.muted.append(Muted("$" if variant.latest.binary else "some lines", LEARNED))

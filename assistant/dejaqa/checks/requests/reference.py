@@ -47,12 +47,13 @@ class ReferenceChecker(RequestChecker):
         assert reference
         caller = _reference_caller(self.context, self.suite, reference.url)
         caller.withhold = candidate.withhold = partial(_withhold, caller, candidate, reference)
-        caller.await_ready()
+        there = caller.arrive(run.info)
         own = {request.name: request for request in caller.suite.requests}
         sampling = Sampling(reference.samples, reference.spread)
         passes = sample(caller, [own[item.name] for item in items], sampling)
         self._warnings = [f"on the reference, {warning}" for warning in caller.warnings]
-        sampled = {r.name: _baseline(run, r, passes) for r in requests_in(items)}
+        mixed = (reason := caller.redeployment(there)) and f"on the reference, {reason}"
+        sampled = {r.name: mixed or _baseline(run, r, passes) for r in requests_in(items)}
         usable = {name: found for name, found in sampled.items() if isinstance(found, Baseline)}
         entries = super().check(run, items, usable)
         for entry in (entry for entry in entries if entry.responses):
