@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -172,3 +173,35 @@ def test_a_run_that_does_not_use_it_loads_nothing(user):
     Path("test_it.py").write_text(dedent(source))
     Path("other.yaml").write_text("requests: []")
     assert (run(), Path("chroma_db").exists()) == ({"test_light": None}, False)
+
+
+@pytest.mark.parametrize("file", ["test_it.py", "shop.yaml"])
+def test_the_command_that_is_offered_records_no_other_test_s_regression(user, service, file):
+    def write(*names):
+        user.suite("\n".join(f"- {{name: test_{n}, path: /{n}}}" for n in names))
+        test = "def test_{0}(client, dejaqa_check): dejaqa_check(client.get('/{0}'))\n"
+        Path("test_it.py").write_text("".join(map(test.format, names)))
+
+    service["/old"], service["/new"] = {"score": 71}, {}
+    write("old")
+    run(file, "--dejaqa-record")
+    service["/old"] = {}
+    write("old", "new")
+    (offer,) = re.findall(r"Record it:  (.*)", run(file)["test_new"])
+    assert run(*shlex.split(offer)[1:]) == {"test_new": None}
+    assert failing(file) == ["test_old"]
+
+
+def test_recording_and_accepting_say_what_they_replaced(user, service):
+    Path("test_it.py").write_text("def test_a(client, dejaqa_check): dejaqa_check(client.get('/'))")
+
+    def output(flag, page):
+        service["/"] = page
+        command = [sys.executable, "-m", "pytest", "-p", "no:langsmith_plugin", flag]
+        return subprocess.check_output([*command, "-W", "error::UserWarning"], text=True)
+
+    output("--dejaqa-record", {"score": 71})
+    assert "differs from baseline version 1 at $.score" in output("--dejaqa-record", {})
+    assert "Accepted test_it.py::test_a: status: 200 -> 404" in output(
+        "--dejaqa-accept", Reply({}, 404)
+    )
