@@ -61,9 +61,9 @@ def sent_to(listener):
     "command",
     [
         ("ask", "search for score"),
-        ("chat",),
-        ("doctor",),
-        ("check", "shop.yaml", "--explain"),
+        pytest.param(("chat",), marks=pytest.mark.full),
+        pytest.param(("doctor",), marks=pytest.mark.full),
+        pytest.param(("check", "shop.yaml", "--explain"), marks=pytest.mark.full),
     ],
     ids=lambda command: command[0],
 )
@@ -78,14 +78,12 @@ def test_a_key_and_tracing_settings_send_nothing(regressed, listener, command):
     assert (listener.calls, OFF in said) == ([], True), said
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "variables",
     [
         {"LANGCHAIN_TRACING": "true", "LANGCHAIN_HANDLER": "langchain"},
-        pytest.param(
-            {"LANGSMITH_TRACING_V2": "true", "LANGSMITH_OTEL_ENABLED": "true"},
-            marks=pytest.mark.full,
-        ),
+        {"LANGSMITH_TRACING_V2": "true", "LANGSMITH_OTEL_ENABLED": "true"},
     ],
     ids=["first generation", "opentelemetry"],
 )
@@ -101,7 +99,10 @@ def test_the_assistant_is_traced_on_its_own_setting(regressed, listener):
     assert b"what is failing?" in sent_to(listener)
 
 
-@pytest.mark.parametrize("command", [("check", "shop.yaml"), ("ask", "check support")])
+@pytest.mark.parametrize(
+    "command",
+    [pytest.param(("check", "shop.yaml"), marks=pytest.mark.full), ("ask", "check support")],
+)
 def test_the_users_bot_keeps_its_tracing_and_the_judge_has_none(project, listener, model, command):
     Path("bot.py").write_text(BOT)
     project.suite("[]", top=SCRIPT)
@@ -121,7 +122,10 @@ def test_a_key_alone_gives_the_probes_no_judge(project, listener, monkeypatch):
     assert listener.calls == []
 
 
-@pytest.mark.parametrize(("wish", "is_in_file"), [("traces", False), ("server", True)])
+@pytest.mark.parametrize(
+    ("wish", "is_in_file"),
+    [pytest.param("traces", False, marks=pytest.mark.full), ("server", True)],
+)
 def test_the_index_ignores_the_settings_of_the_users_own_chroma(
     regressed, listener, is_in_file, wish
 ):

@@ -22,7 +22,11 @@ from support.service import Reply
 
 
 @pytest.mark.parametrize(
-    "file", sorted(QUESTIONS.parent.glob("*.yaml")), ids=lambda file: file.stem
+    "file",
+    [
+        pytest.param(file, id=file.stem, marks=() if file == QUESTIONS else pytest.mark.full)
+        for file in sorted(QUESTIONS.parent.glob("*.yaml"))
+    ],
 )
 def test_the_planner_passes_the_evaluation(file):
     marks = list(mark_all(load_cases(file), Settings.load()))
