@@ -87,18 +87,14 @@ def _read_token(response: Response) -> Token:
     return Token(value, good_until, renewal if isinstance(renewal, str) else None)
 
 
-def command_words(command: str | list[str]) -> list[str]:
+def command_words(command: str | list[str], what: str = "the token command") -> list[str]:
     """Split before any slot is filled, and run with no shell, so that a value stays one word."""
     try:
         words = shlex.split(command) if isinstance(command, str) else command
     except ValueError as error:
-        raise CallError(
-            f"the token command cannot be read ({error}). Correct its quotes."
-        ) from None
+        raise CallError(f"{what} cannot be read ({error}). Correct its quotes.") from None
     if not words or (isinstance(command, str) and {"|", "&&", "||"} & {*words}):
-        raise CallError(
-            'the token command is empty or needs a shell. For a pipe, write [sh, -c, "a | b"].'
-        )
+        raise CallError(f'{what} is empty or needs a shell. For a pipe, write [sh, -c, "a | b"].')
     return words
 
 

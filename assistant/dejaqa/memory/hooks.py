@@ -48,10 +48,7 @@ async def _output(link: Link, hook: Call | Command | Python, slots: dict[str, Js
 async def _run_command(link: Link, hook: Command, known: dict[str, Json]) -> str:
     """Its output goes to files: a server that it starts would hold a pipe open."""
     builder = link.around.builder
-    try:
-        words = [builder.variables.text(word, known) for word in command_words(hook.command)]
-    except CallError as error:
-        raise CallError(str(error).replace("token command", "command")) from None
+    words = [builder.variables.text(w, known) for w in command_words(hook.command, "the command")]
     with TemporaryFile() as out, TemporaryFile() as err:
         try:
             process = await asyncio.create_subprocess_exec(
