@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from dejaqa.recall.evaluation import evaluate
     from dejaqa.recall.retrievers.chroma import ChromaIndex
     from dejaqa.recall.retrievers.faiss import FaissIndex
+    from dejaqa.records import Safety
     from dejaqa.workspace import Workspace
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "Options",
     "Report",
     "Result",
+    "Safety",
     "Sampling",
     "Severity",
     "Verdict",
@@ -38,6 +40,7 @@ _HOMES = {
     "ChromaIndex": "recall.retrievers.chroma",
     "DejaqaError": "errors",
     "FaissIndex": "recall.retrievers.faiss",
+    "Safety": "records",
     "Workspace": "workspace",
     "evaluate": "recall.evaluation",
     "probe": "memory.standalone",

@@ -86,6 +86,8 @@ class Verdict(StrEnum):
 
 AGAINST = "against"
 """The kind of a run that was compared with a live deployment, and with no baseline."""
+CALL = "call"
+"""The kind of a run of one request that someone asked for in conversation."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,11 @@ class Finding:
     @property
     def severity(self) -> Severity:
         return self.kind.severity
+
+    @property
+    def is_news(self) -> bool:
+        """Whether accepting the response would change what the baseline says of it."""
+        return self.kind not in (Kind.LATENCY, Kind.FLAKY) and not self.known
 
     def fails(self, threshold: Severity = Severity.CHANGED) -> bool:
         return self.known is None and self.severity.rank <= threshold.rank

@@ -3,30 +3,36 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from dejaqa.baselines import accept, export, variants, versions
-from dejaqa.baselines.decisions import Decision
 from dejaqa.baselines.export import Exported
 from dejaqa.checks.caller import Caller
 from dejaqa.compare.response import Response
 from dejaqa.context.context import Context
-from dejaqa.context.options import Acceptance, Options, Sampling
+from dejaqa.context.options import Acceptance, Fetched, Options, Sampling
 from dejaqa.context.provenance import Provenance
 from dejaqa.context.suite_names import identified
 from dejaqa.context.targets import open_target
 from dejaqa.errors import CallError
 from dejaqa.findings import Finding, Report, Severity
-from dejaqa.history.location import Location
-from dejaqa.history.records import StoredResult, Version
+from dejaqa.history.location import locate
 from dejaqa.history.store import Store
+from dejaqa.location import Location
 from dejaqa.queries.history import History
+from dejaqa.queries.release import release_of
+from dejaqa.queries.status import current_results
+from dejaqa.records import Checked, Decision, Observation, Release, StoredResult, Suites, Version
 from dejaqa.runs.pipeline import Pipeline, Plan
-from dejaqa.runs.python_checks import Checked, Fetched, check_response, check_retriever
+from dejaqa.runs.python_checks import check_response, check_retriever
+from dejaqa.runs.writes import narrowed, writes_of
 from dejaqa.suite.model import Suite
+from dejaqa.suite.request import Request, Step
+from dejaqa.suite.selection import Item
+from dejaqa.upkeep import doctor
 from dejaqa.upkeep.chat_log import ChatLog
 from dejaqa.upkeep.store import Upkeep
 
@@ -44,11 +50,18 @@ class Workspace:
         provenance: Provenance | None = None,
         must_exist: bool = False,
     ) -> None:
-        self.context = Context(
-            Store(Location.of(store), must_exist),
+        self._context = Context(
+            Store(locate(store), must_exist),
             options or Options(),
             provenance or Provenance.detect(),
         )
+
+    @staticmethod
+    def examine(store: str | None, suite: Path | None, environment: str) -> Iterator[Observation]:
+        """Whether they can be used from this machine. It makes no store, and calls no request."""
+        yield from doctor.examine_store(store)
+        if suite:
+            yield Observation.of("suite", lambda: doctor.examine_suite(suite, environment))
 
     def __enter__(self) -> Self:
         return self
@@ -57,34 +70,56 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        self.context.store.close()
+        self._context.store.close()
 
     def using(self, provenance: Provenance | None = None, **options: Any) -> Workspace:
         """The same store with other `Options`, such as another environment."""
         other = copy.copy(self)
-        other.context = Context(
-            self.context.store,
-            replace(self.context.options, **options),
-            provenance or self.context.provenance,
+        other._context = Context(
+            self._context.store,
+            replace(self.options, **options),
+            provenance or self.provenance,
         )
         return other
 
     @property
+    def options(self) -> Options:
+        return self._context.options
+
+    @property
+    def provenance(self) -> Provenance:
+        return self._context.provenance
+
+    @property
+    def branch(self) -> str:
+        return self._context.branch
+
+    @property
+    def location(self) -> Location:
+        return self._context.store.location
+
+    @property
     def history(self) -> History:
-        return History(self.context)
+        return History(self._context)
 
     @property
     def chat(self) -> ChatLog:
-        return ChatLog(self.context)
+        return ChatLog(self._context)
 
     @property
     def upkeep(self) -> Upkeep:
-        return Upkeep(self.context)
+        return Upkeep(self._context)
 
     def suite(self, target: Target) -> Suite:
         """Loaded, and under the name that this store has for it."""
         loaded = target if isinstance(target, Suite) else open_target(target)
-        return identified(self.context, loaded)
+        return identified(self._context, loaded)
+
+    def _suites(self, target: Target | Suites | None) -> Suites:
+        if isinstance(target, Mapping):
+            return target
+        suite = self.suite(target) if target else None
+        return {suite.name: suite} if suite else self.history.suites()
 
     def record(
         self,
@@ -96,7 +131,7 @@ class Workspace:
         tags: Sequence[str] = (),
     ) -> Report:
         plan = Plan(None, sampling or Sampling(), only, tags, more, reason)
-        return Pipeline(self.context, self.suite(target), plan).run()
+        return Pipeline(self._context, self.suite(target), plan).run()
 
     def check(
         self,
@@ -112,7 +147,7 @@ class Workspace:
         A tag that starts with `!` leaves out what has it.
         """
         plan = Plan(fail_on, record_new, only, tags, kind=kind)
-        return Pipeline(self.context, self.suite(target), plan).run()
+        return Pipeline(self._context, self.suite(target), plan).run()
 
     def check_response(
         self,
@@ -128,7 +163,7 @@ class Workspace:
     ) -> Checked:
         """Judges or records a response of httpx or requests. `rules` are as in a suite."""
         plan = Plan(None, sampling or Sampling(), more=more) if record or more else Plan(fail_on)
-        return check_response(self.context, suite, name, response, rules, plan)
+        return check_response(self._context, suite, name, response, rules, plan)
 
     def check_retriever(
         self,
@@ -142,43 +177,59 @@ class Workspace:
     ) -> Checked:
         """Judges or records an index, a store or a function. `settings` are as in `recall`."""
         plan = Plan(None, Sampling()) if record else Plan(Severity.CHANGED)
-        return check_retriever(self.context, suite, name, retriever, queries, settings, plan)
+        return check_retriever(self._context, suite, name, retriever, queries, settings, plan)
 
     def export(self, folder: Path, target: Target | None = None) -> Exported:
         """The baselines of one suite, or of every suite in the store."""
-        named = self.suite(target) if target else None
-        suites = {named.name: named} if named else self.history.suites()
-        return export.export(self.context, dict(suites), folder)
+        return export.export(self._context, dict(self._suites(target)), folder)
+
+    def status(
+        self, target: Target | Suites | None = None, environment: str | None = None
+    ) -> Release:
+        """Whether one suite, or every suite in the store, is safe to release. It calls nothing."""
+        return release_of(self._context, self._suites(target), environment)
+
+    def current(self, suites: Suites, request: str | None = None) -> list[StoredResult]:
+        """The last results, judged by the baselines and rules that hold now."""
+        return current_results(self._context, suites, request)
+
+    def writes(self, suite: Suite, names: Sequence[str]) -> list[Step | Item]:
+        """What a check of these names would send that may change data."""
+        return writes_of(self._context, suite, names)
+
+    def narrowed(self, suite: Suite, request: Request) -> Suite:
+        """Without the set-up and clean-up that this request does not need."""
+        return narrowed(self._context, suite, request)
 
     def fetch(self, target: Target) -> Response:
         """The redacted response to a target's last request. It is not stored."""
         suite = self.suite(target)
         request = suite.requests[-1]
-        outcome = Caller(suite, self.context).one_pass([request])[request.name]
+        outcome = Caller(suite, self._context).one_pass([request])[request.name]
         if outcome.response is None:
             raise CallError(outcome.error)
         return outcome.response
 
     def accept(self, target: Target, acceptance: Acceptance | None = None) -> Decision:
-        return accept.accept(self.context, self.suite(target), acceptance or Acceptance())
+        return accept.accept(self._context, self.suite(target), acceptance or Acceptance())
 
     def pending(self, target: Target, run_id: int | None = None) -> list[StoredResult]:
         """What there is to accept."""
-        return accept.pending(self.context, self.suite(target), run_id)
+        return accept.pending(self._context, self.suite(target), run_id)
 
     def changes_at(self, target: Target, stored: StoredResult, path: str) -> list[Finding]:
         """What accepting only that JSONPath of a result would take."""
-        return accept.changes_at(self.context, self.suite(target), stored, path)
+        return accept.changes_at(self._context, self.suite(target), stored, path)
 
     def undoable(self, target: Target, names: Sequence[str] = ()) -> list[Version]:
         """The versions that `undo` would end."""
-        with self.context.store.database.read() as connection:
-            return versions.undoable(connection, self.context, self.suite(target), list(names))
+        with self._context.store.database.read() as connection:
+            return versions.undoable(connection, self._context, self.suite(target), list(names))
 
     def undo(
         self, target: Target, names: Sequence[str] = (), only_ids: Sequence[int] = ()
     ) -> Decision:
-        return versions.undo(self.context, self.suite(target), list(names), tuple(only_ids))
+        return versions.undo(self._context, self.suite(target), list(names), tuple(only_ids))
 
     def promote(
         self,
@@ -189,14 +240,14 @@ class Workspace:
         reason: str | None = None,
     ) -> Decision:
         return versions.promote(
-            self.context, self.suite(target), list(names), branch, force, reason
+            self._context, self.suite(target), list(names), branch, force, reason
         )
 
     def name_variant(self, target: Target, request: str, variant: str, name: str) -> Decision:
         """`variant` is its present name, or its number from 1."""
-        return variants.rename(self.context, self.suite(target), request, variant, name)
+        return variants.rename(self._context, self.suite(target), request, variant, name)
 
     def retire_variant(
         self, target: Target, request: str, variant: str, reason: str | None = None
     ) -> Decision:
-        return variants.retire(self.context, self.suite(target), request, variant, reason)
+        return variants.retire(self._context, self.suite(target), request, variant, reason)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from dejaqa.context.provenance import Provenance
-from dejaqa.queries.history import Subject
+from dejaqa.records import Subject
 from dejaqa.workspace import Workspace
 from speed import fetch, long_history, newman, rows
 from speed.bench import CONCURRENCY, DEJAQA, STORE, Bench, Project

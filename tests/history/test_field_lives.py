@@ -25,7 +25,7 @@ def test_spells_are_those_of_every_result_in_turn(project, service, request, led
             had_score[name, run_id] = "score" in body
         project.run("check", "shop.yaml", "--branch", branch)
 
-    with Workspace(store) as workspace, workspace.context.store.database.read() as connection:
+    with Workspace(store) as workspace, workspace._context.store.database.read() as connection:
         for line in (DEFAULT_LINE, "fix", "never-checked"):
             lives = field_lives(connection, "score", line)
             every = list_results(connection, in_past_of(line))[::-1]

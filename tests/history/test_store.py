@@ -50,7 +50,7 @@ def layout(connection):
 
 @pytest.mark.usefixtures("either_store")
 def test_the_migrations_build_exactly_the_schema_of_a_new_store():
-    with Workspace() as workspace, workspace.context.store.database.write() as connection:
+    with Workspace() as workspace, workspace._context.store.database.write() as connection:
         new = layout(connection)
         assert MigrationContext.configure(connection).get_current_revision() == REVISION
         metadata.drop_all(connection)
@@ -154,7 +154,7 @@ def crash_inside_a_write():
     code = (
         "import os; from dejaqa.workspace import Workspace; "
         "from dejaqa.history.search.similar import Shapes;"
-        "store = Workspace().context.store;"
+        "store = Workspace()._context.store;"
         "store.index.use(Shapes(store.database), lambda v: (v.delete(['1']), os._exit(9)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 9

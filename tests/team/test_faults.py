@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from dejaqa.queries.diff import from_bytes
-from dejaqa.queries.history import Subject
+from dejaqa.records import Subject
 from dejaqa.workspace import Workspace
 from support.bot import bot_process
 from support.process import dejaqa

@@ -15,7 +15,7 @@ from support.service import Reply
 
 
 def rows_of(store=None):
-    with Workspace(store) as workspace, workspace.context.store.database.read() as connection:
+    with Workspace(store) as workspace, workspace._context.store.database.read() as connection:
         return {
             table.name: connection.execute(select(table).order_by(*table.primary_key)).all()
             for table in metadata.sorted_tables

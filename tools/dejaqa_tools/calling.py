@@ -12,14 +12,13 @@ from pydantic import Field
 
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.values import brief
+from dejaqa.context.calls import is_marked_unsafe, with_request
 from dejaqa.context.targets import is_url
 from dejaqa.errors import UsageError
-from dejaqa.findings import Report, Verdict
-from dejaqa.queries.history import Subject
+from dejaqa.findings import CALL, Report, Verdict
+from dejaqa.records import Subject
 from dejaqa.reports.text import render_report, render_result, summary
-from dejaqa.reports.wording import Line, plain_text
-from dejaqa.runs.calls import is_marked_unsafe, with_request
-from dejaqa.runs.writes import narrowed, writes_of
+from dejaqa.reports.wording import Line, place, plain_text
 from dejaqa.suite.chat.entry import Chat
 from dejaqa.suite.edit import add_request
 from dejaqa.suite.model import Suite
@@ -27,10 +26,9 @@ from dejaqa.suite.request import READS, Request, Step
 from dejaqa.suite.selection import Item
 from dejaqa.wording import listing
 from dejaqa_tools.arguments import AnySuite, Environment
-from dejaqa_tools.context import ToolContext, place
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Change, Evidence
 
-CALL = "call"
 Address = Annotated[str, Field(description="A path such as /users/42, or a whole URL.")]
 
 
@@ -55,8 +53,8 @@ def _writes(
     ctx: ToolContext, suite: Suite, environment: str, names: list[str]
 ) -> list[Step | Item]:
     """Those that a check of these names would send, and that need a yes."""
-    context = ctx.caller(suite, environment).context
-    return [] if ctx.allows_suite_writes else writes_of(context, suite, names)
+    workspace = ctx.caller(suite, environment)
+    return [] if ctx.allows_suite_writes else workspace.writes(suite, names)
 
 
 def _question(lead: str, writes: list[Step | Item]) -> str:
@@ -126,7 +124,7 @@ def _resolve(
         suite = ctx.suite() if suites else None
     base_url = ctx.base_url(suite, environment)
     found = with_request(suite, base_url, method, address, body)
-    guard = ctx.caller(suite, environment).context.options.guard
+    guard = ctx.caller(suite, environment).options.guard
     if guard and is_url(address):
         guard(address)
     return found
@@ -155,7 +153,7 @@ def before_call(
     environment = ctx.environment(environment)
     suite, request = _resolve(ctx, method, address, json_body, environment)
     url = _url(ctx, suite, address, environment)
-    needed = narrowed(ctx.caller(suite, environment).context, suite, request)
+    needed = ctx.caller(suite, environment).narrowed(suite, request)
     writes = [w for w in _writes(ctx, needed, environment, [request.name]) if w is not request]
     body = f" with the body {json_body}" if json_body else ""
     if not json_body and request.body_keys:
@@ -182,7 +180,7 @@ def call_api(
     environment = ctx.environment(environment)
     suite, request = _resolve(ctx, method, address, json_body, environment)
     workspace = ctx.caller(suite, environment)
-    needed = narrowed(workspace.context, suite, request)
+    needed = workspace.narrowed(suite, request)
     report = workspace.check(needed, [request.name], kind=CALL)
     lines = render_result(report.results[0], ctx.view)
     if report.results[0].verdict is Verdict.NEW:

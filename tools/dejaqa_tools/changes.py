@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-from dejaqa.compare.rules import Rules
 from dejaqa.compare.values import brief
 from dejaqa.errors import AmbiguousError, UsageError
 from dejaqa.findings import Category, Kind, Verdict
-from dejaqa.history.records import StoredResult
-from dejaqa.queries.history import Subject
 from dejaqa.queries.periods import Period, parse_period
-from dejaqa.queries.status import RECENT_RUNS, current_results, rules_of
-from dejaqa.queries.trends import differences_between, result_in
+from dejaqa.queries.trends import differences_between
+from dejaqa.records import StoredResult, Subject
 from dejaqa.reports.bug import render_bug
 from dejaqa.reports.history import describe_version
 from dejaqa.reports.text import render_findings, render_result
-from dejaqa.reports.wording import Line, run_label
+from dejaqa.reports.wording import Line, place, run_label
 from dejaqa.wording import count, listing
 from dejaqa_tools.arguments import AnyRequest, Environment, RequestName, When
-from dejaqa_tools.context import ToolContext, place
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
-from dejaqa_tools.status import current, later_news
+from dejaqa_tools.status import later_news
 
 
 def last_result(ctx: ToolContext, subject: Subject) -> StoredResult | None:
-    context = ctx.workspace.using(environment=subject.environment or "").context
-    suite = ctx.suites()[subject.suite or ""]
-    return next(iter(current_results(context, subject, suite)), None)
+    workspace, suite = ctx.workspace.using(environment=subject.environment), subject.suite or ""
+    return next(iter(workspace.current({suite: ctx.suites()[suite]}, subject.name)), None)
 
 
 def one_failure(ctx: ToolContext, request: str | None, environment: str) -> StoredResult:
@@ -34,7 +30,7 @@ def one_failure(ctx: ToolContext, request: str | None, environment: str) -> Stor
         stored = last_result(ctx, ctx.find(request, environment))
         failing = [stored] if stored and stored.result.verdict is Verdict.REGRESSED else []
     else:
-        failing = [s for s in current(ctx, environment) if s.result.verdict is Verdict.REGRESSED]
+        failing = [s for s in ctx.current(environment) if s.result.verdict is Verdict.REGRESSED]
     if len(failing) > 1:
         raise AmbiguousError(f"Which one: {listing([s.result.name for s in failing], 8)}?")
     if not failing:
@@ -80,15 +76,15 @@ def show_changes(
         lines += _last_failure(ctx, subject)
     accepted = [
         v
-        for v in ctx.history(environment).versions(subject, 10)
-        if v.action != "record" and not v.ended_as and v.line in ("", ctx.workspace.context.line)
+        for v in ctx.at(environment).history.versions(subject, 10)
+        if v.action != "record" and not v.ended_as and v.line in ("", ctx.workspace.history.line)
     ]
     lines += [f"Its baseline last changed in {describe_version(v, ctx.now)}" for v in accepted[:1]]
     return Evidence.of(lines, environment=environment).with_results([result], stored.run)
 
 
 def _last_failure(ctx: ToolContext, subject: Subject) -> list[Line]:
-    past = ctx.history(subject.environment or "").own_results(subject, RECENT_RUNS)
+    past = ctx.at(subject.environment or "").history.own_results(subject)
     for stored in past:
         for finding in (f for f in stored.result.findings if f.fails() and f.first_seen):
             first, last = (
@@ -114,11 +110,11 @@ def compare_responses(
     periods = [parse_period(text, ctx.now) if text else None for text in (before, after)]
     if periods[0] and periods[1] and old_place == new_place:
         periods.sort(key=lambda period: (period.start, period.run_id or 0) if period else ())
-    history, lines, same, changed = ctx.history(old_place), list[Line](), [], []
+    history, lines, same, changed = ctx.at(old_place).history, list[Line](), [], []
     for subject in ctx.select(request, old_place):
         name = subject.name or ""
-        old = result_in(history, subject, periods[0])
-        new = result_in(history, Subject(subject.suite, new_place, name), periods[1])
+        old = history.result_in(subject, periods[0])
+        new = history.result_in(Subject(subject.suite, new_place, name), periods[1])
         responses = history.responses([stored for stored in (old, new) if stored])
         if not (old and new and old.id in responses and new.id in responses):
             side = (
@@ -127,7 +123,7 @@ def compare_responses(
             lines.append(f"{name} has no stored response{side.rstrip()} to compare.")
             continue
         baseline = history.baselines(subject.suite or "", [name]).get(name)
-        rules = rules_of(ctx.suites()[subject.suite or ""], name) or Rules()
+        rules = ctx.rules(subject)
         found = differences_between(responses[old.id], responses[new.id], baseline, rules)
         span = f"from {_side(ctx, old, periods[0])} to {_side(ctx, new, periods[1])}"
         if found:
@@ -163,7 +159,7 @@ def compare_wording(
     wanted = ctx.find(request, environment).name if request else None
     reworded = [
         (stored.result, finding)
-        for stored in current(ctx, environment)
+        for stored in ctx.current(environment)
         if wanted in (None, stored.result.name)
         for finding in stored.result.findings
         if finding.kind is Kind.VALUE and (finding.before or "").startswith('"') and finding.after
@@ -201,7 +197,7 @@ def write_bug_report(
             f"{stored.result.name} has only `info` findings, so there is no bug to report."
         )
     is_request = stored.result.category is Category.REQUEST
-    response = ctx.history(environment).responses([stored])[stored.id] if is_request else None
+    response = ctx.at(environment).history.responses([stored])[stored.id] if is_request else None
     return Evidence.of(render_bug(stored, response), environment=environment).with_results(
         [stored.result]
     )

@@ -9,14 +9,13 @@ from pathlib import Path
 
 from dejaqa.api.building import Builder
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
-from dejaqa.context.context import base_url_of
-from dejaqa.context.options import Options
+from dejaqa.compare.rules import Rules
+from dejaqa.context.calls import host_guard
+from dejaqa.context.options import Options, base_url_of
 from dejaqa.errors import AmbiguousError, UsageError, did_you_mean
 from dejaqa.findings import Category, RunInfo
-from dejaqa.history.search.episodes import Embedder
-from dejaqa.queries.history import History, Subject
+from dejaqa.records import Embedder, StoredResult, Subject
 from dejaqa.reports.text import View
-from dejaqa.runs.calls import host_guard
 from dejaqa.suite.chat.entry import Chat
 from dejaqa.suite.model import Suite
 from dejaqa.wording import listing
@@ -59,8 +58,7 @@ class ToolContext:
         self, stop: threading.Event, author: str | None, about: RunInfo | None
     ) -> ToolContext:
         """With `about`, things are seen from that run's place and branch, and as of then."""
-        context = self.workspace.context
-        source = context.provenance.refreshed()
+        source = self.workspace.provenance.refreshed()
         source = replace(source, author=author or source.author)
         workspace = self.workspace.using(source, stop=stop)
         if about:
@@ -72,14 +70,14 @@ class ToolContext:
                 as_of_run=about.id,
                 base_url=about.base_url if is_usable else None,
             )
-        return replace(self, workspace=workspace, own_options=context.options)
+        return replace(self, workspace=workspace, own_options=self.workspace.options)
 
     def at_present(self) -> ToolContext:
         return replace(self, workspace=self.workspace.using(as_of_run=None))
 
     @property
     def now(self) -> datetime:
-        return self.workspace.context.options.clock()
+        return self.workspace.options.clock()
 
     @property
     def view(self) -> View:
@@ -125,7 +123,7 @@ class ToolContext:
             list(dict.fromkeys([*stated, *(s.environment or "" for s in subjects)])),
             self.workspace.history.field_names(),
             {r.address: r.name for r in sorted(requests, key=lambda r: not r.is_write)},
-            self.workspace.context.branch,
+            self.workspace.branch,
             groups,
             {item.name: [*item.entry.facts] for item in items if isinstance(item.entry, Chat)},
             [item.name for item in items if item.category is Category.RECALL],
@@ -133,23 +131,23 @@ class ToolContext:
 
     def environment(self, name: str | None) -> str:
         """The one named; else the session's; else, if the default was never run, the last run's."""
-        own = self.workspace.context.options.environment
+        own = self.workspace.options.environment
         if name and name != own:
             known = self.catalog().environments
             if name not in known:
                 raise UsageError(f'I know no environment "{name}".{_choices(name, known)}')
-        subjects = self.subjects()
-        if (
-            name
-            or own != DEFAULT_ENVIRONMENT
-            or not subjects
-            or any(s.environment == own for s in subjects)
-        ):
-            return name or own
-        return self.workspace.history.runs(Subject(subjects[-1].suite), 1)[0][0].environment
+        return name or self.workspace.history.likely_environment(self.suites())
 
-    def history(self, environment: str) -> History:
-        return self.workspace.using(environment=environment).history
+    def at(self, environment: str) -> Workspace:
+        return self.workspace.using(environment=environment)
+
+    def current(self, environment: str) -> list[StoredResult]:
+        return self.at(environment).current(self.suites())
+
+    def rules(self, subject: Subject) -> Rules:
+        suite = self.suites()[subject.suite or ""]
+        own = [r for r in suite.requests if r.name == subject.name] if suite else []
+        return suite.rules_for(own[0]) if suite and own else Rules()
 
     def find(self, name: str, environment: str) -> Subject:
         """A request by its name or its path, or as `suite/name` where several suites have it."""
@@ -189,20 +187,15 @@ class ToolContext:
             if subject.suite not in names or subject.name in names[subject.suite]
         ]
 
-    def _aimed_at(self, environment: str) -> Options:
-        options = self.workspace.context.options
-        return (
-            options
-            if environment == options.environment
-            else replace(options, environment=environment, base_url=None)
-        )
-
     def caller(self, suite: Suite | None, environment: str) -> Workspace:
         """The workspace for calling a service.
 
         Every request that it sends passes the host guard.
         """
-        aimed, own = self._aimed_at(environment), self.own_options or self.workspace.context.options
+        aimed, own = (
+            self.workspace.options.aimed_at(environment),
+            self.own_options or self.workspace.options,
+        )
         is_stated = environment in (
             own.environment,
             DEFAULT_ENVIRONMENT,
@@ -220,15 +213,10 @@ class ToolContext:
         return self.workspace.using(environment=environment, base_url=aimed.base_url, guard=guard)
 
     def base_url(self, suite: Suite | None, environment: str) -> str | None:
-        return base_url_of(suite, self._aimed_at(environment)) if suite else None
+        return base_url_of(suite, self.workspace.options.aimed_at(environment))
 
 
 def _choices(word: str, known: list[str]) -> str:
     return did_you_mean(word, known) or (
         f" I know: {listing(known, 12)}." if known else " Nothing is recorded yet."
     )
-
-
-def place(environment: str) -> str:
-    """The environment in a sentence, where it is worth naming."""
-    return "" if environment == DEFAULT_ENVIRONMENT else f" on {environment}"

@@ -15,21 +15,18 @@ from dejaqa.checks.requests.accepted import changes_in
 from dejaqa.context.options import Acceptance
 from dejaqa.errors import AmbiguousError, StaleError, UsageError
 from dejaqa.findings import Finding, Verdict
-from dejaqa.history.records import StoredResult
-from dejaqa.queries.history import Subject
-from dejaqa.queries.status import superseding
+from dejaqa.records import StoredResult, Subject
 from dejaqa.reports.history import describe_version, render_decision
 from dejaqa.reports.text import View, render_findings
-from dejaqa.reports.wording import Line, plain_text, run_label
+from dejaqa.reports.wording import Line, place, plain_text, run_label
 from dejaqa.suite.edit import add_rule, remove_rule
 from dejaqa.suite.model import Suite
 from dejaqa.suite.muting import EFFECTS, rule_for
 from dejaqa.wording import listing
 from dejaqa_tools.arguments import AnyRequest, Environment, FieldName
-from dejaqa_tools.context import ToolContext, place
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Change, Evidence, Proposal
 from dejaqa_tools.fields import lives_of, names_field
-from dejaqa_tools.status import current
 
 Requests = Annotated[
     list[str] | None, Field(description='Names of requests, or ["*"] for all that fail.')
@@ -44,14 +41,14 @@ def _taken(ctx: ToolContext, stored: StoredResult, field: str | None) -> list[Fi
     """A JSONPath means what it does to `accept --path`."""
     if not (field and field.startswith("$") and stored.result.findings):
         return _at(stored.result.findings, field)
-    workspace = ctx.workspace.using(environment=stored.run.environment)
+    workspace = ctx.at(stored.run.environment)
     return workspace.changes_at(ctx.suite(stored.run.suite), stored, field)
 
 
 def _to_accept(
     ctx: ToolContext, requests: list[str] | None, field: str | None, environment: str
 ) -> list[StoredResult]:
-    differing = [s for s in current(ctx, environment) if _taken(ctx, s, field)]
+    differing = [s for s in ctx.current(environment) if _taken(ctx, s, field)]
     if requests and requests != ["*"]:
         named = {ctx.find(name, environment) for name in requests}
         found = [s for s in differing if Subject(s.run.suite, environment, s.result.name) in named]
@@ -109,7 +106,7 @@ def require_latest(ctx: ToolContext, run_id: int, name: str) -> None:
     """What someone was shown must not be acted on once a later run has found otherwise."""
     history = ctx.workspace.history
     for shown in history.results(Subject(name=name), 1, run_id=run_id):
-        if later := superseding(history, shown):
+        if later := history.superseding(shown):
             state = "passes" if later.is_clean else "fails in another way"
             raise StaleError(
                 f"That was run {run_id}, and {name} {state} as of {run_label(later.run, ctx.now)}."
@@ -122,7 +119,7 @@ def apply_accept(
     reason: str | None,
     environment: str,
 ) -> Evidence:
-    workspace, lines, done = ctx.workspace.using(environment=environment), list[Line](), []
+    workspace, lines, done = ctx.at(environment), list[Line](), []
     patches: list[str] = []
     for suite, name, run_id, paths in chosen:
         try:
@@ -167,7 +164,7 @@ def ignore_field(
     name = ctx.find(request, environment).name if request else None
     failing = {
         (stored.run.suite, stored.result.name, finding.path or ""): rule_for(finding)
-        for stored in current(ctx, environment)
+        for stored in ctx.current(environment)
         if name in (None, stored.result.name)
         for finding in _at(stored.result.findings, field)
         if finding.fails()
@@ -248,7 +245,7 @@ def undo_change(
             for name, rule, path in rules
         ]
         return Proposal(text=plain_text(lines), pin={"suite": suite.name, "rules": rules})
-    versions = ctx.workspace.using(environment=environment).undoable(suite, names)
+    versions = ctx.at(environment).undoable(suite, names)
     versions = [
         v
         for v in versions

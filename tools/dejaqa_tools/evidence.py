@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from dejaqa.findings import Category, Finding, Result, RunInfo
-from dejaqa.history.records import StoredResult
+from dejaqa.records import Safety, StoredResult
 from dejaqa.reports.documents import finding_document
 from dejaqa.reports.wording import Line, plain_text
 
@@ -52,6 +52,8 @@ class Evidence(BaseModel):
     shows_fix: bool = False
     # The environment of a comparison's old side.
     compared_with: str | None = None
+    # Set where the tool was asked whether it is safe to release.
+    safety: Safety | None = None
     asks_for_opinion: bool = False
     # Whether it is a question back, such as "Which one?".
     is_question: bool = False

@@ -6,15 +6,12 @@ from itertools import pairwise
 
 from dejaqa.compare.values import brief, field_path
 from dejaqa.errors import did_you_mean
-from dejaqa.history.fields import FieldLife
-from dejaqa.queries.history import Subject
-from dejaqa.queries.status import RECENT_RUNS, rules_of
-from dejaqa.queries.trends import Reading, value_series
+from dejaqa.records import FieldLife, Reading, Subject
 from dejaqa.reports.history import render_life
-from dejaqa.reports.wording import Line, run_label
+from dejaqa.reports.wording import Line, place, run_label
 from dejaqa.wording import count, listing
 from dejaqa_tools.arguments import AnyRequest, Environment, FieldName
-from dejaqa_tools.context import ToolContext, place
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
 
 _VALUE_RUNS = 200
@@ -53,7 +50,7 @@ def lives_of(
     suites = ctx.suites()
     return [
         life
-        for life in ctx.history(environment).field_lives(field, subject)
+        for life in ctx.at(environment).history.field_lives(field, subject)
         if life.suite in suites
     ]
 
@@ -115,10 +112,10 @@ def value_history(
     lives = lives_of(ctx, field, request, environment)
     if not lives:
         return _never(ctx, field, request, environment)
-    history, lines, facts = ctx.history(environment), list[Line](), []
+    history, lines, facts = ctx.at(environment).history, list[Line](), []
     for life in lives[:_MOST_PLACES]:
         results = history.own_results(Subject(life.suite, environment, life.name), _VALUE_RUNS)
-        series = value_series(history, results, life.path)
+        series = history.value_series(results, life.path)
         lines += _describe_series(ctx, life, series, len(results))
         for earlier, later in pairwise(series):
             kind = "added" if not earlier.text else "value" if later.text else "removed"
@@ -146,13 +143,12 @@ def _describe_series(
 def _muted_in(ctx: ToolContext, subject: Subject) -> dict[str, dict[str, None]]:
     """Each path that a rule mutes, or that was muted since the last recording, with the reasons."""
     muted: dict[str, dict[str, None]] = {}
-    for stored in ctx.workspace.history.own_results(subject, RECENT_RUNS):
+    for stored in ctx.workspace.history.own_results(subject):
         for item in stored.result.muted:
             muted.setdefault(item.path, {})[item.reason] = None
         if stored.result.recorded:
             break
-    rules = rules_of(ctx.suites()[subject.suite or ""], subject.name or "")
-    return muted | {path: {"ignore rule": None} for path in (rules.ignore if rules else ())}
+    return muted | {path: {"ignore rule": None} for path in ctx.rules(subject).ignore}
 
 
 def explain_muting(

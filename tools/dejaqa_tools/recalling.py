@@ -8,18 +8,17 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from dejaqa.compare.names import word_features
 from dejaqa.errors import UsageError
 from dejaqa.exhibits import Table
 from dejaqa.findings import Category, Kind, Result, Verdict
-from dejaqa.history.records import StoredResult
-from dejaqa.history.search.episodes import word_features
+from dejaqa.records import StoredResult
 from dejaqa.reports.text import render_findings
-from dejaqa.reports.wording import Line, run_label
+from dejaqa.reports.wording import Line, place, run_label
 from dejaqa.wording import listing
 from dejaqa_tools.arguments import Environment
-from dejaqa_tools.context import ToolContext, place
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
-from dejaqa_tools.status import current
 
 _MOST_MEMORIES = 5
 _NOTHING: dict[str, Any] = {"excerpts": [], "queries": []}
@@ -34,12 +33,12 @@ def explain_recall(
 ) -> Evidence:
     """Where a memory ranked in the last recall check, and why it fell if it did."""
     environment = ctx.environment(environment)
-    latest = [s for s in current(ctx, environment) if s.result.category is Category.RECALL]
+    latest = [s for s in ctx.current(environment) if s.result.category is Category.RECALL]
     if not latest:
         raise UsageError(
             f"No recall check has been run{place(environment)}. Check the suite first."
         )
-    snapshots = ctx.history(environment).responses(latest)
+    snapshots = ctx.at(environment).history.responses(latest)
     lines: list[Line] = []
     shown = []
     for stored in latest:

@@ -10,9 +10,8 @@ from pydantic import Field
 from dejaqa.checks.requests.accepted import changes_in
 from dejaqa.errors import ModelError, UsageError
 from dejaqa.findings import Verdict
-from dejaqa.history.search.episodes import Embedder, Episode
 from dejaqa.queries.diff import from_bytes
-from dejaqa.queries.history import Subject
+from dejaqa.records import Embedder, Episode, Subject
 from dejaqa.reports.history import describe_version, render_matches
 from dejaqa.reports.wording import Line, run_label
 from dejaqa_tools.arguments import AnyRequest, Environment

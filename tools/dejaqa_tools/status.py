@@ -7,33 +7,18 @@ from typing import Annotated
 from pydantic import Field
 
 from dejaqa.api.redaction import Redactor
-from dejaqa.findings import Report, Result, RunInfo, Verdict
-from dejaqa.history.records import StoredResult
-from dejaqa.queries.history import Subject
-from dejaqa.queries.status import current_results, outdated
-from dejaqa.reports.text import render_result, summary
-from dejaqa.reports.wording import Line, run_label
+from dejaqa.findings import Report, Verdict
+from dejaqa.records import StoredResult, Subject
+from dejaqa.reports.release import render_safety, render_status
+from dejaqa.reports.text import summary
+from dejaqa.reports.wording import Line, place, run_label
 from dejaqa.wording import count, listing
 from dejaqa_tools.arguments import AnySuite, Environment
-from dejaqa_tools.calling import CALL
-from dejaqa_tools.context import ToolContext, place
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
 
-SAFE = "Safe to release"
-_UNKNOWN = (Verdict.NEW, Verdict.ERROR, Verdict.SKIPPED)
+_CHECK = 'Say "check the suite"'
 _NOW = {Verdict.PASS: "passes", Verdict.REGRESSED: "fails"}
-
-
-def current(
-    ctx: ToolContext, environment: str, suite_name: str | None = None
-) -> list[StoredResult]:
-    context = ctx.workspace.using(environment=environment).context
-    return [
-        stored
-        for name, suite in ctx.suites().items()
-        if suite_name in (None, name)
-        for stored in current_results(context, Subject(name, environment), suite)
-    ]
 
 
 def get_status(
@@ -46,136 +31,32 @@ def get_status(
 ) -> Evidence:
     """What is failing and what is passing, as of each request's last stored run."""
     ctx = ctx.at_present() if for_release else ctx
-    chosen = ctx.environment(environment)
-    latest = current(ctx, chosen, suite)
-    results = [stored.result for stored in latest] + _never_run(ctx, suite, latest)
-    elsewhere = [] if environment else _failing_elsewhere(ctx, chosen, suite)
-    doubts = _outdated(ctx, latest)
-    # Where the environment was only a guess, a failure in another counts against the release.
-    is_guess = chosen != ctx.workspace.context.options.environment
-    lines: list[Line] = (
-        [_release_verdict(results, bool(doubts or (is_guess and elsewhere)))] if for_release else []
+    suites = {name: found for name, found in ctx.suites().items() if suite in (None, name)}
+    release = ctx.workspace.status(suites, environment and ctx.environment(environment))
+    lines: list[Line] = [render_safety(release, _CHECK)] if for_release else []
+    lines += render_status(release, ctx.view, _CHECK, later_news(ctx, release.latest))
+    evidence = Evidence.of(
+        lines,
+        status="ok" if release.latest else "empty",
+        environment=release.environment,
+        covers_suite=bool(release.latest),
+        safety=release.safety if for_release else None,
     )
-    if not latest:
-        lines.append(
-            f"Nothing has been run{place(chosen)} yet. "
-            'Record the suite with `dejaqa record`, then say "check it".'
-        )
-        return Evidence.of([*lines, *elsewhere], status="empty", environment=chosen).with_results(
-            results
-        )
-    run = max((stored.run for stored in latest), key=lambda run: run.id)
-    lines += [
-        _headline(ctx, results, run),
-        *doubts,
-        *later_news(ctx, latest),
-        *_roll_call(ctx, results, suite),
-        *elsewhere,
-    ]
-    for stored in latest:
-        if stored.result.verdict is Verdict.REGRESSED or stored.result.error:
-            home = [f"  In the suite {stored.run.suite}."] if len(ctx.suites()) > 1 else []
-            lines += ["", *render_result(stored.result, ctx.view), *home]
-    return (
-        Evidence.of(lines, environment=chosen, covers_suite=True)
-        .with_results(results)
-        .from_runs(latest)
-    )
-
-
-def _named(results: list[Result], *verdicts: Verdict) -> list[str]:
-    return [result.name for result in results if result.verdict in verdicts]
-
-
-def _headline(ctx: ToolContext, results: list[Result], run: RunInfo) -> str:
-    failing, suite = _named(results, Verdict.REGRESSED), ctx.suites()[run.suite]
-    calm = "Nothing is known to be failing" if _named(results, *_UNKNOWN) else "Nothing is failing"
-    state = f"{count(len(failing), 'request')} failing" if failing else calm
-    is_usual = run.base_url in (None, ctx.base_url(suite, run.environment))
-    where = f"on the branch {run.branch}" + ("" if is_usual else f", at {run.base_url}")
-    return f"{state}{place(run.environment)}, as of {run_label(run, ctx.now)} {where}."
-
-
-def _roll_call(ctx: ToolContext, results: list[Result], suite_name: str | None) -> list[str]:
-    suites = [suite for name, suite in ctx.suites().items() if suite and suite_name in (None, name)]
-    groups = {
-        "Passing": _named(results, Verdict.PASS),
-        "Not checked against a baseline yet": _named(results, Verdict.NEW),
-        "Passed only when sent again": [result.name for result in results if result.is_flaky],
-        "With a known bug": [
-            f"{r.name} ({ticket})"
-            for r in results
-            for ticket in dict.fromkeys(f.known for f in r.findings)
-            if ticket
-        ],
-        "Skipped by the suite": [i.name for suite in suites for i in suite.items() if i.entry.skip],
-    }
-    return [f"{label}: {listing(names, 20)}." for label, names in groups.items() if names]
-
-
-def _failing_elsewhere(ctx: ToolContext, environment: str, suite: str | None) -> list[str]:
-    others = {subject.environment or "" for subject in ctx.subjects()} - {environment}
-    lines = []
-    for name in sorted(others):
-        results = [stored.result for stored in current(ctx, name, suite)]
-        if failing := _named(results, Verdict.REGRESSED):
-            lines.append(f"In another environment, {name} has {count(len(failing), 'regression')}.")
-        elif unchecked := sum(result.error is not None for result in results):
-            amount = count(unchecked, "request")
-            lines.append(f"In another environment, {name} has {amount} not checked.")
-    return lines
+    return evidence.with_results(release.results).from_runs(release.latest)
 
 
 def later_news(ctx: ToolContext, shown: list[StoredResult]) -> list[str]:
     """In a conversation about an earlier run, how those requests stand now."""
-    if ctx.workspace.context.options.as_of_run is None or not shown:
+    if ctx.workspace.options.as_of_run is None or not shown:
         return []
     seen = {(stored.run.suite, stored.result.name): stored for stored in shown}
     return [
         f"Since then: {now.result.name} {_NOW.get(now.result.verdict, 'was not checked')} "
         f"as of {run_label(now.run, ctx.now)}."
-        for now in current(ctx.at_present(), shown[0].run.environment)
+        for now in ctx.at_present().current(shown[0].run.environment)
         if (old := seen.get((now.run.suite, now.result.name))) and now.id > old.id
         if Verdict.REGRESSED in (old.result.verdict, now.result.verdict)
     ]
-
-
-def _never_run(
-    ctx: ToolContext, suite_name: str | None, latest: list[StoredResult]
-) -> list[Result]:
-    ran = {(stored.run.suite, stored.result.name) for stored in latest}
-    return [
-        Result(item.name, Verdict.NEW, category=item.category)
-        for name, suite in ctx.suites().items()
-        if suite and suite_name in (None, name)
-        for item in suite.items()
-        if not item.entry.skip and (name, item.name) not in ran
-    ]
-
-
-def _outdated(ctx: ToolContext, latest: list[StoredResult]) -> list[str]:
-    by_reason: dict[str, list[str]] = {}
-    for name, suite in ctx.suites().items():
-        if own := [stored for stored in latest if stored.run.suite == name]:
-            called = [s.result.name for s in own if s.run.kind == CALL and suite and suite.setup]
-            reasons = dict.fromkeys(called, "by a call, which may leave out the set-up")
-            reasons |= outdated(ctx.workspace.context, ctx.workspace.history, suite, own)
-            for request, reason in reasons.items():
-                by_reason.setdefault(reason, []).append(request)
-    return [f"Last run {reason}: {listing(names, 20)}." for reason, names in by_reason.items()]
-
-
-def _release_verdict(results: list[Result], is_in_doubt: bool) -> str:
-    if failing := _named(results, Verdict.REGRESSED):
-        return f"Not safe to release: {listing(failing, 8)} regressed."
-    if (unknown := _named(results, *_UNKNOWN)) or not results:
-        return f"I cannot say that it is safe. Not checked: {listing(unknown, 8) or 'the suite'}."
-    if is_in_doubt:
-        return (
-            "I cannot say that it is safe, for the reasons below. "
-            'Say "check the suite" for a fresh run.'
-        )
-    return f"{SAFE}, as far as the suite can tell: all {count(len(results), 'request')} passed."
 
 
 def show_run(
@@ -184,9 +65,9 @@ def show_run(
 ) -> Evidence:
     """A summary of one stored run: when it ran, and what it found."""
     suites = list(ctx.suites())
-    run = ctx.workspace.context.options.as_of_run if run is None else run
+    run = ctx.workspace.options.as_of_run if run is None else run
     report = ctx.workspace.history.report(
-        Subject(suites[0] if suites else None), run, ctx.workspace.context.branch
+        Subject(suites[0] if suites else None), run, ctx.workspace.branch
     )
     assert report.run
     lines: list[Line] = [

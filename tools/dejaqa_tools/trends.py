@@ -7,17 +7,15 @@ from typing import Annotated
 from pydantic import Field
 
 from dejaqa.findings import Verdict
-from dejaqa.queries.history import Subject
 from dejaqa.queries.periods import parse_period
-from dejaqa.queries.status import RECENT_RUNS
 from dejaqa.queries.trends import Breakage, Pace, breakages, pace, stability
+from dejaqa.records import Subject
 from dejaqa.reports.text import render_findings
-from dejaqa.reports.wording import Line, run_label, when
+from dejaqa.reports.wording import Line, place, run_label, when
 from dejaqa.wording import count, listing
 from dejaqa_tools.arguments import AnyRequest, Environment, When
-from dejaqa_tools.context import ToolContext, place
+from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
-from dejaqa_tools.status import current
 
 
 def find_breakages(
@@ -31,7 +29,7 @@ def find_breakages(
 ) -> Evidence:
     """What broke since a time, and whether it is still broken."""
     environment = ctx.environment(environment)
-    history, period = ctx.history(environment), parse_period(since or "yesterday", ctx.now)
+    history, period = ctx.at(environment).history, parse_period(since or "yesterday", ctx.now)
     start = period.start if period.run_id is None else history.run(period.run_id).started_at
     until = period.end if only_then and period.run_id is None else None
     span = (
@@ -48,7 +46,7 @@ def find_breakages(
         )
     now = [
         s
-        for s in current(ctx, environment)
+        for s in ctx.current(environment)
         if Subject(s.run.suite, environment, s.result.name) in subjects
     ]
     found = [breakage for results in series for breakage in breakages(results, now)]
@@ -93,10 +91,9 @@ def find_flaky(
 ) -> Evidence:
     """Which requests fail and then pass again with nothing changed."""
     environment = ctx.environment(environment)
-    history = ctx.history(environment)
+    history = ctx.at(environment).history
     found = {
-        s.name or "": stability(history.own_results(s, RECENT_RUNS))
-        for s in ctx.select(request, environment)
+        s.name or "": stability(history.own_results(s)) for s in ctx.select(request, environment)
     }
     flaky = [name for name, record in found.items() if record.is_flaky]
     lines: list[Line] = [
@@ -126,11 +123,11 @@ def check_speed(
 ) -> Evidence:
     """Whether requests got slower: the last few runs against those before them."""
     environment = ctx.environment(environment)
-    history = ctx.history(environment)
+    history = ctx.at(environment).history
     paces = {
         s.name or "": found
         for s in ctx.select(request, environment)
-        if (found := pace(history.own_results(s, RECENT_RUNS)))
+        if (found := pace(history.own_results(s)))
     }
     if not paces:
         return Evidence.of([f"There are too few runs{place(environment)} to tell."], status="empty")

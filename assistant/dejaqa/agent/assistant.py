@@ -17,7 +17,6 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
 from dejaqa.agent.answer import Answer, answer_of
-from dejaqa.agent.conversations import Conversations
 from dejaqa.agent.planner.model import Planner
 from dejaqa.agent.settings import Settings
 from dejaqa.agent.supervision import Supervisor
@@ -33,7 +32,6 @@ from dejaqa.api.redaction import Redactor
 from dejaqa.compare.values import dump, parse
 from dejaqa.errors import CallError, StaleError, UsageError
 from dejaqa.findings import RunInfo
-from dejaqa.privacy.privacy import redaction_id
 from dejaqa.telemetry import own_tracing
 from dejaqa.workspace import Workspace
 from dejaqa_tools.context import ToolContext
@@ -102,7 +100,7 @@ class Assistant:
             allows_any_read=self.settings.allow_any_read or not is_remote,
         )
         self.ctx.suites()
-        self.conversations = Conversations(workspace.context.store if remember else None)
+        self.conversations = workspace.chat.conversations(remember)
         self._graph = create_agent(
             self.settings.chat_model() or Planner(catalog=self.ctx.catalog),
             langchain_tools(read_only),
@@ -194,10 +192,13 @@ class Assistant:
     def is_outdated(self, conversation: str) -> bool:
         """Whether its last answer may quote what is redacted now."""
         messages = self._graph.get_state(_config(conversation)).values["messages"]
-        return redaction_of(split_turns(messages)[-1]) != redaction_id(self.ctx.suites())
+        return redaction_of(split_turns(messages)[-1]) != self._redaction()
+
+    def _redaction(self) -> str:
+        return self.ctx.workspace.chat.redaction_id(self.ctx.suites())
 
     def _question(self, text: str) -> HumanMessage:
-        return HumanMessage(text, response_metadata={REDACTION: redaction_id(self.ctx.suites())})
+        return HumanMessage(text, response_metadata={REDACTION: self._redaction()})
 
     def context_for(self, caller: Caller) -> ToolContext:
         return self.ctx.for_turn(caller.stop, caller.author, caller.about)

@@ -17,9 +17,9 @@ from dejaqa.agent.vocabulary import EVERYDAY
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.names import words
 from dejaqa.findings import Kind, Severity
+from dejaqa.records import Safety
 from dejaqa_tools.context import Catalog
 from dejaqa_tools.evidence import Evidence
-from dejaqa_tools.status import SAFE
 
 _TROUBLE = {kind.value for kind in Kind if kind.severity is not Severity.INFO}
 _KINDS = {
@@ -76,7 +76,7 @@ class _Check:
         self._all_pass = set(self._verdicts.values()) == {"pass"}
         self._is_whole = any(item.covers_suite for item in evidence)
         self._is_safe = any(
-            item.text.startswith(SAFE) or (item.covers_suite and item.exit_code == 0)
+            item.safety is Safety.SAFE or (item.covers_suite and item.exit_code == 0)
             for item in evidence
         )
 

@@ -10,7 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from dejaqa.agent.planner.model import BUILT_IN
 from dejaqa.errors import ModelError, UsageError
-from dejaqa.history.search.episodes import Embedder
+from dejaqa.records import Embedder
 from dejaqa.suite.explain import complaint
 
 if TYPE_CHECKING:

@@ -7,12 +7,10 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from dejaqa.baselines.decisions import Decision
 from dejaqa.baselines.export import UNDONE, patch_for
 from dejaqa.baselines.variants import require_variant_name
 from dejaqa.checks.checker import BaselineChecker, Checker
 from dejaqa.checks.kinds import checkers_for
-from dejaqa.checks.requests.accepted import is_news
 from dejaqa.compare.rules import Rules
 from dejaqa.context.context import Context
 from dejaqa.context.options import Acceptance
@@ -27,10 +25,11 @@ from dejaqa.history.baselines import (
 )
 from dejaqa.history.database import in_batches
 from dejaqa.history.files import IMPORT
-from dejaqa.history.records import Baseline, NewVersion, StoredResponse, StoredResult
+from dejaqa.history.records import NewVersion
 from dejaqa.history.responses import load_responses
 from dejaqa.history.runs import latest_results, list_results, load_runs
 from dejaqa.privacy.privacy import edited_parts
+from dejaqa.records import Baseline, Decision, StoredResponse, StoredResult
 from dejaqa.suite.fields import require_path
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
@@ -143,7 +142,8 @@ def pending(context: Context, suite: Suite, run_id: int | None) -> list[StoredRe
             if (stored := results.get(item.name))
             and stored.response_id
             and not stored.result.recorded
-            if any(map(is_news, stored.result.findings)) or stored.result.verdict is Verdict.NEW
+            if any(f.is_news for f in stored.result.findings)
+            or stored.result.verdict is Verdict.NEW
         ]
         baselines = _judged_by(connection, context, suite.name, open_)
         _files_behind(connection, context, open_, baselines)
@@ -217,7 +217,7 @@ def _is_pending(
         return False
     if not stored.result.category.has_baseline:
         return False
-    findings = list(filter(is_news, stored.result.findings))
+    findings = [finding for finding in stored.result.findings if finding.is_news]
     if baseline is None or stored.response_id is None or stored.result.verdict is Verdict.NEW:
         return True
     return bool(

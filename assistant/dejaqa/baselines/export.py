@@ -30,9 +30,10 @@ from dejaqa.history.baselines import (
     load_baselines,
     save_versions,
 )
-from dejaqa.history.records import Address, Baseline, NewVersion
+from dejaqa.history.records import Address, NewVersion
 from dejaqa.privacy.privacy import KEY, STAMPS, Privacy
 from dejaqa.privacy.screen import Screen
+from dejaqa.records import Baseline
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_text
 from dejaqa.wording import listing

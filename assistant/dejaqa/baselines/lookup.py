@@ -8,7 +8,7 @@ from dataclasses import replace
 from dejaqa.baselines.export import baselines_from
 from dejaqa.context.context import Context
 from dejaqa.history.baselines import current_baselines
-from dejaqa.history.records import Baseline
+from dejaqa.records import Baseline
 from dejaqa.suite.model import Environment, Suite
 
 

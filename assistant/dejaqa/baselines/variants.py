@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from dejaqa.baselines.decisions import Decision
 from dejaqa.context.context import Context
 from dejaqa.errors import UsageError
 from dejaqa.history.baselines import current_baselines, save_versions
 from dejaqa.history.due_variants import Part, named
-from dejaqa.history.records import Baseline, NewVersion, Version
+from dejaqa.history.records import NewVersion
+from dejaqa.records import Baseline, Decision, Version
 from dejaqa.suite.model import Suite
 from dejaqa.wording import listing
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from dejaqa.baselines.decisions import Decision
 from dejaqa.context.context import Context
 from dejaqa.errors import StaleError, UsageError
 from dejaqa.history import schema
@@ -20,7 +19,8 @@ from dejaqa.history.baselines import (
     versions_by_branch,
 )
 from dejaqa.history.database import in_batches
-from dejaqa.history.records import NewVersion, Version
+from dejaqa.history.records import NewVersion
+from dejaqa.records import Decision, Version
 from dejaqa.suite.model import Suite
 
 

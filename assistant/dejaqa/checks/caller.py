@@ -14,7 +14,8 @@ from dejaqa.api.sender import Outcome, Sender
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.secrets.values import is_distinctive
-from dejaqa.context.context import Context, builder_for
+from dejaqa.context.context import Context
+from dejaqa.context.options import builder_for
 from dejaqa.errors import CallError
 from dejaqa.findings import RunInfo
 from dejaqa.history.records import Entry

@@ -11,7 +11,8 @@ from dejaqa.checks.verdict import judge_in_suite
 from dejaqa.context.context import Context
 from dejaqa.context.options import Acceptance, Sampling
 from dejaqa.findings import Finding, Result, RunInfo, Severity
-from dejaqa.history.records import Baseline, Entry, NewVersion, StoredResponse, StoredResult
+from dejaqa.history.records import Entry, NewVersion
+from dejaqa.records import Baseline, StoredResponse, StoredResult
 from dejaqa.suite.checks import Check
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request

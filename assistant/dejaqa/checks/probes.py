@@ -2,7 +2,8 @@
 
 from dejaqa.api.loop import wait_for
 from dejaqa.checks.checker import Checker, Run
-from dejaqa.history.records import Baseline, Entry
+from dejaqa.history.records import Entry
+from dejaqa.records import Baseline
 from dejaqa.suite.selection import Item
 
 

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from dejaqa.api.building import Builder
 from dejaqa.api.expectations import unacceptable
-from dejaqa.api.personal.pseudonyms import Pseudonyms
-from dejaqa.api.personal.text import Fields, hide_in_text
 from dejaqa.api.sender import Sender
 from dejaqa.checks.checker import BaselineChecker, Run
 from dejaqa.checks.requests.accepted import summary_of
@@ -18,19 +14,14 @@ from dejaqa.compare.response import Response
 from dejaqa.context.options import Acceptance, Sampling
 from dejaqa.errors import CallError, CancelledError, ModelError, UsageError
 from dejaqa.findings import Kind, Result
-from dejaqa.history.records import Baseline, Entry, NewVersion, StoredResponse, StoredResult
-from dejaqa.suite.model import Suite
+from dejaqa.history.records import Entry, NewVersion
+from dejaqa.recall.labels import redaction
+from dejaqa.records import Baseline, StoredResponse, StoredResult
 from dejaqa.suite.recall import Recall
 from dejaqa.suite.selection import Item
 
 if TYPE_CHECKING:
     from dejaqa.recall.judging import Evaluation
-
-
-def redaction(sender: Sender) -> Callable[[str], str]:
-    """With no key, so that a query has the same name on every machine."""
-    fields = Fields.of(tuple(sender.builder.suite.redact))
-    return lambda text: hide_in_text(sender.redactor.text(text), fields)
 
 
 class RecallChecker(BaselineChecker):
@@ -134,13 +125,3 @@ class RecallChecker(BaselineChecker):
         """A snapshot cannot be searched, so only its own accept settles a result."""
         if baseline.version.source_response_id == seen.id:
             stored.result.findings, stored.result.is_compared = [], True
-
-
-def query_labels(suite: Suite, entry: Recall, environment: str) -> list[str]:
-    """Each query as its findings name it. Nothing is searched."""
-    from dejaqa.recall.names import Names
-    from dejaqa.recall.opening import Opener
-
-    sender = Sender(Builder(suite, environment), Pseudonyms(str))
-    names = Names(redact=redaction(sender))
-    return list(dict.fromkeys(map(names.query, Opener(entry, sender).queries())))

@@ -13,7 +13,7 @@ from dejaqa.cli import options as opt
 from dejaqa.errors import UsageError
 
 if TYPE_CHECKING:
-    from dejaqa.baselines.decisions import Decision
+    from dejaqa.records import Decision
     from dejaqa.suite.model import Suite
     from dejaqa.workspace import Workspace
 
@@ -128,7 +128,5 @@ def promote(
 
     suite = load_target(target, method)
     with SharedOptions(store, env).open(must_exist=True) as workspace:
-        decision = workspace.promote(
-            suite, source or workspace.context.branch, names or [], force, reason
-        )
+        decision = workspace.promote(suite, source or workspace.branch, names or [], force, reason)
     finish(decision, form, output)

@@ -18,6 +18,7 @@ from dejaqa.cli import (
     recall,
     review,
     slack,
+    status,
     store,
     variant,
 )
@@ -54,6 +55,7 @@ for command in (
     accept.undo,
     accept.promote,
     check.diff,
+    status.status,
     history.history,
     history.report,
     history.similar,

@@ -13,7 +13,7 @@ from dejaqa.context.options import Options
 from dejaqa.context.targets import URL_SUITE, is_url, open_target, url_suite
 from dejaqa.errors import UsageError
 from dejaqa.findings import Report
-from dejaqa.history.location import without_password
+from dejaqa.location import without_password
 from dejaqa.reports.wording import Commands
 from dejaqa.suite.model import Suite
 from dejaqa.suite.templates import literal

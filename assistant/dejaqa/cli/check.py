@@ -102,11 +102,10 @@ def check(
     from dejaqa.cli.arguments import SharedOptions, add_explanation, load_target
     from dejaqa.cli.output import progress_bar
     from dejaqa.cli.slack import posting_failure
-    from dejaqa.context.options import Reference, Sampling
+    from dejaqa.context.options import Reference, Sampling, parse_shard
     from dejaqa.context.provenance import in_ci
     from dejaqa.context.targets import is_url
     from dejaqa.reports.text import View
-    from dejaqa.runs.shards import parse_shard
 
     shared = SharedOptions(store, env, branch, base_url, concurrency, var)
     job = f"{target}, shard {shard}" if shard else target

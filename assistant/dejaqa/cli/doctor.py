@@ -14,7 +14,7 @@ from typer import Argument, Exit
 from dejaqa.cli import options as opt
 
 if TYPE_CHECKING:
-    from dejaqa.upkeep.doctor import Observation
+    from dejaqa.records import Observation
 
 _STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}
 _EXTRAS = {
@@ -56,14 +56,13 @@ def _slack() -> str:
 
 
 def _observations(suite: Path | None, store: str | None, env: str) -> Iterator[Observation]:
-    from dejaqa.upkeep.doctor import Observation, examine_store, examine_suite, observe
+    from dejaqa.records import Observation
+    from dejaqa.workspace import Workspace
 
-    yield from examine_store(store)
-    if suite:
-        yield observe("suite", lambda: examine_suite(suite, env))
-    yield observe("model", _model)
+    yield from Workspace.examine(store, suite, env)
+    yield Observation.of("model", _model)
     if os.environ.get("SLACK_BOT_TOKEN"):
-        yield observe("slack", _slack)
+        yield Observation.of("slack", _slack)
     if absent := ",".join(extra for extra, module in _EXTRAS.items() if not find_spec(module)):
         yield Observation(
             "extras", "note", f'some are not installed. To add them: pip install ".[{absent}]"'

@@ -15,7 +15,7 @@ from dejaqa.errors import UsageError, did_you_mean
 
 if TYPE_CHECKING:
     from dejaqa.compare.response import Response
-    from dejaqa.queries.history import Subject
+    from dejaqa.records import Subject
     from dejaqa.workspace import Workspace
 
 About = Annotated[
@@ -30,7 +30,7 @@ About = Annotated[
 
 def _subject(workspace: Workspace, words: list[str], env: str | None) -> Subject:
     from dejaqa.context.targets import is_url
-    from dejaqa.queries.history import Subject
+    from dejaqa.records import Subject
 
     known = workspace.history.subjects()
     suite = name = None

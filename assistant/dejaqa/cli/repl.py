@@ -24,7 +24,6 @@ from dejaqa.agent.planner.model import BUILT_IN
 from dejaqa.agent.settings import HOW_TO_USE_A_MODEL
 from dejaqa.cli.output import show
 from dejaqa.errors import DejaqaError, did_you_mean
-from dejaqa.history.folder import TYPED_FILE, make_private
 from dejaqa.reports.wording import Span, safe
 from dejaqa_prompts import render
 from dejaqa_tools.toolbox import TOOLS
@@ -80,8 +79,7 @@ class _Names(Completer):
 
 class _RedactedHistory(FileHistory):
     def __init__(self, assistant: Assistant) -> None:
-        folder = assistant.ctx.workspace.context.store.folder
-        super().__init__(make_private(folder / TYPED_FILE))
+        super().__init__(assistant.ctx.workspace.chat.typed_file())
         self._assistant = assistant
 
     def store_string(self, string: str) -> None:

@@ -7,12 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from dejaqa.checks.requests.accepted import is_news
 from dejaqa.cli.output import show
 from dejaqa.context.options import Acceptance
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding
-from dejaqa.history.records import StoredResult
+from dejaqa.records import StoredResult
 from dejaqa.reports.history import render_decision
 from dejaqa.reports.text import View, render_findings, render_result
 from dejaqa.reports.wording import Span
@@ -73,7 +72,7 @@ class Reviewer:
             for r in self._suite.select([stored.result.name])
             for rule in self._suite.rules_for(r)
         }
-        return [f for f in stored.result.findings if is_news(f) and (_rule(f), f.path) not in rules]
+        return [f for f in stored.result.findings if f.is_news and (_rule(f), f.path) not in rules]
 
     def _decide(self, stored: StoredResult, findings: list[Finding], is_whole: bool) -> None:
         failing = [finding for finding in findings if finding.fails()]

@@ -1,7 +1,6 @@
 """`store copy`, `store prune`, `store redact` and `store reindex`."""
 
 import re
-from contextlib import closing
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Annotated
@@ -30,7 +29,6 @@ def copy(
     form: opt.OutputFormat = opt.Format.TEXT,
 ) -> None:
     """Copy the whole history into an empty store: a backup, or a move to PostgreSQL."""
-    from dejaqa.agent.conversations import Conversations
     from dejaqa.cli.output import emit
     from dejaqa.workspace import Workspace
 
@@ -40,15 +38,15 @@ def copy(
         Workspace(places[0] if places[1:] else store, must_exist=True) as source,
         Workspace(places[-1]) as target,
     ):
-        here, there = source.context.store, target.context.store
-        copied = source.upkeep.copy_to(there)
-        with closing(Conversations(here)) as old, closing(Conversations(there)) as new:
-            copied["conversations"] = old.copy_to(new)
+        copied = source.upkeep.copy_to(target.upkeep)
     what = ", ".join(
         count(copied[f"{noun}s"], noun) for noun in ("run", "response", "baseline", "conversation")
     )
     emit(
-        form, None, [f"Copied {what} from {here.location} to {there.location}."], {"copied": copied}
+        form,
+        None,
+        [f"Copied {what} from {source.location} to {target.location}."],
+        {"copied": copied},
     )
 
 
@@ -90,14 +88,11 @@ def redact(
     form: opt.OutputFormat = opt.Format.TEXT,
 ) -> None:
     """Redact what was kept earlier, by today's `redact` rules and secrets. It cannot be undone."""
-    from dejaqa.agent.conversations import Conversations
     from dejaqa.cli.output import emit, warn
     from dejaqa.workspace import Workspace
 
     with Workspace(store, must_exist=True) as workspace:
-        done, warnings = workspace.upkeep.redact(dry_run)
-        with closing(Conversations(workspace.context.store)) as conversations:
-            quoting = conversations.forget(done.values, dry_run)
+        done, quoting, warnings = workspace.upkeep.redact(dry_run)
     warn(warnings)
     lines = [
         f"{'Would redact' if dry_run else 'Redacted'} {count(done.responses, 'response')} and "

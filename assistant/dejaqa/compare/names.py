@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import unquote, urlsplit
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -106,3 +107,23 @@ def is_span(name: str) -> bool:
     """Whether a field holds some length of time, which may be measured or may be data."""
     parts = set(words(name))
     return bool(parts & _SPAN) and not parts & _CONFIGURED
+
+
+_FILLER = {"the", "was", "now", "and", "for", "present", "samples", "members", "with", "that"}
+
+
+def word_features(text: str) -> set[str]:
+    """Word stems, and for scripts without spaces, pairs of characters."""
+    stems = {
+        re.sub(r"(ing|ed|es|e|s)$", "", w) for w in words(text) if len(w) > 2 and w not in _FILLER
+    }
+    runs = re.findall(r"[^\x00-\x7f]+", text.lower())
+    return stems | {run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1))}
+
+
+def endpoint_of(method: str, url: str) -> str:
+    """`GET /users/{id}` for /users/7 and /users/42 alike, on any host."""
+    segments = urlsplit(url).path.split("/")
+    return f"{method} " + (
+        "/".join("{id}" if is_entry_key(unquote(s)) else s for s in segments) or "/"
+    )

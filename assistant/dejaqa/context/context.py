@@ -5,30 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from dejaqa.api.building import Builder
 from dejaqa.api.personal.pseudonyms import KEY_VARIABLE, Pseudonyms
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.variables import Variables
-from dejaqa.context.options import Options
+from dejaqa.context.options import Options, base_url_of
 from dejaqa.context.provenance import Provenance
-from dejaqa.errors import StoreError, UsageError
+from dejaqa.errors import StoreError
 from dejaqa.findings import RunInfo
 from dejaqa.history.pull_requests import branch_of, link_with_number
 from dejaqa.history.records import Address
 from dejaqa.history.search.similar import Shapes
 from dejaqa.history.store import Store
 from dejaqa.suite.model import Suite
-
-
-def builder_for(suite: Suite, options: Options) -> Builder:
-    return Builder(suite, options.environment, options.base_url, options.variables)
-
-
-def base_url_of(suite: Suite, options: Options) -> str | None:
-    try:
-        return builder_for(suite, options).base_url()
-    except UsageError:
-        return None
 
 
 @dataclass(frozen=True)

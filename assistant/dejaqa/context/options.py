@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+from dejaqa.api.building import Builder
 from dejaqa.api.client import HostGuard
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.values import Json
+from dejaqa.errors import UsageError
+from dejaqa.suite.model import Suite
 
 Progress = Callable[[int, int], None]
 """Told how many calls are done, and of how many."""
@@ -52,6 +56,11 @@ class Options:
     as_of_run: int | None = None
     clock: Callable[[], datetime] = field(default=lambda: datetime.now(UTC))
 
+    def aimed_at(self, environment: str) -> Options:
+        """A `base_url` belongs to the environment that it was given with."""
+        is_same = environment == self.environment
+        return self if is_same else replace(self, environment=environment, base_url=None)
+
 
 @dataclass(frozen=True)
 class Sampling:
@@ -79,3 +88,38 @@ class Acceptance:
     patch_only: bool = False
     # A name for the variant that the response becomes.
     variant: str | None = None
+
+
+def builder_for(suite: Suite, options: Options) -> Builder:
+    return Builder(suite, options.environment, options.base_url, options.variables)
+
+
+def base_url_of(suite: Suite | None, options: Options) -> str | None:
+    try:
+        return builder_for(suite, options).base_url() if suite else None
+    except UsageError:
+        return None
+
+
+def parse_shard(written: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", written, re.ASCII)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise UsageError(f'"{written}" is no shard. Write it like 2/4, counting from 1.')
+    return int(found[1]), int(found[2])
+
+
+class HttpResponse(Protocol):
+    """What the responses of httpx and requests have in common."""
+
+    @property
+    def status_code(self) -> int: ...
+
+    @property
+    def headers(self) -> Mapping[str, str]: ...
+
+    @property
+    def content(self) -> bytes: ...
+
+
+Fetched = HttpResponse | Callable[[], HttpResponse]
+"""A function can be sampled several times, so that recording learns what varies."""

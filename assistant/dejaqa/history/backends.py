@@ -14,7 +14,7 @@ from sqlalchemy.util import LRUCache
 
 from dejaqa.errors import UsageError
 from dejaqa.history.folder import LEDGER_FILE, ledger_lock, make_private
-from dejaqa.history.location import Location
+from dejaqa.location import Location
 
 _BUSY_SECONDS = 60
 _WRITE_LOCK = int.from_bytes(b"dejaqa")

@@ -12,9 +12,10 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.sightings import Sighting
 from dejaqa.history.database import in_batches, insert_all, insert_for_ids
-from dejaqa.history.records import Address, Baseline, NewVersion, StoredResponse, Version
+from dejaqa.history.records import Address, NewVersion
 from dejaqa.history.responses import Captured, load_responses, request_ids, save_responses
 from dejaqa.history.schema import DEFAULT_LINE, baseline_samples, baselines, requests, sightings
+from dejaqa.records import Baseline, StoredResponse, Version
 
 _CARRIED = TypeAdapter(list[Carried])
 SIGHTING = TypeAdapter(Sighting)

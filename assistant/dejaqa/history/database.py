@@ -22,8 +22,8 @@ from sqlalchemy import (
 from dejaqa.errors import DejaqaError, StoreError, UsageError, WriteError
 from dejaqa.history.backends import Backend, Postgres, Sqlite
 from dejaqa.history.folder import LEDGER_FILE, prepare
-from dejaqa.history.location import Location
 from dejaqa.history.schema import REVISION, identity, metadata
+from dejaqa.location import Location
 
 T = TypeVar("T")
 _MOST_PARAMETERS = 5000

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.sightings import Sighting
-from dejaqa.history.records import Baseline
+from dejaqa.records import Baseline
 from dejaqa.suite.request import Request
 
 

@@ -2,39 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from dejaqa.compare.values import is_within
-from dejaqa.findings import RunInfo
 from dejaqa.history.database import in_batches
 from dejaqa.history.runs import load_runs
 from dejaqa.history.schema import requests, shape_fields, shapes
 from dejaqa.history.search.past import Past, shapes_by_request
+from dejaqa.records import FieldLife, Spell
 
 _MOST_SPELLS = 10
-
-
-@dataclass(frozen=True)
-class Spell:
-    """An unbroken series of runs in which a field was there, or was not."""
-
-    present: bool
-    first: RunInfo
-    last: RunInfo
-
-
-@dataclass(frozen=True)
-class FieldLife:
-    """`spells` are the latest ones, oldest first. `is_whole` is false if earlier ones were cut."""
-
-    suite: str
-    environment: str
-    name: str
-    path: str
-    spells: list[Spell]
-    is_whole: bool
 
 
 def field_names(connection: Connection) -> list[str]:

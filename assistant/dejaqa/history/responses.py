@@ -7,17 +7,17 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import Connection, select
 
-from dejaqa.compare.names import is_entry_key
+from dejaqa.compare.names import endpoint_of
 from dejaqa.compare.response import Response
 from dejaqa.compare.shapes import gist_of, shape_of
 from dejaqa.compare.values import quote
 from dejaqa.history.database import in_batches, insert_all, insert_for_ids
-from dejaqa.history.records import Address, StoredResponse
+from dejaqa.history.records import Address
 from dejaqa.history.schema import bodies, requests, responses, shape_fields, shapes
+from dejaqa.records import StoredResponse
 
 # PostgreSQL indexes no longer text.
 _LONGEST_NAME = 500
@@ -36,14 +36,6 @@ class Saved(NamedTuple):
 
 def _hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
-
-
-def endpoint_of(method: str, url: str) -> str:
-    """`GET /users/{id}` for /users/7 and /users/42 alike, on any host."""
-    segments = urlsplit(url).path.split("/")
-    return f"{method} " + (
-        "/".join("{id}" if is_entry_key(unquote(s)) else s for s in segments) or "/"
-    )
 
 
 def request_ids(connection: Connection, address: Address, names: Iterable[str]) -> dict[str, int]:

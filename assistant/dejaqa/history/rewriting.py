@@ -10,9 +10,9 @@ from sqlalchemy import Column, ColumnElement, Connection, select, tuple_
 from dejaqa.findings import Finding
 from dejaqa.history.baselines import carried_json
 from dejaqa.history.database import in_batches
-from dejaqa.history.records import Baseline, StoredResponse
 from dejaqa.history.responses import Captured, load_responses, response_rows
 from dejaqa.history.schema import baselines, findings, requests, responses, results
+from dejaqa.records import Baseline, StoredResponse
 
 
 def all_responses(connection: Connection) -> Iterator[tuple[StoredResponse, tuple[str, str, str]]]:

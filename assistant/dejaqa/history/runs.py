@@ -14,7 +14,7 @@ from dejaqa.exhibits import Exhibit
 from dejaqa.findings import Category, Finding, Kind, Muted, Result, RunInfo, Severity, Verdict
 from dejaqa.history.baselines import save_sightings
 from dejaqa.history.database import in_batches, insert_all, insert_for_ids
-from dejaqa.history.records import Address, Entry, StoredResponse, StoredResult
+from dejaqa.history.records import Address, Entry
 from dejaqa.history.responses import Captured, Saved, request_ids, save_responses
 from dejaqa.history.schema import (
     DEFAULT_LINE,
@@ -25,6 +25,7 @@ from dejaqa.history.schema import (
     results,
     runs,
 )
+from dejaqa.records import StoredResponse, StoredResult
 
 # A response with one of these says nothing about the findings that it hid.
 HIDING = (Kind.STATUS, Kind.MALFORMED, Kind.CONTENT_TYPE)

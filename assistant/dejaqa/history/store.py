@@ -8,11 +8,11 @@ from sqlalchemy import select
 from dejaqa.errors import StoreError, WriteError
 from dejaqa.history.database import Database
 from dejaqa.history.folder import CACHE_FOLDER, KEY_FILE, ledger_lock
-from dejaqa.history.location import Location
 from dejaqa.history.schema import identity
 from dejaqa.history.search.embedded_index import EmbeddedIndex
 from dejaqa.history.search.index import Index
 from dejaqa.history.search.served_index import URL_VARIABLE, ServedIndex
+from dejaqa.location import Location
 from dejaqa.writing import PRIVATE, write_whole
 
 

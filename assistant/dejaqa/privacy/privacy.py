@@ -26,8 +26,9 @@ from dejaqa.compare.values import Json, Number, dump, field_path, make_object, p
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding, Kind
 from dejaqa.history.due_variants import Part
-from dejaqa.history.records import Baseline, NewVersion
+from dejaqa.history.records import NewVersion
 from dejaqa.history.responses import own_fields
+from dejaqa.records import Baseline
 from dejaqa.suite.model import Suite
 
 PATHS, KEY, EDITION, SHOWN = "redact", "redact_key", "redaction", "not_secret"

@@ -27,10 +27,10 @@ from dejaqa.findings import Finding, Kind
 from dejaqa.history import schema
 from dejaqa.history.baselines import list_versions, load_baselines
 from dejaqa.history.database import in_batches
-from dejaqa.history.records import Baseline, StoredResponse, StoredResult, Version
 from dejaqa.history.responses import load_responses, own_fields
 from dejaqa.history.runs import list_runs
 from dejaqa.privacy.privacy import Hidden, Privacy, paths_in, shown_in
+from dejaqa.records import Baseline, StoredResponse, StoredResult, Version
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_bytes

@@ -9,10 +9,11 @@ from typing import Any
 import pytest
 
 from dejaqa.agent.judge_model import chat_model
+from dejaqa.context.options import Fetched
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Result
 from dejaqa.pytest_plugin.session import Flags, Session, describe_problem
-from dejaqa.runs.python_checks import Checked, Fetched
+from dejaqa.records import Checked
 
 SUITE = "pytest"
 

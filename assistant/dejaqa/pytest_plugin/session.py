@@ -18,7 +18,7 @@ from dejaqa.context.options import Acceptance, Options, Sampling
 from dejaqa.context.targets import is_url
 from dejaqa.errors import UsageError
 from dejaqa.findings import Report, Result, Verdict
-from dejaqa.history.location import DEFAULT_FOLDER
+from dejaqa.location import DEFAULT_FOLDER
 from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import Commands, plain_text
 from dejaqa.suite.model import Suite
@@ -134,7 +134,7 @@ class Session:
 
     def _export(self, suite: Suite, names: Sequence[str]) -> None:
         """Only these, since the store's other baselines may be older than their files."""
-        if names and (folder := self.workspace.context.options.baselines):
+        if names and (folder := self.workspace.options.baselines):
             requests = [request for request in suite.requests if request.name in names]
             recall = [entry for entry in suite.recall if entry.name in names]
             self.workspace.export(

@@ -14,10 +14,10 @@ from typing import Any
 import pytest
 from filelock import FileLock
 
-from dejaqa.checks.recall import query_labels
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Category, Finding, Report, Verdict
 from dejaqa.pytest_plugin.session import Flags, Session, environment_of
+from dejaqa.recall.labels import query_labels
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.recall import Recall

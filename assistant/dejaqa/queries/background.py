@@ -3,51 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 from sqlalchemy import Connection, Row, bindparam, func, select
 
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import SNAPSHOT, Response
-from dejaqa.compare.sightings import Sighting
 from dejaqa.context.context import Context
 from dejaqa.findings import Kind, RunInfo, Verdict
 from dejaqa.history.baselines import list_versions, load_baselines
 from dejaqa.history.due_variants import Part
-from dejaqa.history.records import StoredResponse
 from dejaqa.history.responses import load_responses
 from dejaqa.history.runs import in_past_of, load_runs
 from dejaqa.history.schema import baselines, findings, requests, responses, results
 from dejaqa.privacy.privacy import Privacy
 from dejaqa.privacy.screen import Screen
+from dejaqa.records import MOST_RUNS, Background, Moment, StoredResponse
 
-MOST_RUNS = 30
 _Link = Row[int, int, str, str, str, int | None, int | None, int | None]
-
-
-class Moment(NamedTuple):
-    """One request in one run."""
-
-    run: RunInfo
-    verdict: Verdict
-    recorded: bool
-    is_flaky: bool
-    is_known: bool
-    has_error: bool
-    baseline_version: int | None
-    elapsed_ms: float | None
-
-
-@dataclass
-class Background:
-    response: Response | None = None
-    # The last of its samples is the one that the response was compared with.
-    compared: Variant | None = None
-    # The fields that its baseline watches, as if `compared` were the only variant.
-    watched: list[Sighting] = field(default_factory=list)
-    # The oldest first, and this run last.
-    past: list[Moment] = field(default_factory=list)
 
 
 def load_backgrounds(

@@ -19,7 +19,7 @@ from dejaqa.compare.rules import Rules
 from dejaqa.compare.values import field_path, plain
 from dejaqa.errors import CallError, UsageError
 from dejaqa.findings import Report, Result, Severity
-from dejaqa.queries.background import Background
+from dejaqa.records import Background
 from dejaqa.suite.text import read_bytes
 
 

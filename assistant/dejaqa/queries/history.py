@@ -2,51 +2,55 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from datetime import date, datetime
+from itertools import groupby
 
 from sqlalchemy import ColumnElement, select
 
+from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.response import Response
 from dejaqa.context.context import Context
 from dejaqa.errors import UsageError
-from dejaqa.findings import Report, RunInfo
+from dejaqa.findings import Kind, Report, RunInfo
 from dejaqa.history import schema
 from dejaqa.history.baselines import current_baselines, list_versions
-from dejaqa.history.fields import FieldLife, field_lives, field_names
-from dejaqa.history.records import Baseline, StoredResponse, StoredResult, Version
+from dejaqa.history.fields import field_lives, field_names
 from dejaqa.history.responses import load_responses
 from dejaqa.history.runs import in_past_of, latest_results, list_results, list_runs, load_runs
-from dejaqa.history.search.episodes import (
-    Embedder,
-    Episode,
-    past_findings,
-    search_decisions,
-    search_findings,
-)
-from dejaqa.history.search.similar import Match, find_similar
+from dejaqa.history.search.episodes import past_findings, search_decisions, search_findings
+from dejaqa.history.search.similar import find_similar
 from dejaqa.history.shards import last_run, missing_shards
 from dejaqa.privacy.screen import Screen, suites_of
+from dejaqa.queries.background import load_backgrounds
+from dejaqa.queries.periods import Period
+from dejaqa.queries.trends import values_at
+from dejaqa.records import (
+    Background,
+    Baseline,
+    Embedder,
+    Episode,
+    FieldLife,
+    Match,
+    Reading,
+    StoredResponse,
+    StoredResult,
+    Subject,
+    Suites,
+    Version,
+)
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.wording import listing
 
 _OVERLAPPING_RUNS = 50
+_RECENT_RUNS = 50
 
 
-@dataclass(frozen=True)
-class Subject:
-    """Which requests a question is about. None means any."""
-
-    suite: str | None = None
-    environment: str | None = None
-    name: str | None = None
-
-    def conditions(self) -> list[ColumnElement[bool]]:
-        wanted = {"suite": self.suite, "environment": self.environment, "name": self.name}
-        return [
-            schema.requests.c[key] == value for key, value in wanted.items() if value is not None
-        ]
+def _about(subject: Subject) -> list[ColumnElement[bool]]:
+    wanted = asdict(subject).items()
+    return [schema.requests.c[key] == value for key, value in wanted if value is not None]
 
 
 class History:
@@ -59,6 +63,10 @@ class History:
     def today(self) -> date:
         return self._context.options.clock().astimezone().date()
 
+    @property
+    def line(self) -> str:
+        return self._context.line
+
     def subjects(self) -> list[Subject]:
         table = schema.requests
         with self._read() as connection:
@@ -69,15 +77,22 @@ class History:
         """Each suite that has run, the most recent first, from the file that it last ran from."""
         return suites_of(self._context, load_suite)
 
+    def likely_environment(self, suites: Suites) -> str:
+        """The chosen one, or where that is the default and has never run, the last run's."""
+        own = self._context.options.environment
+        subjects = [subject for subject in self.subjects() if subject.suite in suites]
+        is_unused = subjects and all(subject.environment != own for subject in subjects)
+        if own == DEFAULT_ENVIRONMENT and is_unused:
+            return self.runs(Subject(subjects[-1].suite), 1)[0][0].environment
+        return own
+
     def runs(
         self, subject: Subject, limit: int, branch: str | None = None
     ) -> list[tuple[RunInfo, dict[str, int]]]:
         wanted = {"suite": subject.suite, "environment": subject.environment, "branch": branch}
         conditions = [schema.runs.c[key] == value for key, value in wanted.items() if value]
         if subject.name:
-            named = (
-                select(schema.results.c.run_id).join(schema.requests).where(*subject.conditions())
-            )
+            named = select(schema.results.c.run_id).join(schema.requests).where(*_about(subject))
             conditions.append(schema.runs.c.id.in_(named))
         with self._read() as connection:
             return list_runs(connection, *conditions, limit=limit)
@@ -120,7 +135,7 @@ class History:
         run_id: int | None = None,
     ) -> list[StoredResult]:
         """The newest first, on one branch or on all."""
-        conditions = subject.conditions()
+        conditions = _about(subject)
         if branch:
             conditions.append(schema.results.c.line == self._context.provenance.line_of(branch))
         if run_id is not None:
@@ -137,12 +152,12 @@ class History:
     def own_results(
         self,
         subject: Subject,
-        limit: int | None,
+        limit: int | None = _RECENT_RUNS,
         since: datetime | None = None,
         until: datetime | None = None,
     ) -> list[StoredResult]:
         """The newest first: this branch's, and before those, the default branch's."""
-        conditions = [*subject.conditions(), in_past_of(self._context.line)]
+        conditions = [*_about(subject), in_past_of(self._context.line)]
         if since:
             conditions.append(schema.runs.c.started_at >= since)
         if until:
@@ -157,11 +172,49 @@ class History:
                 for item in latest_results(
                     connection,
                     line,
-                    *subject.conditions(),
+                    *_about(subject),
                     as_of_run=self._context.options.as_of_run,
                 ):
                     found[item.run.suite, item.run.environment, item.result.name] = item
         return self._screen.results(list(found.values()))
+
+    def value_series(self, results: list[StoredResult], path: str) -> list[Reading]:
+        """Oldest first, one reading per change. `results` are the newest first."""
+        responses = self.responses(results)
+        readings = [
+            Reading(values_at(responses[stored.id].body.value, path), stored.run)
+            for stored in reversed(results)
+            if stored.id in responses
+            and responses[stored.id].status < 300
+            and responses[stored.id].body.kind == "json"
+        ]
+        return [next(alike) for _, alike in groupby(readings, key=lambda reading: reading.text)]
+
+    def result_in(self, subject: Subject, period: Period | None) -> StoredResult | None:
+        """The last result with a response in the period, or else the last before it."""
+        if period and period.run_id is not None:
+            found = self.results(subject, 1, run_id=period.run_id)
+        else:
+            found = self.own_results(subject, until=period.end if period else None)
+        return next((stored for stored in found if stored.result.status), None)
+
+    def superseding(self, shown: StoredResult) -> StoredResult | None:
+        """The request's latest answered run on that branch, if it found something else."""
+
+        def essence(stored: StoredResult) -> set[tuple[Kind, str | None, str | None]]:
+            return {
+                (f.kind, f.path, f.after if f.kind is Kind.VALUE else None)
+                for f in stored.result.findings
+                if f.fails()
+            }
+
+        subject = Subject(shown.run.suite, shown.run.environment, shown.result.name)
+        latest = next(
+            s
+            for s in [*self.results(subject, _RECENT_RUNS, shown.run.branch), shown]
+            if s.response_id
+        )
+        return latest if latest.id > shown.id and essence(latest) != essence(shown) else None
 
     def responses(self, results: list[StoredResult]) -> dict[int, StoredResponse]:
         """By the id of the result."""
@@ -175,9 +228,14 @@ class History:
             if r.response_id
         }
 
+    def backgrounds(
+        self, run: RunInfo, with_bodies: Sequence[str], most_characters: int
+    ) -> dict[str, Background]:
+        return load_backgrounds(self._context, run, with_bodies, most_characters)
+
     def versions(self, subject: Subject, limit: int | None = None) -> list[Version]:
         with self._read() as connection:
-            found = list_versions(connection, *subject.conditions(), limit=limit)
+            found = list_versions(connection, *_about(subject), limit=limit)
         return list(map(self._screen.version, found))
 
     def baselines(self, suite: str, names: list[str]) -> dict[str, Baseline]:
@@ -191,7 +249,7 @@ class History:
 
     def field_lives(self, field: str, subject: Subject) -> list[FieldLife]:
         with self._read() as connection:
-            return field_lives(connection, field, self._context.line, *subject.conditions())
+            return field_lives(connection, field, self._context.line, *_about(subject))
 
     def episodes(self, text: str, embedder: Embedder) -> list[Episode]:
         """Past findings whose words are near these, the nearest first."""
@@ -201,7 +259,7 @@ class History:
 
     def past_findings(self, subject: Subject, limit: int) -> list[Episode]:
         with self._read() as connection:
-            found = past_findings(connection, limit, *subject.conditions())
+            found = past_findings(connection, limit, *_about(subject))
         return list(map(self._episode, found))
 
     def _episode(self, old: Episode) -> Episode:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import median
 
 from dejaqa.compare.accepting import accept
@@ -14,10 +14,7 @@ from dejaqa.compare.rules import Rules
 from dejaqa.compare.shapes import spots
 from dejaqa.compare.values import Json, dump
 from dejaqa.findings import Finding, Kind, RunInfo, Verdict
-from dejaqa.history.records import Baseline, StoredResponse, StoredResult
-from dejaqa.queries.history import History, Subject
-from dejaqa.queries.periods import Period
-from dejaqa.queries.status import RECENT_RUNS
+from dejaqa.records import Baseline, StoredResponse, StoredResult
 from dejaqa.suite.templates import as_text
 
 _SLOWER_FACTOR = 1.5
@@ -129,28 +126,7 @@ def pace(results: list[StoredResult]) -> Pace | None:
     )
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What a path held from `run` on. `text` is None where it was absent."""
-
-    text: str | None
-    run: RunInfo
-
-
-def value_series(history: History, results: list[StoredResult], path: str) -> list[Reading]:
-    """Oldest first, one reading per change. `results` are the newest first."""
-    responses = history.responses(results)
-    readings = [
-        Reading(_values_at(responses[stored.id].body.value, path), stored.run)
-        for stored in reversed(results)
-        if stored.id in responses
-        and responses[stored.id].status < 300
-        and responses[stored.id].body.kind == "json"
-    ]
-    return [next(alike) for _, alike in groupby(readings, key=lambda reading: reading.text)]
-
-
-def _values_at(body: Json, path: str) -> str | None:
+def values_at(body: Json, path: str) -> str | None:
     """Members are named by their id where they have one, and sorted, since lists have no order."""
     found, owner = [], ""
     for spot in spots(body):
@@ -168,15 +144,6 @@ def _values_at(body: Json, path: str) -> str | None:
         if spot.path == path:
             found.append(owner + dump(spot.value))
     return ", ".join(sorted(found)) or None
-
-
-def result_in(history: History, subject: Subject, period: Period | None) -> StoredResult | None:
-    """The last result with a response in the period, or else the last before it."""
-    if period and period.run_id is not None:
-        found = history.results(subject, 1, run_id=period.run_id)
-    else:
-        found = history.own_results(subject, RECENT_RUNS, until=period.end if period else None)
-    return next((stored for stored in found if stored.result.status), None)
 
 
 def differences_between(

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from dejaqa.compare.values import Json, brief, dump, parse
 from dejaqa.findings import RunInfo
-from dejaqa.history.records import StoredResponse, StoredResult
+from dejaqa.records import StoredResponse, StoredResult
 from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import Line
 from dejaqa.suite.templates import as_text

@@ -6,14 +6,10 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from dejaqa.baselines.decisions import Decision
 from dejaqa.findings import Finding, Report, Result, RunInfo, Verdict
-from dejaqa.history.fields import FieldLife
-from dejaqa.history.records import StoredResult, Version
-from dejaqa.history.search.similar import Match
+from dejaqa.records import Approval, Decision, FieldLife, Match, Release, StoredResult, Version
 from dejaqa.reports.news import next_step
 from dejaqa.reports.wording import Commands
-from dejaqa.upkeep.chat_log import Approval
 
 Document = dict[str, Any]
 
@@ -70,6 +66,20 @@ def result_document(result: Result, record_command: str | None = None) -> Docume
         "definition_changed": result.definition_changed,
         "sibling": sibling
         and {"name": sibling.name, "findings": [finding_document(f) for f in sibling.findings]},
+    }
+
+
+def release_document(release: Release) -> Document:
+    return {
+        "safety": release.safety.value,
+        "environment": release.environment,
+        "failing": release.failing,
+        "unchecked": release.unchecked,
+        "doubts": release.doubts,
+        "failing_elsewhere": release.failing_elsewhere,
+        "unchecked_elsewhere": release.unchecked_elsewhere,
+        "run": run_document(release.run),
+        "results": [result_document(result) for result in release.results],
     }
 
 

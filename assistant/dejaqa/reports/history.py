@@ -4,15 +4,11 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from dejaqa.baselines.decisions import Decision
 from dejaqa.compare.values import brief
 from dejaqa.findings import RunInfo
-from dejaqa.history.fields import FieldLife
-from dejaqa.history.records import StoredResult, Version
-from dejaqa.history.search.similar import Match
+from dejaqa.records import Approval, Decision, FieldLife, Match, StoredResult, Version
 from dejaqa.reports.text import View, render_findings
 from dejaqa.reports.wording import Line, Span, aligned, run_label, when
-from dejaqa.upkeep.chat_log import Approval
 from dejaqa.wording import count
 
 _DONE = {

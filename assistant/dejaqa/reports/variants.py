@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from dejaqa.compare.values import brief, plain
-from dejaqa.history.records import Baseline
+from dejaqa.records import Baseline
 from dejaqa.reports.wording import Line, Span
 from dejaqa.suite.request import Request
 from dejaqa.wording import count

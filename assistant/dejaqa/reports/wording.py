@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.findings import RunInfo
 
 # Control characters could rewrite the screen, and direction marks could reorder a verdict.
@@ -71,6 +72,11 @@ def when(moment: datetime, now: datetime) -> str:
 def run_label(run: RunInfo, now: datetime | None = None) -> str:
     commit = f", commit {run.commit[:7]}" if run.commit else ""
     return f"{when(run.started_at, now) if now else stamp(run.started_at)} (run {run.id}{commit})"
+
+
+def place(environment: str) -> str:
+    """The environment in a sentence, where it is worth naming."""
+    return "" if environment == DEFAULT_ENVIRONMENT else f" on {environment}"
 
 
 def web_link(url: str | None) -> str | None:

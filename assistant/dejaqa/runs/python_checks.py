@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
@@ -22,12 +22,14 @@ from dejaqa.api.redaction import Redactor
 from dejaqa.api.secrets import sent_secrets
 from dejaqa.api.sender import Outcome, Sender
 from dejaqa.checks.caller import Caller
-from dejaqa.checks.recall import RecallChecker, redaction
+from dejaqa.checks.recall import RecallChecker
 from dejaqa.compare.response import Response
 from dejaqa.context.context import Context
-from dejaqa.context.options import Sampling
+from dejaqa.context.options import Fetched, Sampling
 from dejaqa.errors import UsageError, did_you_mean
-from dejaqa.findings import Category, Report, Result
+from dejaqa.findings import Category
+from dejaqa.recall.labels import redaction
+from dejaqa.records import Checked
 from dejaqa.runs.pipeline import Pipeline, Plan
 from dejaqa.suite.model import Suite
 from dejaqa.suite.recall import Policy, Recall
@@ -42,35 +44,6 @@ _RULES = (
     *("compare", "ignore", "optional", "nullable", "exact", "ordered", "key", "tolerance"),
     *("redact", "known", "expect", "not_secret"),
 )
-
-
-class HttpResponse(Protocol):
-    """What the responses of httpx and requests have in common."""
-
-    @property
-    def status_code(self) -> int: ...
-
-    @property
-    def headers(self) -> Mapping[str, str]: ...
-
-    @property
-    def content(self) -> bytes: ...
-
-
-Fetched = HttpResponse | Callable[[], HttpResponse]
-"""A function can be sampled several times, so that recording learns what varies."""
-
-
-@dataclass(frozen=True)
-class Checked:
-    """`suite` stands for what was checked, in `accept` and `export`."""
-
-    suite: Suite
-    report: Report
-
-    @property
-    def result(self) -> Result:
-        return self.report.results[0]
 
 
 def _validated(model: type[BaseModel], fields: dict[str, Any], allowed: Any) -> Any:

@@ -2,21 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from dejaqa.checks.caller import Caller
 from dejaqa.compare.secrets.names import is_secret_name
-from dejaqa.errors import UsageError
 from dejaqa.suite.request import Request
 from dejaqa.suite.selection import Item
-
-
-def parse_shard(written: str) -> tuple[int, int]:
-    found = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", written, re.ASCII)
-    if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise UsageError(f'"{written}" is no shard. Write it like 2/4, counting from 1.')
-    return int(found[1]), int(found[2])
 
 
 def share_of(items: list[Item], caller: Caller, number: int, total: int) -> list[Item]:

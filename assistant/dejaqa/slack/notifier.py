@@ -8,18 +8,35 @@ from functools import cached_property
 
 from dejaqa.api.redaction import Redactor
 from dejaqa.errors import DejaqaError, StoreError
-from dejaqa.findings import Category, Report, Result, RunInfo
+from dejaqa.findings import Category, Report, Result, RunInfo, Verdict
+from dejaqa.records import Trouble
 from dejaqa.reports.news import headline, is_nothing_checked, reason_of
 from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import plain_text
 from dejaqa.slack.connection import SLACK_ERRORS, Thread, explain, make_client
 from dejaqa.slack.messages import Failure, Message, compose
 from dejaqa.slack.poster import Poster
-from dejaqa.upkeep.chat_log import NOT_CHECKED, REGRESSION
 from dejaqa.wording import count, listing
 from dejaqa.workspace import Workspace
 
 _RATE_LIMIT_RETRIES = 2
+
+
+def _failing_keys(result: Result) -> list[str]:
+    if result.verdict is not Verdict.REGRESSED:
+        return []
+    failing = [finding for finding in result.findings if finding.fails()] or result.findings
+    return [f"{finding.kind} {finding.path}" for finding in failing]
+
+
+def _was_checked(result: Result) -> bool:
+    return not result.unchecked and result.verdict is not Verdict.SKIPPED
+
+
+REGRESSION = Trouble(
+    "", _failing_keys, lambda r: _was_checked(r) and not any(f.fails() for f in r.findings)
+)
+NOT_CHECKED = Trouble(" unchecked", lambda r: ["unchecked"] * r.unchecked, _was_checked)
 
 
 class Notifier:
@@ -55,7 +72,7 @@ class Notifier:
         return Poster(make_client(_RATE_LIMIT_RETRIES))
 
     def _tell(self, workspace: Workspace, report: Report, run: RunInfo) -> None:
-        chat, poster, view = workspace.chat, self._poster, View(workspace.context.options.clock())
+        chat, poster, view = workspace.chat, self._poster, View(workspace.options.clock())
         news = {t: chat.news(self._channel, t, run, report) for t in (REGRESSION, NOT_CHECKED)}
         # Bad news goes first, so that a thread which takes no more replies cannot hold it back.
         for trouble, found in news.items():
@@ -76,8 +93,8 @@ class Notifier:
     def _subject(self, workspace: Workspace | None) -> str:
         if workspace is None:
             return self._target
-        context = workspace.context
-        return f"{self._target} ({context.options.environment}), on the branch {context.branch},"
+        environment = workspace.options.environment
+        return f"{self._target} ({environment}), on the branch {workspace.branch},"
 
     def _stop_key(self, workspace: Workspace) -> str:
         return f"stopped:{self._channel}:{self._subject(workspace)}"

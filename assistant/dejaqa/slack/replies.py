@@ -8,7 +8,7 @@ from dejaqa.agent.answer import Answer
 from dejaqa.agent.assistant import Assistant, Caller
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding, RunInfo
-from dejaqa.queries.history import Subject
+from dejaqa.records import Subject
 from dejaqa.reports.wording import plain_text
 from dejaqa.slack.connection import Thread
 from dejaqa.slack.messages import Failure, Message, compose

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
 from dejaqa.context.context import Context
-from dejaqa.findings import Report, Result, RunInfo, Verdict
+from dejaqa.findings import Report, Result, RunInfo
+from dejaqa.history.folder import TYPED_FILE, make_private
 from dejaqa.history.records import Address
 from dejaqa.history.responses import request_ids
 from dejaqa.history.runs import load_runs
 from dejaqa.history.schema import approvals, claims, notices, threads
+from dejaqa.privacy.privacy import redaction_id
+from dejaqa.records import Approval, Trouble
+
+if TYPE_CHECKING:
+    from dejaqa.upkeep.conversations import Conversations
 
 # Longer than any chat service goes on retrying an event.
 _CLAIMS_KEPT = timedelta(days=7)
@@ -27,46 +35,22 @@ class News:
     ended: dict[str, list[str]]
 
 
-@dataclass(frozen=True)
-class Trouble:
-    """A state of a request that is announced when it begins, when it worsens and when it ends."""
-
-    # Keeps its notices apart from those of another trouble for the same audience.
-    suffix: str
-    # What is wrong with a result, as keys that stay the same from run to run.
-    keys: Callable[[Result], list[str]]
-    is_over: Callable[[Result], bool]
-
-
-@dataclass(frozen=True)
-class Approval:
-    author: str
-    proposal: str
-    reason: str | None
-    approved_at: datetime
-
-
-def _failing_keys(result: Result) -> list[str]:
-    if result.verdict is not Verdict.REGRESSED:
-        return []
-    failing = [finding for finding in result.findings if finding.fails()] or result.findings
-    return [f"{finding.kind} {finding.path}" for finding in failing]
-
-
-def _was_checked(result: Result) -> bool:
-    return not result.unchecked and result.verdict is not Verdict.SKIPPED
-
-
-REGRESSION = Trouble(
-    "", _failing_keys, lambda r: _was_checked(r) and not any(f.fails() for f in r.findings)
-)
-NOT_CHECKED = Trouble(" unchecked", lambda r: ["unchecked"] * r.unchecked, _was_checked)
-
-
 class ChatLog:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._database = context.store.database
+
+    def conversations(self, remember: bool = True) -> Conversations:
+        """The caller closes them. Unless they are remembered, they end with the process."""
+        from dejaqa.upkeep.conversations import Conversations
+
+        return Conversations(self._context.store if remember else None)
+
+    def typed_file(self) -> Path:
+        """Where the terminal keeps the lines that were typed."""
+        return make_private(self._context.store.folder / TYPED_FILE)
+
+    redaction_id = staticmethod(redaction_id)
 
     def claim(self, key: str) -> bool:
         """True for exactly one caller, in any process."""

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from sqlalchemy import func, select
 
@@ -16,10 +14,11 @@ from dejaqa.api.redaction import Redactor
 from dejaqa.errors import DejaqaError, StoreError, UsageError
 from dejaqa.history import schema
 from dejaqa.history.folder import LEDGER_FILE
-from dejaqa.history.location import Location
+from dejaqa.history.location import locate
 from dejaqa.history.search.served_index import ServedIndex
 from dejaqa.history.search.similar import count_indexed_shapes
 from dejaqa.history.store import Store
+from dejaqa.records import Observation
 from dejaqa.suite.load import load_suite
 from dejaqa.suite.templates import ENV, names_in
 from dejaqa.wording import count, listing
@@ -27,23 +26,9 @@ from dejaqa.wording import count, listing
 _LITTLE_SPACE = 200 * 2**20
 
 
-@dataclass(frozen=True)
-class Observation:
-    subject: str
-    state: Literal["ok", "note", "problem"]
-    message: str
-
-
-def observe(subject: str, look: Callable[[], str]) -> Observation:
-    try:
-        return Observation(subject, "ok", look())
-    except DejaqaError as error:
-        return Observation(subject, "problem", str(error))
-
-
 def examine_store(written: str | None) -> Iterator[Observation]:
     try:
-        location = Location.of(written)
+        location = locate(written)
         if not (location.url or (location.folder / LEDGER_FILE).exists()):
             yield Observation(
                 "store", "note", f"there is none in {location} yet. `dejaqa record` makes it."
@@ -54,10 +39,10 @@ def examine_store(written: str | None) -> Iterator[Observation]:
         yield Observation("store", "problem", str(error))
         return
     with closing(store):
-        yield (ledger := observe("store", lambda: _ledger(store)))
-        yield observe("disk", lambda: _disk(store.folder))
+        yield (ledger := Observation.of("store", lambda: _ledger(store)))
+        yield Observation.of("disk", lambda: _disk(store.folder))
         if ledger.state == "ok":
-            yield observe("index", lambda: _index(store))
+            yield Observation.of("index", lambda: _index(store))
 
 
 def _ledger(store: Store) -> str:

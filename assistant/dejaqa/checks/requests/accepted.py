@@ -11,19 +11,16 @@ from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
 from dejaqa.context.options import Acceptance
 from dejaqa.errors import UsageError
-from dejaqa.findings import Finding, Kind, Result
+from dejaqa.findings import Finding, Result
 from dejaqa.history.due_variants import due_part, named, unexpected_failures
-from dejaqa.history.records import Baseline, NewVersion, StoredResponse
+from dejaqa.history.records import NewVersion
 from dejaqa.history.responses import own_fields
 from dejaqa.privacy.privacy import Privacy, edited_parts, joined
+from dejaqa.records import Baseline, StoredResponse
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 
 _SUMMARISED = 5
-
-
-def is_news(finding: Finding) -> bool:
-    return finding.kind not in (Kind.LATENCY, Kind.FLAKY) and not finding.known
 
 
 def accepted_version(
@@ -96,7 +93,7 @@ def changes_by_path(
 def _beside_known(result: Result) -> tuple[str, ...]:
     """Accepting other changes must not make a known bug the baseline too."""
     known = [finding for finding in result.findings if finding.known]
-    paths = tuple(f.path for f in result.findings if f.path and is_news(f))
+    paths = tuple(f.path for f in result.findings if f.path and f.is_news)
     if known and not (paths and all(finding.path for finding in known)):
         raise UsageError(
             f"that would accept the known bug {known[0].known}. "

@@ -22,8 +22,9 @@ from dejaqa.context.targets import URL_SUITE
 from dejaqa.errors import UsageError
 from dejaqa.findings import AGAINST, Finding, Kind, Result
 from dejaqa.history.due_variants import Part, due_part
-from dejaqa.history.records import Baseline, Entry, NewVersion, StoredResponse, StoredResult
+from dejaqa.history.records import Entry, NewVersion
 from dejaqa.privacy.privacy import Privacy, differs
+from dejaqa.records import Baseline, StoredResponse, StoredResult
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 from dejaqa.suite.selection import Item, requests_in

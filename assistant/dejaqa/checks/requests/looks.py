@@ -15,8 +15,9 @@ from dejaqa.compare.values import brief, is_within
 from dejaqa.compare.walk import UNSEEN
 from dejaqa.findings import Finding, Kind, Result, Verdict
 from dejaqa.history.due_variants import due_part
-from dejaqa.history.records import Baseline, Entry
+from dejaqa.history.records import Entry
 from dejaqa.privacy import privacy
+from dejaqa.records import Baseline
 from dejaqa.suite.request import Request
 from dejaqa.wording import count
 

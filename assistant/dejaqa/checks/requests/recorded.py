@@ -13,8 +13,9 @@ from dejaqa.compare.rules import Marks, Rules
 from dejaqa.compare.scalars import LEARNED
 from dejaqa.findings import Muted, Result, Severity
 from dejaqa.history.due_variants import Part, due_part, named
-from dejaqa.history.records import Baseline, Entry, NewVersion
+from dejaqa.history.records import Entry, NewVersion
 from dejaqa.privacy import privacy
+from dejaqa.records import Baseline
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 from dejaqa.wording import listing

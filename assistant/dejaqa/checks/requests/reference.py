@@ -14,13 +14,14 @@ from dejaqa.checks.checker import Run
 from dejaqa.checks.requests.checker import RequestChecker
 from dejaqa.checks.requests.samples import disagreement, problem_with, sample
 from dejaqa.compare.baseline import make_variants
-from dejaqa.context.context import Context, builder_for
-from dejaqa.context.options import Reference, Sampling
+from dejaqa.context.context import Context
+from dejaqa.context.options import Reference, Sampling, builder_for
 from dejaqa.context.targets import URL_SUITE, is_url
 from dejaqa.errors import CallError, UsageError
 from dejaqa.findings import Verdict
 from dejaqa.history.due_variants import named
-from dejaqa.history.records import Baseline, Entry, Version
+from dejaqa.history.records import Entry
+from dejaqa.records import Baseline, Version
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
 from dejaqa.suite.selection import Item, requests_in

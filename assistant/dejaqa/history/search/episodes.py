@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
-from dejaqa.compare.names import words
-from dejaqa.findings import Finding, Kind, RunInfo, Severity
+from dejaqa.compare.names import word_features
+from dejaqa.findings import Kind, Severity
 from dejaqa.history.baselines import list_versions
 from dejaqa.history.database import Database
-from dejaqa.history.records import StoredResult, Version
 from dejaqa.history.runs import IS_JUDGED, list_results, load_runs
 from dejaqa.history.schema import baselines, findings, requests, results
 from dejaqa.history.search.index import Index, Item
+from dejaqa.records import Embedder, Episode, Version
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -24,44 +21,6 @@ if TYPE_CHECKING:
 _FAILING = [kind for kind in Kind if kind.severity is not Severity.INFO]
 _SEARCHED = 20
 _LEAST_LIKENESS = 0.15
-_FILLER = {"the", "was", "now", "and", "for", "present", "samples", "members", "with", "that"}
-
-
-def word_features(text: str) -> set[str]:
-    """Word stems, and for scripts without spaces, pairs of characters."""
-    stems = {
-        re.sub(r"(ing|ed|es|e|s)$", "", w) for w in words(text) if len(w) > 2 and w not in _FILLER
-    }
-    runs = re.findall(r"[^\x00-\x7f]+", text.lower())
-    return stems | {run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1))}
-
-
-def _offline() -> Embeddings:
-    from dejaqa.history.search.embeddings import HashedFeatures
-
-    return HashedFeatures(word_features, 1024)
-
-
-@dataclass(frozen=True)
-class Embedder:
-    """The offline one has collections of its own, so falling back to it costs no provider calls."""
-
-    name: str = "words-1"
-    make: Callable[[], Embeddings] = _offline
-
-    @property
-    def is_offline(self) -> bool:
-        return self.make is _offline
-
-
-@dataclass(frozen=True)
-class Episode:
-    """A finding from its first appearance on. With no `decision` and no `fixed_in`, it is open."""
-
-    first: StoredResult
-    finding: Finding
-    decision: Version | None
-    fixed_in: RunInfo | None
 
 
 class _Texts:
@@ -70,6 +29,7 @@ class _Texts:
     def __init__(
         self, database: Database, name: str, query: Select[*tuple[Any, ...]], embedder: Embedder
     ) -> None:
+        # The offline one has its own, so falling back to it costs no provider calls.
         self.collection = name + "-offline" * embedder.is_offline
         self.embedder_name = embedder.name
         self._embedder = embedder
@@ -78,7 +38,10 @@ class _Texts:
         self._position = query.selected_columns[0]
 
     def embedder(self) -> Embeddings:
-        return self._embedder.make()
+        from dejaqa.history.search.embeddings import HashedFeatures
+
+        make = self._embedder.make
+        return make() if make else HashedFeatures(word_features, 1024)
 
     def newest(self) -> int:
         with self._database.read() as connection:

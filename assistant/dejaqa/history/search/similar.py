@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, func, select
 
+from dejaqa.compare.names import endpoint_of
 from dejaqa.compare.response import Response, read_body
 from dejaqa.compare.shapes import overlap, shape_features, shape_of, spots, terms_of
 from dejaqa.compare.values import Json, brief, dump, type_of
 from dejaqa.history.baselines import current_versions, load_baselines
 from dejaqa.history.database import Database
-from dejaqa.history.records import Address, Baseline, StoredResponse
-from dejaqa.history.responses import endpoint_of, load_responses
+from dejaqa.history.records import Address
+from dejaqa.history.responses import load_responses
 from dejaqa.history.schema import (
     baseline_samples,
     bodies,
@@ -24,6 +24,7 @@ from dejaqa.history.schema import (
     shapes,
 )
 from dejaqa.history.search.index import Index, Item
+from dejaqa.records import Baseline, Match
 
 if TYPE_CHECKING:
     from langchain_chroma import Chroma
@@ -34,20 +35,6 @@ _SHAPES_SEARCHED = 20
 _GISTS_PER_SHAPE = 200
 _MOST_NAMES = 200
 _LEAST_LIKENESS = 0.3
-
-
-@dataclass(frozen=True)
-class Match:
-    """The latest of the stored responses that say the same. Likeness runs from 0 to 1."""
-
-    suite: str
-    environment: str
-    name: str
-    run_id: int
-    response: StoredResponse
-    shape_likeness: float
-    value_likeness: float
-    times_seen: int
 
 
 def _document(text: str, kind: str) -> str:

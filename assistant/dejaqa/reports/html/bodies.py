@@ -8,7 +8,7 @@ from itertools import zip_longest
 from dejaqa.compare.lines import line_edits
 from dejaqa.compare.response import Response
 from dejaqa.findings import Kind, Result
-from dejaqa.queries.background import Background
+from dejaqa.records import Background
 from dejaqa.reports.html.alignment import align
 from dejaqa.reports.html.folding import Stretch, fold
 from dejaqa.reports.html.rows import MUTED, Label, Row, body_lines, marked_paths, unpaired

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from dejaqa.exhibits import Move, RankMoves, Transcript, Turn
 from dejaqa.findings import Result
-from dejaqa.queries.background import Background, Moment
+from dejaqa.records import Background, Moment
 from dejaqa.reports.exhibits import telling_turns, worst_first
 from dejaqa.reports.news import State
 

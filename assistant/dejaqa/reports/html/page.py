@@ -17,8 +17,8 @@ from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.judge import describe_status
 from dejaqa.context.targets import URL_SUITE
 from dejaqa.findings import Report, Result
-from dejaqa.queries.background import MOST_RUNS, Background, load_backgrounds
 from dejaqa.queries.diff import Diff
+from dejaqa.records import MOST_RUNS, Background
 from dejaqa.reports import exhibits, news, wording
 from dejaqa.reports.html import charts
 from dejaqa.reports.html.bodies import Bodies, bodies_of
@@ -63,8 +63,8 @@ def render_html(report: Report, view: View, workspace: Workspace | None = None) 
     backgrounds: Mapping[str, Background] = report.backgrounds if isinstance(report, Diff) else {}
     if workspace and report.run:
         with_bodies = answered[: view.most(_MOST_BODIES)]
-        backgrounds = load_backgrounds(
-            workspace.context, report.run, with_bodies, view.most(_MOST_CHARACTERS)
+        backgrounds = workspace.history.backgrounds(
+            report.run, with_bodies, view.most(_MOST_CHARACTERS)
         )
         view = replace(view, commands=view.commands or _commands_of(report, workspace))
     causes, alone = news.split_causes(results)
@@ -112,7 +112,7 @@ def _cards(
 
 def _commands_of(report: Report, workspace: Workspace) -> Commands | None:
     """The commands that the report of a stored run offered at the time."""
-    run, store = report.run, str(workspace.context.store.folder)
+    run, store = report.run, str(workspace.location.folder)
     if run is None or news.is_against(run) or not report.results:
         return None
     options = ("--store", store) * (store != "chroma_db")

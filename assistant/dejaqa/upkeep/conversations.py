@@ -14,11 +14,11 @@ from typing import Any
 from filelock import FileLock
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from dejaqa.agent.checkpoints import LATEST, Checkpoints, lock_key
 from dejaqa.api.personal.text import blanker
 from dejaqa.errors import StoreError
 from dejaqa.history.folder import CACHE_FOLDER, CONVERSATIONS_FILE, TYPED_FILE, make_private
 from dejaqa.history.store import Store
+from dejaqa.upkeep.checkpoints import LATEST, Checkpoints, lock_key
 from dejaqa.writing import write_whole
 
 
@@ -31,7 +31,7 @@ class Conversations:
         self._typed = store.folder / TYPED_FILE if store else None
         self._checkpoints: Checkpoints
         if store and store.location.url:
-            from dejaqa.agent.postgres import InPostgres
+            from dejaqa.upkeep.postgres import InPostgres
 
             self._checkpoints = InPostgres(store.location.url, store.database.explain)
         else:

@@ -11,9 +11,9 @@ from dejaqa.api.building import Builder, url_problem
 from dejaqa.api.client import HostGuard
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT, Variables
+from dejaqa.compare.names import endpoint_of
 from dejaqa.context.targets import is_url, url_suite
 from dejaqa.errors import CallError, UsageError
-from dejaqa.history.responses import endpoint_of
 from dejaqa.suite.chat.entry import as_http
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import READS, Request

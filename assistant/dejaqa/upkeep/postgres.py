@@ -13,9 +13,9 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from psycopg.rows import dict_row
 from psycopg_pool import ConnectionPool
 
-from dejaqa.agent.checkpoints import LATEST, lock_key
 from dejaqa.errors import StoreError
 from dejaqa.history.backends import postgres_settings
+from dejaqa.upkeep.checkpoints import LATEST, lock_key
 
 _POLL_SECONDS = 0.05
 _WAIT_SECONDS = 15

@@ -1,0 +1,88 @@
+"""How things stand, and the release verdict, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dejaqa.findings import RunInfo, Verdict
+from dejaqa.records import Doubt, Release, Safety
+from dejaqa.reports.text import View, render_result
+from dejaqa.reports.wording import Line, place, run_label
+from dejaqa.wording import count, listing
+
+_DOUBTS = {
+    Doubt.OTHER_BRANCH: "on another branch",
+    Doubt.OTHER_DEPLOYMENT: "on another deployment",
+    Doubt.OTHER_COMMIT: "at another commit",
+    Doubt.NOT_EXPORTED: "before an accept that must still be exported to git",
+    Doubt.EDITED: "before the request was edited",
+    Doubt.WITHOUT_SETUP: "by a call, which may leave out the set-up",
+}
+
+
+def render_safety(release: Release, how_to_check: str) -> str:
+    if release.safety is Safety.NOT_SAFE:
+        return f"Not safe to release: {listing(release.failing, 8)} regressed."
+    if release.safety is Safety.SAFE:
+        amount = count(len(release.results), "request")
+        return f"Safe to release, as far as the suite can tell: all {amount} passed."
+    if release.unchecked or not release.latest:
+        unchecked = listing(release.unchecked, 8) or "the suite"
+        return f"I cannot say that it is safe. Not checked: {unchecked}."
+    return f"I cannot say that it is safe, for the reasons below. {how_to_check} for a fresh run."
+
+
+def render_status(
+    release: Release, view: View, how_to_check: str, later: Sequence[str] = ()
+) -> list[Line]:
+    """`later` says what has happened since the run that is described."""
+    troubles = {
+        **{name: count(len(n), "regression") for name, n in release.failing_elsewhere.items()},
+        **{
+            name: f"{count(len(n), 'request')} not checked"
+            for name, n in release.unchecked_elsewhere.items()
+        },
+    }
+    elsewhere = [f"In another environment, {n} has {troubles[n]}." for n in sorted(troubles)]
+    if release.run is None:
+        return [
+            f"Nothing has been run{place(release.environment)} yet. Record the suite with "
+            f"`dejaqa record`, then {how_to_check[0].lower()}{how_to_check[1:]}.",
+            *elsewhere,
+        ]
+    lines: list[Line] = [
+        _headline(release, release.run, view),
+        *(f"Last run {_DOUBTS[d]}: {listing(names, 20)}." for d, names in release.doubts.items()),
+        *later,
+        *_roll_call(release),
+        *elsewhere,
+    ]
+    for stored in release.latest:
+        if stored.result.verdict is Verdict.REGRESSED or stored.result.error:
+            home = [f"  In the suite {stored.run.suite}."] if len(release.suites) > 1 else []
+            lines += ["", *render_result(stored.result, view), *home]
+    return lines
+
+
+def _headline(release: Release, run: RunInfo, view: View) -> str:
+    calm = "Nothing is known to be failing" if release.unchecked else "Nothing is failing"
+    state = f"{count(len(release.failing), 'request')} failing" if release.failing else calm
+    at = "" if release.is_at_usual_url else f", at {run.base_url}"
+    label = run_label(run, view.now)
+    return f"{state}{place(run.environment)}, as of {label} on the branch {run.branch}{at}."
+
+
+def _roll_call(release: Release) -> list[str]:
+    groups = {
+        "Passing": release.named(Verdict.PASS),
+        "Not checked against a baseline yet": release.named(Verdict.NEW),
+        "Passed only when sent again": [r.name for r in release.results if r.is_flaky],
+        "With a known bug": [
+            f"{r.name} ({ticket})"
+            for r in release.results
+            for ticket in dict.fromkeys(f.known for f in r.findings)
+            if ticket
+        ],
+        "Skipped by the suite": release.skipped,
+    }
+    return [f"{label}: {listing(names, 20)}." for label, names in groups.items() if names]
