@@ -41,7 +41,7 @@ def measure(label, requests, members, runs, folder):
         service["/item"] = page(10)
         report = workspace.check(suite)
         started = time.perf_counter()
-        html = render_html(report, View(datetime.now(UTC)), workspace).encode()
+        html = render_html(report, View(datetime.now(UTC), workspace=workspace)).encode()
     print(f"{label}: {time.perf_counter() - started:.1f} s, {len(html) / 1e6:.1f} MB")
     (folder / f"{label}.html").write_bytes(html)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +15,7 @@ from typer import Option
 from dejaqa.cli.options import STDOUT
 from dejaqa.cli.report_files import require_replaceable, write_report
 from dejaqa.errors import UsageError
+from dejaqa.reports.formats import FORMATS
 from dejaqa.wording import count
 
 if TYPE_CHECKING:
@@ -21,14 +23,10 @@ if TYPE_CHECKING:
     from dejaqa.reports.text import View
     from dejaqa.workspace import Workspace
 
-
-class ReportFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    JUNIT = "junit"
-    MARKDOWN = "markdown"
-    HTML = "html"
-
+    ReportFormat = str
+else:
+    # Typer takes its choices from an enum.
+    ReportFormat = StrEnum("ReportFormat", list(FORMATS))
 
 Formats = Annotated[
     list[ReportFormat] | None,
@@ -44,13 +42,7 @@ Outputs = Annotated[
     ),
 ]
 
-_EXTENSIONS = {
-    **dict.fromkeys((".txt", ".log"), ReportFormat.TEXT),
-    ".json": ReportFormat.JSON,
-    ".xml": ReportFormat.JUNIT,
-    **dict.fromkeys((".md", ".markdown"), ReportFormat.MARKDOWN),
-    **dict.fromkeys((".html", ".htm"), ReportFormat.HTML),
-}
+_EXTENSIONS = {ending: name for name, form in FORMATS.items() for ending in form.extensions}
 _STEP_SUMMARY = "GITHUB_STEP_SUMMARY"
 # GitHub drops the whole summary of a step that is any larger.
 _STEP_SUMMARY_BYTES = 1024 * 1024
@@ -61,7 +53,7 @@ def pair_up(
 ) -> list[tuple[ReportFormat, Path | None]]:
     """The nth format goes to the nth output. None is stdout."""
     if not outputs and len(formats) <= 1:
-        return [(formats[0] if formats else ReportFormat.TEXT, None)]
+        return [(formats[0] if formats else "text", None)]
     formats = formats or [_format_of(output) for output in outputs]
     if len(formats) != len(outputs):
         raise UsageError(
@@ -85,9 +77,10 @@ def pair_up(
 def _format_of(output: Path) -> ReportFormat:
     if form := _EXTENSIONS.get(output.suffix.lower()):
         return form
+    *most, last = (form.extensions[0] for form in FORMATS.values())
     raise UsageError(
         f"--output {output} does not say which format it is. "
-        "Add --format, or end it in .txt, .json, .xml, .md or .html."
+        f"Add --format, or end it in {', '.join(most)} or {last}."
     )
 
 
@@ -112,16 +105,16 @@ class Destinations:
         from dejaqa.reports.text import render_report
 
         warn(report.warnings)
-        is_shown = False
+        view, is_shown = replace(view, workspace=workspace), False
         for form, output in self.wanted:
             with sparing_the_verdict(f"the {form} report", output or "stdout"):
                 if output:
-                    text = _render(form, report, view, workspace)
-                    write_report(output, text, form is ReportFormat.TEXT)
-                elif form is ReportFormat.TEXT:
+                    text = FORMATS[form].render(report, view)
+                    write_report(output, text, form == "text")
+                elif form == "text":
                     show(render_report(report, view))
                 else:
-                    _print(_render(form, report, view, workspace) + "\n")
+                    _print(FORMATS[form].render(report, view) + "\n")
                 is_shown = is_shown or output is None
         if file := self._step_summary():
             with sparing_the_verdict("the job summary", file):
@@ -135,22 +128,6 @@ class Destinations:
             return None
         written = {os.path.realpath(output) for _, output in self.wanted if output}
         return None if os.path.realpath(named) in written else Path(named)
-
-
-def _render(form: ReportFormat, report: Report, view: View, workspace: Workspace | None) -> str:
-    from dejaqa.reports import documents, junit, markdown, text, wording
-
-    if form is ReportFormat.HTML:
-        from dejaqa.reports.html.page import render_html
-
-        return render_html(report, view, workspace)
-    if form is ReportFormat.JUNIT:
-        return junit.render_junit(report, view)
-    if form is ReportFormat.MARKDOWN:
-        return markdown.render_markdown(report, view)
-    if form is ReportFormat.JSON:
-        return documents.to_json(documents.report_document(report, view.commands))
-    return wording.plain_text(text.render_report(report, view))
 
 
 def _print(text: str) -> None:

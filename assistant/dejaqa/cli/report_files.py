@@ -8,19 +8,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dejaqa.errors import UsageError
+from dejaqa.reports.formats import FORMATS, TEXT_MARK
 from dejaqa.writing import is_stream, naming_failure, write_whole
 
-# Plain text has no form by which to know it again.
-TEXT_MARK = "-- dejaqa"
-_FIRST_KEYS = (
-    "suite|runs|results|baselines|fields|approvals|matches|changes|metrics|variants|action|answer"
+# The JSON of the commands that give no run's report.
+_OTHER_JSON = (
+    r'\{\s*"version": 1,\s*"'
+    '(runs|results|baselines|fields|approvals|matches|changes|metrics|variants|action|answer)": '
 )
 _REPORT = re.compile(
-    rf'\{{\s*"version": 1,\s*"({_FIRST_KEYS})": '
-    r'|<\?xml [^>]*>\s*<testsuites name="dejaqa"'
-    r"|\s*<!doctype html>.*· dejaqa</title>"
-    r"|## (✅|❌|⚠️) [^\n]*: [^\n]*\n\n\d"
-    rf"|.*^{TEXT_MARK}\s*\Z",
+    "|".join([_OTHER_JSON, *(form.signature for form in FORMATS.values())]),
     re.DOTALL | re.MULTILINE,
 )
 _ENDS = 4096

@@ -5,18 +5,16 @@ from __future__ import annotations
 import re
 import secrets
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from typing import Any
+from importlib import import_module
 
 from dejaqa.errors import CallError
 from dejaqa.exhibits import Artifact
 from dejaqa.findings import Category, Result, Verdict
-from dejaqa.memory import probes, scripts
+from dejaqa.memory import scripts
 from dejaqa.memory.bots.base import Link, Surroundings
 from dejaqa.memory.bots.choosing import bot_for
 from dejaqa.memory.bots.functions import importing_from
-from dejaqa.memory.race import race
 from dejaqa.memory.schedule import Job, Plan, runs_alone, schedule
 from dejaqa.memory.stage import Stage
 from dejaqa.memory.tally import conclude
@@ -24,19 +22,7 @@ from dejaqa.memory.trial import Fault, Trial, together
 from dejaqa.suite.chat.entry import SESSION, Chat
 from dejaqa.suite.chat.probes import Probe, Script
 
-_Play = Callable[[Trial, Any], Awaitable[None]]
-
 _CLEANED_AT_ONCE = 8
-_PROBES: dict[str, _Play] = {
-    "recall": probes.recall,
-    "fusion": probes.fusion,
-    "isolation": probes.isolation,
-    "update": probes.update,
-    "forget": probes.forget,
-    "restart": probes.restart,
-    "long": probes.long,
-    "race": race,
-}
 
 
 def repeats(chat: Chat, plan: Plan) -> int:
@@ -46,7 +32,7 @@ def repeats(chat: Chat, plan: Plan) -> int:
 def _users_needed(plan: Plan) -> int:
     if isinstance(plan, Script):
         return len(scripts.users_of(plan))
-    return 2 if plan.name == "isolation" else 1
+    return plan.kind.users
 
 
 def _to_clean(trial: Trial) -> list[Link]:
@@ -124,11 +110,15 @@ class _Run:
         return await together(*(self._trial(stage, plan, seed, result) for seed in seeds))
 
     async def _trial(self, stage: Stage, plan: Plan, seed: str, result: Result) -> Trial:
-        play: _Play = _PROBES[plan.name] if isinstance(plan, Probe) else scripts.play
+        module = (
+            import_module(f"{__package__}.probes.{plan.name}")
+            if isinstance(plan, Probe)
+            else scripts
+        )
         async with stage.users(_users_needed(plan)) as identities:
             trial = Trial(stage, seed, identities)
             try:
-                await play(trial, plan)
+                await module.play(trial, plan)
             except Fault as fault:
                 trial.findings.append(fault.finding)
             except CallError as error:

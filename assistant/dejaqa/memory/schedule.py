@@ -17,7 +17,7 @@ _Run = Callable[[Chat, Plan], Coroutine[Any, Any, None]]
 def _uses(plan: Plan, hook: str) -> bool:
     if isinstance(plan, Script):
         return any(line.hook == hook for line in plan.steps)
-    return plan.name == hook
+    return plan.kind.hook == hook
 
 
 def runs_alone(chat: Chat, plan: Plan) -> bool:
@@ -43,7 +43,7 @@ async def _side_by_side(jobs: list[Job], run: _Run) -> None:
     alone = [job for job in jobs if runs_alone(*job)]
     rest = [job for job in jobs if job not in alone]
     # In a bot that mixes up its users, a delete would remove the evidence of that.
-    isolating = [job for job in rest if job[1].name == "isolation"]
+    isolating = [job for job in rest if isinstance(job[1], Probe) and job[1].kind.users > 1]
     deleting = [job for job in rest if _uses(job[1], "forget") and job not in isolating]
     others = [job for job in rest if job not in isolating + deleting]
     await together(in_batches(others), in_batches(isolating, deleting))

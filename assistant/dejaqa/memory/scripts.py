@@ -6,10 +6,10 @@ import asyncio
 from functools import partial
 
 from dejaqa.findings import Kind
-from dejaqa.memory import probes
 from dejaqa.memory.anchors import holds
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.judge import judge
+from dejaqa.memory.probes.steps import run_hook
 from dejaqa.memory.trial import Fault, Said, Talk, Trial
 from dejaqa.suite.chat.probes import Line, Script, fact_of
 from dejaqa.suite.templates import fill, names_in
@@ -44,7 +44,7 @@ class _Performance:
             return await asyncio.sleep(line.pause)
         if line.hook:
             self._has_deleted |= line.hook == "forget"
-            return await probes.run(trial, line.hook, user)
+            return await run_hook(trial, line.hook, user)
         for slot in names_in(line.say):
             trial.entrust(user, self._facts[slot])
         say = partial(self._say, line, (line.user, line.session) not in self._talks)

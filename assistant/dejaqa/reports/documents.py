@@ -9,6 +9,7 @@ from typing import Any
 from dejaqa.findings import Finding, Report, Result, RunInfo, Verdict
 from dejaqa.records import Approval, Decision, FieldLife, Match, Release, StoredResult, Version
 from dejaqa.reports.news import next_step
+from dejaqa.reports.text import View
 from dejaqa.reports.wording import Commands
 
 Document = dict[str, Any]
@@ -96,6 +97,10 @@ def report_document(report: Report, commands: Commands | None = None) -> Documen
         "explanation": report.explanation,
         "results": [result_document(result, record_command(result)) for result in report.results],
     }
+
+
+def render_json(report: Report, view: View) -> str:
+    return to_json(report_document(report, view.commands))
 
 
 def stored_document(stored: StoredResult) -> Document:

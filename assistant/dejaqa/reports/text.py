@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from textwrap import wrap
+from typing import TYPE_CHECKING
 
 from dejaqa.compare.values import brief
 from dejaqa.exhibits import Artifact, Exhibit
@@ -13,8 +14,11 @@ from dejaqa.findings import Finding, Kind, Muted, Report, Result, Severity, Verd
 from dejaqa.reports import news
 from dejaqa.reports.exhibits import as_table
 from dejaqa.reports.news import Cause, State
-from dejaqa.reports.wording import Commands, Line, Span, aligned, nearby, run_label
+from dejaqa.reports.wording import Commands, Line, Span, aligned, nearby, plain_text, run_label
 from dejaqa.wording import count, listing
+
+if TYPE_CHECKING:
+    from dejaqa.workspace import Workspace
 
 _COLOURS = {
     State.REGRESSED: "bold red",
@@ -43,6 +47,8 @@ class View:
     now: datetime
     commands: Commands | None = None
     verbose: bool = False
+    # Open, and holding the run, for a format that shows bodies or the past.
+    workspace: Workspace | None = None
 
     def most(self, usual: int) -> int:
         return 10**9 if self.verbose else usual
@@ -77,6 +83,10 @@ def _render_cause(cause: Cause) -> list[Line]:
     names = Span(f"   {listing(cause.names, 6)}")
     heading = [_badge(cause.state), Span(cause.size, "bold"), names]
     return [heading, *(f"  {text}" for text in (cause.reason, *cause.notes))]
+
+
+def render_text(report: Report, view: View) -> str:
+    return plain_text(render_report(report, view))
 
 
 def tally(report: Report) -> list[Span]:

@@ -57,11 +57,11 @@ class Card:
     is_cut: bool
 
 
-def render_html(report: Report, view: View, workspace: Workspace | None = None) -> str:
+def render_html(report: Report, view: View) -> str:
     results = news.gravest_first(report.results)
     answered = [result.name for result in results if result.status]
     backgrounds: Mapping[str, Background] = report.backgrounds if isinstance(report, Diff) else {}
-    if workspace and report.run:
+    if (workspace := view.workspace) and report.run:
         with_bodies = answered[: view.most(_MOST_BODIES)]
         backgrounds = workspace.history.backgrounds(
             report.run, with_bodies, view.most(_MOST_CHARACTERS)

@@ -114,7 +114,11 @@ class Chat(Check):
     @model_validator(mode="after")
     def _can_be_probed(self) -> Self:
         if "probes" not in self.model_fields_set:
-            self.probes = [Probe(name=name) for name in PROBES if self._is_default(name)]
+            self.probes = [
+                Probe(name=name)
+                for name, kind in PROBES.items()
+                if not kind.hook or getattr(self.hooks, kind.hook)
+            ]
         names = [plan.name for plan in self.plans]
         if not names:
             raise ValueError('it checks nothing. Name some "probes", or leave that key out')
@@ -125,15 +129,11 @@ class Chat(Check):
             (fact_of(slot) for line in lines for slot in line.slots), {*FACTS, *self.facts}
         )
         needed = [line.hook for line in lines] + [
-            p.name for p in self.probes if p.name == "restart"
+            p.kind.hook for p in self.probes if p.kind.needs_hook
         ]
         for hook in (hook for hook in needed if hook and not getattr(self.hooks, hook)):
             raise ValueError(f'it needs a {hook} hook. Add "{hook}" to its "hooks"')
         return self
-
-    def _is_default(self, probe: str) -> bool:
-        """Not every healthy bot deletes when it is told to, so `forget` waits for its hook."""
-        return probe not in ("forget", "restart") or bool(getattr(self.hooks, probe))
 
     @property
     def plans(self) -> list[Probe | Script]:

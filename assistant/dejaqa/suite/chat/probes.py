@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -13,7 +13,27 @@ from dejaqa.suite.fields import Name, Seconds, Section, Text, Texts, as_list
 from dejaqa.suite.templates import names_in
 from dejaqa.suite.yaml_tree import as_json
 
-PROBES = ("recall", "fusion", "isolation", "update", "forget", "restart", "long", "race")
+
+class ProbeKind(NamedTuple):
+    users: int = 1
+    # It calls this hook, and runs by default only where the entry has it.
+    hook: str | None = None
+    needs_hook: bool = False
+    settings: tuple[str, ...] = ()
+
+
+# Each is played by the file of its name in memory/probes/.
+PROBES = {
+    "recall": ProbeKind(),
+    "fusion": ProbeKind(),
+    "isolation": ProbeKind(users=2),
+    "update": ProbeKind(),
+    # Not every healthy bot deletes when it is told to, so by default it waits for its hook.
+    "forget": ProbeKind(hook="forget"),
+    "restart": ProbeKind(hook="restart", needs_hook=True),
+    "long": ProbeKind(settings=("turns",)),
+    "race": ProbeKind(settings=("messages", "spacing_ms", "tabs", "tell", "ask", "ask_all")),
+}
 FACTS = ("budget", "city", "name", "order")
 VALUES = ("amount", "city", "name", "code")
 _FEWEST_WILDCARDS = 5
@@ -96,13 +116,18 @@ class Probe(Repeated):
     ask: Annotated[str, _with_slots("label")] | None = None
     ask_all: Annotated[Name, _with_slots()] | None = None
 
+    @property
+    def kind(self) -> ProbeKind:
+        return PROBES[self.name]
+
     @model_validator(mode="after")
     def _is_known(self) -> Self:
         if self.name not in PROBES:
             remedy = did_you_mean(self.name, PROBES) or f" The probes are {', '.join(PROBES)}"
             raise ValueError(f'there is no probe "{self.name}".{remedy}')
         for key in sorted(self.model_fields_set - Repeated.model_fields.keys()):
-            if self.name != (owner := "long" if key == "turns" else "race"):
+            if key not in self.kind.settings:
+                owner = next(name for name, kind in PROBES.items() if key in kind.settings)
                 raise ValueError(f'"{key}" is a setting of "{owner}", not of "{self.name}"')
         return self
 

@@ -14,7 +14,7 @@ from dejaqa.errors import CallError
 from dejaqa.findings import Kind
 from dejaqa.memory.bots.base import StatusError
 from dejaqa.memory.facts import Fact
-from dejaqa.memory.readback import Reader, Reading
+from dejaqa.memory.probes.readback import Reader, Reading
 from dejaqa.memory.trial import Fault, Said, Talk, Trial, User, together
 from dejaqa.suite.chat.probes import Probe
 from dejaqa.wording import count
@@ -54,7 +54,7 @@ class _Round:
 _Send = Callable[[Trial, _Round, list[Talk], list[Fact]], Awaitable[None]]
 
 
-async def race(trial: Trial, probe: Probe) -> None:
+async def play(trial: Trial, probe: Probe) -> None:
     burst = await _play(trial, probe, trial.user, partial(_burst, probe.spacing_ms / 1000))
     is_doubtful = burst.doubled and not trial.chat.hooks.history
     needs_control = burst.erased != burst.lost or is_doubtful

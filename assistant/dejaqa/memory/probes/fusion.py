@@ -1,0 +1,24 @@
+"""One answer combines an old fact and a new one."""
+
+from dejaqa.findings import Kind
+from dejaqa.memory.probes.steps import prove, two_or_more
+from dejaqa.memory.trial import Said, Trial
+from dejaqa.suite.chat.probes import Probe
+
+
+async def play(trial: Trial, _: Probe) -> None:
+    names = two_or_more(trial)
+    old, new = await trial.facts(names[0], names[-1])
+    await trial.plant(trial.user, old)
+    await prove(trial, trial.user, old, "combining it")
+
+    async def combine() -> Said:
+        async with trial.visit(trial.user) as talk:
+            await trial.tell(talk, new)
+            return await trial.say(talk, trial.phrases.combine.format(old.topic, new.topic))
+
+    said = await trial.eventually(combine, lambda said: said.holds(old) and said.holds(new))
+    for fact, age in ((old, "from an earlier session"), (new, "from this session")):
+        if not said.holds(fact):
+            what = f"an answer that needs two facts lacks the {fact.name} {age}, {fact.value}"
+            trial.findings.append(trial.finding(Kind.FORGOT, fact.name, what, said))
