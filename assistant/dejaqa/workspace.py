@@ -22,6 +22,7 @@ from dejaqa.findings import Finding, Report, Severity
 from dejaqa.history.location import locate
 from dejaqa.history.store import Store
 from dejaqa.location import Location
+from dejaqa.privacy.screen import Screen
 from dejaqa.queries.history import History
 from dejaqa.queries.release import release_of
 from dejaqa.queries.status import current_results
@@ -215,7 +216,8 @@ class Workspace:
 
     def pending(self, target: Target, run_id: int | None = None) -> list[StoredResult]:
         """What there is to accept."""
-        return accept.pending(self._context, self.suite(target), run_id)
+        suite = self.suite(target)
+        return Screen(self._context, suite).results(accept.pending(self._context, suite, run_id))
 
     def changes_at(self, target: Target, stored: StoredResult, path: str) -> list[Finding]:
         """What accepting only that JSONPath of a result would take."""
@@ -223,13 +225,23 @@ class Workspace:
 
     def undoable(self, target: Target, names: Sequence[str] = ()) -> list[Version]:
         """The versions that `undo` would end."""
+        suite = self.suite(target)
         with self._context.store.database.read() as connection:
-            return versions.undoable(connection, self._context, self.suite(target), list(names))
+            found = versions.undoable(connection, self._context, suite, list(names))
+        return list(map(Screen(self._context, suite).version, found))
 
     def undo(
         self, target: Target, names: Sequence[str] = (), only_ids: Sequence[int] = ()
     ) -> Decision:
-        return versions.undo(self._context, self.suite(target), list(names), tuple(only_ids))
+        suite = self.suite(target)
+        return self._screened(
+            suite, versions.undo(self._context, suite, list(names), tuple(only_ids))
+        )
+
+    def _screened(self, suite: Suite, decision: Decision) -> Decision:
+        """The summary of an earlier accept may quote what is redacted today."""
+        screen = Screen(self._context, suite)
+        return replace(decision, versions=list(map(screen.version, decision.versions)))
 
     def promote(
         self,
@@ -239,8 +251,9 @@ class Workspace:
         force: bool = False,
         reason: str | None = None,
     ) -> Decision:
-        return versions.promote(
-            self._context, self.suite(target), list(names), branch, force, reason
+        suite = self.suite(target)
+        return self._screened(
+            suite, versions.promote(self._context, suite, list(names), branch, force, reason)
         )
 
     def name_variant(self, target: Target, request: str, variant: str, name: str) -> Decision:

@@ -68,6 +68,18 @@ def test_a_new_rule_holds_at_once_for_all_that_is_said(ruled):
     assert (leaks(said), "10 -> 11" in said) == ([], True)
 
 
+def test_a_new_rule_holds_for_what_is_reviewed_and_undone(ruled, monkeypatch):
+    monkeypatch.setattr("sys.stdin", keys := io.StringIO("s\n"))
+    monkeypatch.setattr(keys, "isatty", lambda: True)
+    said = [
+        ruled.run("review", "shop.yaml"),
+        ruled.ask("undo item"),
+        ruled.run("undo", "shop.yaml"),
+    ]
+    assert all("$." in ran.out for ran in said)
+    assert leaks(repr(said)) == []
+
+
 def test_a_new_rule_holds_for_the_model(ruled, model):
     model.script = [[call("show_changes", request="item")], "It changed."]
     ruled.ask("what changed in item?")
@@ -155,8 +167,10 @@ def test_what_has_become_a_secret_is_no_change(project, service, monkeypatch, fi
     project.record()
     project.suite(top=after)
     assert project.check().code == 0
+    assert project.ask("is it safe to release?").json["answer"].startswith("Safe")
     changed = project.check(item={field: secret, "price": 2})
     assert (changed.failing(), secret in changed.out) == ([("value", "$.price")], False)
+    assert project.accept("item").out.count("->") == 1
 
 
 def test_a_name_taken_from_not_secret_is_hidden_in_the_history(project, service):
@@ -207,6 +221,7 @@ def test_a_new_rule_reaches_the_requests_that_captured_its_value(project, servic
     project.record()
     project.suite(requests.replace("RULE", ", redact: $.login"))
     assert project.check().code == 0
+    assert project.ask("is it safe to release?").json["answer"].startswith("Safe")
     project.run("store", "redact")
     assert (b"annash" in project.stored_bytes(), project.check().code) == (False, 0)
 

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
+from dejaqa.api.building import Builder
 from dejaqa.api.expectations import UNACCEPTABLE, unacceptable
-from dejaqa.api.redaction import Redactor
+from dejaqa.api.personal.text import BLANK
+from dejaqa.api.redaction import HIDDEN, Redactor
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.checker import BaselineChecker, Run
 from dejaqa.checks.requests.accepted import accepted_version, changes_by_path
@@ -104,7 +108,15 @@ class RequestChecker(BaselineChecker):
 
     def _privacy(self, request: Request) -> Privacy:
         paths = (*self.suite.redact, *request.redact)
-        return Privacy(Redactor(not_secret=self.suite.not_secret), self._pseudonyms, paths)
+        return Privacy(self._redactor, self._pseudonyms, paths)
+
+    @cached_property
+    def _redactor(self) -> Redactor:
+        redactor = Redactor(not_secret=self.suite.not_secret)
+        # The suite may have lost that environment since.
+        with suppress(UsageError):
+            redactor.learn(Builder(self.suite, self.context.options.environment).fixed_secrets())
+        return redactor
 
     def compare_again(
         self, item: Item | None, stored: StoredResult, seen: StoredResponse, baseline: Baseline
@@ -120,6 +132,9 @@ class RequestChecker(BaselineChecker):
         if not part.variants or differs(baseline.definition, seen.definition):
             return
         found = replay(part.variants, seen, rules, part.sightings, result.findings).findings
+        if is_same:
+            # Only the run knew what it sent and captured, and so could hide that in the baseline.
+            found = [f for f in found if (f.kind, f.path) in earlier or not _is_blanked(f)]
         if not item and baseline.version.source_response_id == seen.id:
             found = [finding for finding in found if (finding.kind, finding.path) in earlier]
         found = with_expectations(
@@ -129,6 +144,11 @@ class RequestChecker(BaselineChecker):
             result.findings = [earlier.get((f.kind, f.path), f) if f.path else f for f in found]
             result.notes = ["Judged again, by the baseline and the rules as they are now."]
             result.is_compared = True
+
+
+def _is_blanked(finding: Finding) -> bool:
+    marks = (HIDDEN[:-1], BLANK)
+    return any((finding.after or "").count(m) > (finding.before or "").count(m) for m in marks)
 
 
 def _request(item: Item) -> Request:
