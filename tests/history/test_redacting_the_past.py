@@ -116,6 +116,16 @@ def test_a_new_export_replaces_files_that_hold_the_data(project, first):
     assert (ran.code, ran.err) == (0, "")
 
 
+def test_redacting_says_whose_rules_it_could_not_read(project):
+    project.start(page())
+    project.suite(top="redact: $.email")
+    Path("shop.yaml").rename("moved.yaml")
+    assert '"shop" last ran from is missing' in project.run("store", "redact").err
+    project.run("check", "moved.yaml")
+    assert project.run("store", "redact").err == ""
+    assert b"ann@example.test" not in project.stored_bytes()
+
+
 def test_what_a_test_called_no_secret_stays_readable(project, service):
     service["/coin"] = {"token": "bitcoin-cash"}
     with Workspace() as workspace:

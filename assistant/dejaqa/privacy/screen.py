@@ -97,6 +97,12 @@ class Screen:
             for item in (suite.items() if suite else ())
         }
 
+    def unread_suites(self) -> list[str]:
+        """Those that ran from a file whose rules cannot be read here."""
+        query = select(schema.runs.c.suite).where(schema.runs.c.suite_file.is_not(None)).distinct()
+        with self.read() as connection:
+            return sorted(name for name in connection.scalars(query) if not self._suites.get(name))
+
     def predates_rules(self) -> bool:
         """Whether any request has a response from before today's redaction."""
         table, named = schema.responses, schema.requests.c

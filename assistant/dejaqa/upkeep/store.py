@@ -57,6 +57,11 @@ class Upkeep:
         for file in map(Path, () if dry_run else done.files):
             if file.is_relative_to(self._store.folder.resolve()):
                 file.unlink(missing_ok=True)
+        warnings += [
+            f'the file that "{name}" last ran from is missing or broken, so no rule that is newer '
+            "than that run was applied. Check that suite once from here, and redact again."
+            for name in screen.unread_suites()
+        ]
         with self._conversations() as conversations:
             return done, conversations.forget(done.values, dry_run), warnings
 
