@@ -75,9 +75,11 @@ def _is_named(ids: list[str]) -> bool:
 
 
 def _first(item: Any, names: tuple[str, ...], otherwise: Mapping[str, Any] | None = None) -> Any:
-    found = (item.get(n) if isinstance(item, Mapping) else getattr(item, n, None) for n in names)
-    value = next((value for value in found if value is not None and not callable(value)), None)
-    return _first(otherwise, names) if value is None and otherwise else value
+    get = item.get if isinstance(item, Mapping) else lambda name: getattr(item, name, None)
+    for value in map(get, names):
+        if value is not None and not callable(value):
+            return value
+    return _first(otherwise, names) if otherwise else None
 
 
 def _score(value: Any) -> float | None:
