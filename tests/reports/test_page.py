@@ -58,6 +58,7 @@ def test_a_run_can_be_read_with_a_keyboard(mixed, visit):
     assert page.locator(".card[open]:visible", has_text="GET /fine").count() == 1
 
 
+@pytest.mark.full
 def test_bodies_lie_side_by_side_with_a_timeline_and_no_script_is_needed(regressed, visit):
     regressed.run("check", "shop.yaml", "--output", "report.html")
     page = visit(java_script_enabled=False)
@@ -70,6 +71,7 @@ def test_bodies_lie_side_by_side_with_a_timeline_and_no_script_is_needed(regress
     assert page.locator("#latency .lane rect").count() == 2
 
 
+@pytest.mark.full
 def test_a_narrow_screen_in_light_and_dark(regressed, service, visit):
     service["/users/1"] = {"id": 1, "level": "x" * 300, "y" * 200: 1}
     regressed.run("check", "shop.yaml", "--output", "report.html")
@@ -85,6 +87,7 @@ def test_a_narrow_screen_in_light_and_dark(regressed, service, visit):
     assert grounds[0] != grounds[1]
 
 
+@pytest.mark.full
 def test_exhibits_are_drawn(exhibits_report, view, visit):
     visit("<p>A page").screenshot(path="shot.png")
     page = visit(render_html(exhibits_report, view))
@@ -108,6 +111,7 @@ def test_odd_text_stays_text(odd_report, view, visit):
     assert policy.startswith("default-src 'none'") and "unsafe" not in policy
 
 
+@pytest.mark.full
 def test_a_body_stays_text(project, visit):
     project.start({"a": "x"})
     project.service["/item"] = {"a": "</td><img src=x>", "<script>alert(1)</script>": "\ud800"}

@@ -85,6 +85,7 @@ def test_a_store_that_cannot_be_opened_is_posted(project, slack):
     assert notify(project).code == 3 and slack.messages[0]["text"].startswith("Not checked")
 
 
+@pytest.mark.full
 def test_a_schedule_posts_an_outage_and_a_broken_suite(project, service, slack):
     project.start(GOOD)
     suite = Path("shop.yaml").read_text()

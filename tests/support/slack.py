@@ -84,8 +84,12 @@ class Slack:
         self._numbers = itertools.count(1)
         self._changed = threading.Condition()
         self._loop = new_loop("slack-stand-in")
+        # It speaks plain HTTP only, and root certificates are slow to load.
         self._http = httpx.Client(
-            trust_env=False, timeout=60, limits=httpx.Limits(max_keepalive_connections=0)
+            verify=False,
+            trust_env=False,
+            timeout=60,
+            limits=httpx.Limits(max_keepalive_connections=0),
         )
 
     def __enter__(self):
