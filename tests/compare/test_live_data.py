@@ -50,7 +50,9 @@ class Table:
         return json.loads(json.dumps({"total": len(self.rows), "rows": self.rows}))
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=pytest.mark.full) if n > 3 else n for n in range(20)]
+)
 def test_it_stays_green(seed):
     table = Table(seed)
     samples = [table.churn()] * 3
