@@ -18,7 +18,6 @@ from dejaqa.cli import (
     recall,
     review,
     slack,
-    status,
     store,
     variant,
 )
@@ -55,7 +54,7 @@ for command in (
     accept.undo,
     accept.promote,
     check.diff,
-    status.status,
+    history.status,
     history.history,
     history.report,
     history.similar,

@@ -1,4 +1,4 @@
-"""`history`, `report` and `similar`: the commands that read the store."""
+"""`status`, `history`, `report` and `similar`: the commands that read the store."""
 
 from __future__ import annotations
 
@@ -47,6 +47,33 @@ def _subject(workspace: Workspace, words: list[str], env: str | None) -> Subject
             remedy = did_you_mean(word, choices) or " `dejaqa history` lists the runs."
             raise UsageError(f'the store knows no suite or request "{word}".{remedy}')
     return Subject(suite, env, name)
+
+
+def status(
+    suite: Annotated[
+        str | None, Argument(metavar="[SUITE]", help="In place of all that the store has run.")
+    ] = None,
+    store: opt.Store = None,
+    env: opt.Env = None,
+    branch: opt.Branch = None,
+    form: opt.OutputFormat = opt.Format.TEXT,
+    output: opt.Output = None,
+    verbose: opt.Verbose = False,
+) -> None:
+    """Say from stored runs whether it is safe to release: exit 0 if so, 1 if not, 3 if unknown."""
+    from dejaqa.cli.arguments import SharedOptions
+    from dejaqa.cli.output import emit, sparing_the_verdict
+    from dejaqa.reports.documents import release_document
+    from dejaqa.reports.release import render_safety, render_status
+    from dejaqa.reports.text import View
+
+    with SharedOptions(store, env, branch).open(must_exist=True) as workspace:
+        release = workspace.status(suite, env)
+    view, hint = View(datetime.now(UTC), verbose=verbose), "Run `dejaqa check`"
+    lines = [render_safety(release, hint), *render_status(release, view, hint)]
+    with sparing_the_verdict("the status", output or "stdout"):
+        emit(form, output, lines, release_document(release))
+    raise Exit(release.exit_code)
 
 
 def history(
