@@ -5,9 +5,10 @@ import pytest
 
 import memory_faults
 from dejaqa.demo.chat_service import ChatService
-from dejaqa.demo.chat_story import how_to_play, tell_race
+from dejaqa.demo.story import bot_commands, tell_race
 from dejaqa.workspace import Workspace
 from support.chat import BODY, write_suite
+from support.demo import SilentNarrator
 
 
 @pytest.fixture
@@ -66,13 +67,13 @@ def test_a_fault_is_dated_from_its_first_run_though_the_facts_differ(project, bo
 
 
 def test_the_demo_shows_the_race(bot):
-    steps, reports = [], []
     with Workspace("chroma_db") as workspace:
-        tell_race(lambda *step: steps.append(step), reports.append, bot, workspace, 6)
+        tell_race(narrator := SilentNarrator(workspace), bot)
+    steps, reports = narrator.steps, narrator.reports
     assert [report.exit_code for report in reports] == [0, 1]
     assert steps[1][1] == "dejaqa check support.yaml --only support/race"
     timeline = reports[1].results[0].exhibits[0]
     assert timeline.concurrent and len(timeline.turns) == 20
     lost = [turn for turn in timeline.turns if turn.remark == "lost"]
     assert len(lost) == reports[1].results[0].findings[0].count
-    assert f"{bot.url}/faults/race" in str(how_to_play("dejaqa", bot))
+    assert f"{bot.url}/faults/race" in str(bot_commands("dejaqa", bot))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from dejaqa.demo.recall import tell_recall
+from dejaqa.demo.story import tell_recall
 from dejaqa.exhibits import Move, RankMoves, Table
 from dejaqa.workspace import Workspace
+from support.demo import SilentNarrator
 from support.recall import ASKED, CILANTRO, MEMORIES, causes, messages, queries, rows, write_suite
 
 SMALL = {"model": "ngram", "dimensions": 24}
@@ -207,9 +208,9 @@ def test_loading_a_suite_loads_no_index():
 def test_the_demo_loses_the_cilantro_memory_with_no_extra(monkeypatch):
     for module in ("faiss", "ir_measures"):
         monkeypatch.setitem(sys.modules, module, None)
-    reports = []
     with Workspace("chroma_db") as workspace:
-        tell_recall(workspace, lambda title, command: None, reports.append)
+        tell_recall(narrator := SilentNarrator(workspace))
+    reports = narrator.reports
     assert [report.exit_code for report in reports] == [0, 1]
     lost, drift, _ = (finding.message for finding in reports[1].results[0].findings)
     assert lost.startswith('m6 "No cilantro')

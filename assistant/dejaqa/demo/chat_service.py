@@ -26,19 +26,10 @@ class ChatService:
     """Runs on loopback for as long as it is entered."""
 
     def __init__(
-        self,
-        faults: Iterable[str] = (),
-        port: int = 0,
-        delay: float = 0.05,
-        consolidation: float = 1.5,
+        self, faults: Iterable[str] = (), delay: float = 0.05, consolidation: float = 1.5
     ) -> None:
         self._faults, self._delay, self._consolidation = _known(faults), delay, consolidation
-        try:
-            self._socket = socket.create_server(("127.0.0.1", port), backlog=256)
-        except OSError as error:
-            raise UsageError(
-                f"port {port} cannot be used ({error.strerror}). Pass another."
-            ) from None
+        self._socket = socket.create_server(("127.0.0.1", 0), backlog=256)
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
 
     def __enter__(self) -> Self:
@@ -67,20 +58,16 @@ class ChatService:
         file = Path(self._folder.name, "memory.db")
         self._agent = Agent(file, self._faults, self._delay, self._consolidation)
         app = web.Application()
-        app.add_routes(
-            [
-                web.get("/", self._page),
-                web.post("/chat", self._chat),
-                web.post("/chat/{framing:sse|ndjson}", self._stream),
-                web.get("/chat/ws", self._websocket),
-                web.get("/memory", self._memory),
-                web.delete("/memory", self._delete),
-                web.get("/history", self._history),
-                web.post("/restart", self._restart),
-                web.get("/faults", self._switches),
-                web.post("/faults/{names:.*}", self._switch),
-            ]
-        )
+        app.router.add_get("/", self._page)
+        app.router.add_post("/chat", self._chat)
+        app.router.add_post("/chat/{framing:sse|ndjson}", self._stream)
+        app.router.add_get("/chat/ws", self._websocket)
+        app.router.add_get("/memory", self._memory)
+        app.router.add_delete("/memory", self._delete)
+        app.router.add_get("/history", self._history)
+        app.router.add_post("/restart", self._restart)
+        app.router.add_get("/faults", self._switches)
+        app.router.add_post("/faults/{names:.*}", self._switch)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
         await self._runner.setup()
         await web.SockSite(self._runner, self._socket).start()

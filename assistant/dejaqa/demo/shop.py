@@ -26,7 +26,6 @@ Reply = tuple[int, dict[str, Any]]
 
 
 class Shop(ThreadingHTTPServer):
-    daemon_threads = True
     request_queue_size = 64
 
     def __init__(self, port: int = 0) -> None:

@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from datetime import UTC, datetime
-from functools import partial
+from importlib.resources import files
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dejaqa.context.provenance import Provenance
-from dejaqa.demo import chat_story, recall
+from dejaqa.demo.chat_memory import FAULTS
 from dejaqa.demo.chat_service import ChatService
 from dejaqa.demo.shop import RELEASES, Shop
 from dejaqa.errors import UsageError
@@ -22,8 +22,42 @@ from dejaqa.reports.wording import Commands, Line, Span
 from dejaqa.workspace import Workspace
 
 Say = Callable[[Sequence[Line]], None]
-_SUITE = "shop.yaml"
-_QUESTION = "when did score disappear?"
+_SHOP, _SUPPORT, _MEMORY = "shop.yaml", "support.yaml", "memory.yaml"
+
+
+class Narrator:
+    """Numbers each step, shows the command for it, and then does what that command does."""
+
+    def __init__(self, say: Say, workspace: Workspace) -> None:
+        self._say = say
+        self._workspace = workspace
+        self._numbers = count(1)
+
+    def record(self, title: str, suite: str) -> None:
+        self.step(title, f"dejaqa record {suite}")
+        self.report(suite, self._workspace.record(suite))
+
+    def check(self, title: str, suite: str, only: str | None = None) -> None:
+        self.step(title, f"dejaqa check {suite}" + (f" --only {only}" if only else ""))
+        self.report(suite, self._workspace.check(suite, [only] if only else []))
+
+    def ask(self, title: str, suite: str, question: str) -> None:
+        self.step(title, f'dejaqa ask "{question}"')
+        from dejaqa.agent.assistant import Assistant
+        from dejaqa.agent.planner.model import BUILT_IN
+        from dejaqa.agent.settings import Settings
+
+        settings = Settings.model_construct(model=BUILT_IN)
+        with Assistant(self._workspace, Path(suite), settings) as assistant:
+            self._say(assistant.ask_unattended(question).text.split("\n"))
+
+    def step(self, title: str, command: str) -> None:
+        heading = Span(f"{next(self._numbers)}. {title}", "bold cyan")
+        self._say(["", [heading], [Span(f"$ {command}", "bold")]])
+
+    def report(self, suite: str, report: Report) -> None:
+        lines = render_report(report, View(datetime.now(UTC), Commands(suite)))
+        self._say([*lines, [Span(f"exit code {report.exit_code}", "dim")]])
 
 
 @contextmanager
@@ -35,38 +69,24 @@ def _stage(port: int) -> Iterator[Shop]:
             f"port {port} cannot be used ({error.strerror}). Pass another --port."
         ) from None
     with shop, TemporaryDirectory(prefix="dejaqa-demo-") as folder, chdir(folder):
-        Path(_SUITE).write_text(shop.suite_text(), encoding="utf-8")
         yield shop
-
-
-def _step(say: Say, title: str, command: str) -> None:
-    say(["", [Span(title, "bold cyan")], [Span(f"$ {command}", "bold")]])
-
-
-def _report(say: Say, suite: str, report: Report) -> None:
-    say(
-        [
-            *render_report(report, View(datetime.now(UTC), Commands(suite))),
-            [Span(f"exit code {report.exit_code}", "dim")],
-        ]
-    )
 
 
 def run_demo(say: Say, program: str, serve: bool, port: int) -> None:
     """`program` is how the user starts dejaqa, for the commands that they are to type."""
     with _stage(port) as shop, ChatService() as bot:
-        say(
-            [
-                f"A small shop is running at {shop.url}. "
-                "Its suite names four requests and asserts nothing."
-            ]
-        )
+        about = "Its suite names four requests and asserts nothing."
+        say([f"A small shop is running at {shop.url}. {about}"])
         with Workspace("chroma_db", provenance=Provenance(author="demo")) as workspace:
-            _tell(say, shop, workspace)
-            _tell_memory(say, bot, workspace)
+            narrator = Narrator(say, workspace)
+            tell_releases(narrator, shop)
+            narrator.ask("Ask the assistant.", _SHOP, "when did score disappear?")
+            tell_race(narrator, bot)
+            tell_recall(narrator)
+            narrator.ask("Ask why.", _MEMORY, "why is the cilantro memory not recalled any more?")
         say(_on_your_own(program))
         if serve:
-            say([*_how_to_play(program, shop), *chat_story.how_to_play(program, bot)])
+            say([*_shop_commands(program, shop), *bot_commands(program, bot)])
             try:
                 while True:
                     # Short, since Ctrl-C may land on another thread, and waits for this one.
@@ -75,40 +95,34 @@ def run_demo(say: Say, program: str, serve: bool, port: int) -> None:
                 say(["", "The shop and the bot have stopped."])
 
 
-def _tell(say: Say, shop: Shop, workspace: Workspace) -> None:
-    _step(say, "1. Record it. Three passes show what varies by itself.", f"dejaqa record {_SUITE}")
-    _report(say, _SUITE, workspace.record(_SUITE))
+def tell_releases(narrator: Narrator, shop: Shop) -> None:
+    Path(_SHOP).write_text(shop.suite_text(), encoding="utf-8")
+    narrator.record("Record it. Three passes show what varies by itself.", _SHOP)
     for shop.release, title in (
-        (1, "2. Check it. Ids, clocks and list order all differ, and none of that is a change."),
-        (2, "3. Monday's release ships `score`. It passes, and from now on it is watched."),
-        (3, "4. Tuesday's release is a bad one. No test ever asserted `score`."),
+        (1, "Check it. Ids, clocks and list order all differ, and none of that is a change."),
+        (2, "Monday's release ships `score`. It passes, and from now on it is watched."),
+        (3, "Tuesday's release is a bad one. No test ever asserted `score`."),
     ):
-        _step(say, title, f"dejaqa check {_SUITE}")
-        _report(say, _SUITE, workspace.check(_SUITE))
-    _ask(say, workspace, "5. Ask the assistant.", _QUESTION, _SUITE)
+        narrator.check(title, _SHOP)
 
 
-def _tell_memory(say: Say, bot: ChatService, workspace: Workspace) -> None:
-    chat_story.tell_race(
-        partial(_step, say), partial(_report, say, chat_story.SUITE), bot, workspace, 6
-    )
-    numbers = count(8)
-    recall.tell_recall(
-        workspace,
-        lambda title, command: _step(say, f"{next(numbers)}. {title}", command),
-        partial(_report, say, recall.SUITE),
-    )
-    _ask(say, workspace, f"{next(numbers)}. Ask why.", recall.QUESTION, recall.SUITE)
+def tell_race(narrator: Narrator, bot: ChatService) -> None:
+    Path(_SUPPORT).write_text(bot.suite_text(), encoding="utf-8")
+    bot.switch("race")
+    for name, title in (
+        ("support/recall", "A support bot. Told one thing at a time, it remembers them all."),
+        ("support/race", f"Now 20 messages at once. The bot {FAULTS['race']}."),
+    ):
+        narrator.check(title, _SUPPORT, name)
 
 
-def _ask(say: Say, workspace: Workspace, title: str, question: str, suite: str) -> None:
-    _step(say, title, f'dejaqa ask "{question}"')
-    from dejaqa.agent.assistant import Assistant
-    from dejaqa.agent.planner.model import BUILT_IN
-    from dejaqa.agent.settings import Settings
-
-    with Assistant(workspace, Path(suite), Settings.model_construct(model=BUILT_IN)) as assistant:
-        say(assistant.ask_unattended(question).text.split("\n"))
+def tell_recall(narrator: Narrator) -> None:
+    """On real Chroma, with the offline embedder."""
+    text = files(__package__).joinpath("recall.yaml").read_text(encoding="utf-8")
+    Path(_MEMORY).write_text(text, encoding="utf-8")
+    narrator.record("Record what an assistant's vector memory recalls.", _MEMORY)
+    Path(_MEMORY).write_text(text.replace("dimensions: 1024", "dimensions: 24"), encoding="utf-8")
+    narrator.check("Someone swaps in a smaller embedder, and rebuilds the index.", _MEMORY)
 
 
 def _on_your_own(program: str) -> list[Line]:
@@ -131,7 +145,7 @@ def _on_your_own(program: str) -> list[Line]:
     ]
 
 
-def _how_to_play(program: str, shop: Shop) -> list[Line]:
+def _shop_commands(program: str, shop: Shop) -> list[Line]:
     return [
         "",
         [
@@ -139,10 +153,20 @@ def _how_to_play(program: str, shop: Shop) -> list[Line]:
             " In another terminal:",
         ],
         f"  cd {Path.cwd()}",
-        f"  {program} check {_SUITE}",
+        f"  {program} check {_SHOP}",
         f"  {program} chat",
         *(
             f"  curl -X POST {shop.url}/release/{number}   # {what}"
             for number, what in RELEASES.items()
         ),
+    ]
+
+
+def bot_commands(program: str, bot: ChatService) -> list[Line]:
+    return [
+        "",
+        [Span(f"The support bot stays up too. Its page, {bot.url}, switches faults.", "bold cyan")],
+        f"  {program} check {_SUPPORT}",
+        f"  curl -X POST {bot.url}/faults/   # none",
+        *(f"  curl -X POST {bot.url}/faults/{name}   # it {what}" for name, what in FAULTS.items()),
     ]
