@@ -14,15 +14,11 @@ from dejaqa.api.client import Outgoing
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.routes import Route
 from dejaqa.api.secrets import basic_credential
-from dejaqa.api.tokens import (
-    Token,
-    command_words,
-    request_token,
-    run_token_command,
-)
+from dejaqa.api.tokens import Token, command_words, request_token, run_token_command
 from dejaqa.api.variables import ABSOLUTE, Known
 from dejaqa.errors import CallError
 from dejaqa.suite.auth import Profile
+from dejaqa.suite.templates import as_text
 
 
 @dataclass(frozen=True)
@@ -65,7 +61,7 @@ class Authenticator:
         if written.command is not None:
             written = written.model_copy(update={"command": command_words(written.command)})
         self._redactor.learn(variables.secrets_in(written.slots))
-        profile = written.filled(lambda template: variables.text(template, known))
+        profile = written.filled(lambda name: as_text(variables.lookup(name, known)))
         self._redactor.learn(profile.secrets())
         found = await self._credentials(profile, self._route(profile))
         if re.search(r"[\r\n\0]", "".join([*found.headers.values(), *found.cookies.values()])):

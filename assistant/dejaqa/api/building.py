@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
 
 from dejaqa.api.bodies import filled_pairs, graphql_template, make_payload, url_encoded, utf8
@@ -98,12 +99,9 @@ class Builder:
     def _named(self, auth: Auth) -> Profile:
         named = self.suite.auth_profiles.get(auth.use or "", Profile())
         own = auth.model_dump(exclude_none=True, exclude={"use"})
-        inherited = (
-            named.connection()
-            if own.keys() - auth.connection().keys()
-            else named.model_dump(exclude_none=True)
-        )
-        return Profile.model_validate(inherited | own)
+        if auth.has_credential:
+            return Profile.model_validate(named.connection() | own)
+        return Profile.model_validate(named.model_dump(exclude_none=True) | own)
 
     def profile_for(self, step: Step, known: Known) -> Profile:
         """The suite's credential is left out before the capture that it needs, as for the login."""
@@ -159,6 +157,12 @@ class Builder:
             headers["Content-Type"] = payload.media_type
         url = self._url(step, known)
         follows = suite.follow_redirects if step.follow_redirects is None else step.follow_redirects
+        fields: Json = [payload.fields, {name: known.get(name) for name in step.variables}]
+        secrets = [
+            *sent_secrets(url, headers, cookies, fields, suite.not_secret),
+            *self.variables.secrets_in(self.slots_of(step)),
+            *self._expected_secrets(step),
+        ]
         return Outgoing(
             step.method,
             url,
@@ -166,17 +170,7 @@ class Builder:
             payload.content or None,
             step.timeout or suite.timeout or _TIMEOUT,
             bool(follows),
-            [
-                *sent_secrets(
-                    url,
-                    headers,
-                    cookies,
-                    [payload.fields, {n: known.get(n) for n in step.variables}],
-                    suite.not_secret,
-                ),
-                *self.variables.secrets_in(self.slots_of(step)),
-                *self._expected_secrets(step),
-            ],
+            secrets,
             cookies,
             is_safe=step.is_safe,
         )
@@ -220,21 +214,15 @@ class Builder:
 
     def fixed_secrets(self) -> Iterator[str]:
         """The secrets of every request, so that redaction does not depend on which ones run."""
-        stand_ins: dict[str, Json] = {
-            name: "" for step in self.suite.steps for name in step.capture
-        }
+        stand_ins = {name: "" for step in self.suite.steps for name in step.capture}
         for step in self.suite.steps:
             yield from self.variables.secrets_in(self.slots_of(step))
-            try:
+            with suppress(CallError, UsageError):
                 yield from self.build(step, self.known_to(step, stand_ins)).secrets
-            except (CallError, UsageError):
-                continue
         for profile in (*self.suite.auth_profiles.values(), *self._profiles.values()):
             for template in profile.secrets():
-                try:
+                with suppress(CallError):
                     yield self.variables.text(template, {})
-                except CallError:
-                    continue
 
     def secret_captures(self) -> set[str]:
         """The captures that some request sends in a secret's place."""
@@ -247,7 +235,6 @@ class Builder:
                 step.graphql.variables if step.graphql else None,
                 {**dict(parse_qsl(step.address.partition("?")[2]))},
             ]
-            places += [
-                {name: [*values]} for name, values in (step.query | (step.form or {})).items()
-            ]
+            for name, values in (step.query | (step.form or {})).items():
+                places.append({name: [*values]})
         return {name for text in Redactor().named_secrets(places) for name in names_in(text)}

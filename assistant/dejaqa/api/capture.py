@@ -37,9 +37,8 @@ def decode(content: bytes, headers: dict[str, str]) -> str | None:
         except (UnicodeError, LookupError):
             continue
     # Latin-1 maps every byte, so text in an undeclared charset still compares without loss.
-    return (
-        content.decode("latin-1") if _TEXTUAL.fullmatch(media_type) and 0 not in content else None
-    )
+    is_text = _TEXTUAL.fullmatch(media_type) and 0 not in content
+    return content.decode("latin-1") if is_text else None
 
 
 def to_response(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 import time
+from contextlib import aclosing
 
 from dejaqa.api.client import Client
 from dejaqa.api.runner import Runner, step_problem
@@ -24,11 +25,8 @@ _COMMIT_WORDS = ("commit", "sha", "revision", "version")
 
 
 async def _call(runner: Runner, step: Step) -> Outcome:
-    client = Client(runner.suite.max_body_mb, runner.guard)
-    try:
+    async with aclosing(Client(runner.suite.max_body_mb, runner.guard)) as client:
         return await runner.sender.call(client, step, {}, keep_cookies=False)
-    finally:
-        await client.aclose()
 
 
 async def wait_until_ready(runner: Runner, ready: Ready) -> str | None:

@@ -29,10 +29,8 @@ def unacceptable(findings: list[Finding]) -> str | None:
     for finding in findings:
         if finding.kind in UNACCEPTABLE and not finding.known:
             remedy = _REMEDIES.get(finding.kind, "Fix the service, or `paginate`")
-            return (
-                f"{' '.join(filter(None, (finding.path, finding.kind)))}: {finding.message}. "
-                f"{remedy}."
-            )
+            place = " ".join(filter(None, (finding.path, finding.kind)))
+            return f"{place}: {finding.message}. {remedy}."
     return None
 
 
@@ -71,13 +69,7 @@ def unmet_values(
     findings = []
     for source, (value, shown) in expected.items():
         found, is_path = read_source(live, source), source.startswith("$")
-        wrong = [
-            at
-            for at, actual in enumerate(found)
-            if not (
-                is_equal(value, actual) or (_is_text(source, live) and as_text(value) == actual)
-            )
-        ]
+        wrong = [actual for actual in found if not _meets(actual, value, source, live)]
         if found and not wrong:
             continue
         redacted = read_source(stored, source)
@@ -86,26 +78,18 @@ def unmet_values(
         is_public = any(isinstance(actual, str) and actual for actual in found)
         is_shown = is_open and (is_public or not any(expected_secrets(source, value)))
         before, place = dump(shown) if is_shown else quote(HIDDEN), Redactor().text(source)
-        after = (dump(found[wrong[0]]) if is_open else quote(HIDDEN)) if wrong else None
+        after = (dump(wrong[0]) if is_open else quote(HIDDEN)) if wrong else None
         message = f"expected {brief(before)}, got {brief(after or 'nothing')}"
-        findings.append(
-            Finding(
-                Kind.EXPECTATION,
-                place if is_path else None,
-                before,
-                after,
-                message if is_path else f"{place}: {message}",
-                len(wrong) or 1,
-            )
-        )
+        path, message = (place, message) if is_path else (None, f"{place}: {message}")
+        findings.append(Finding(Kind.EXPECTATION, path, before, after, message, len(wrong) or 1))
     return findings
 
 
-def _is_text(source: str, response: Response) -> bool:
+def _meets(actual: Json, expected: Json, source: str, response: Response) -> bool:
     """Headers, XML and plain text have no numbers, so 7 there is "7"."""
-    return (
-        not source.startswith("$") or response.body.kind != "json" or response.body.syntax == "XML"
-    )
+    body = response.body
+    is_text = not source.startswith("$") or body.kind != "json" or body.syntax == "XML"
+    return is_equal(expected, actual) or (is_text and as_text(expected) == actual)
 
 
 def is_equal(one: Json, other: Json) -> bool:

@@ -34,11 +34,8 @@ class Pacer:
 
 def is_rate_limit(response: Response) -> bool:
     """Some services, such as GitHub, say it with a 403 and a spent quota."""
-    is_spent = any(
-        name.endswith("ratelimit-remaining") and left.strip() == "0"
-        for name, left in (response.headers.items() if response.status == 403 else ())
-    )
-    return response.status == 429 or is_spent
+    quotas = (v.strip() for n, v in response.headers.items() if n.endswith("ratelimit-remaining"))
+    return response.status == 429 or (response.status == 403 and "0" in quotas)
 
 
 def retry_after(response: Response) -> float | None:

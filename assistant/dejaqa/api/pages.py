@@ -166,9 +166,8 @@ def _next(how: Paginate, outgoing: Outgoing, page: Response, count: int) -> Outg
         return replace(outgoing, url=url) if count else None
     if how.cursor:
         cursor = _first(page, how.cursor)
-        return (
-            _with_cursor(outgoing, how.param, cursor) if cursor and as_text(cursor) != "0" else None
-        )
+        has_more = cursor and as_text(cursor) != "0"
+        return _with_cursor(outgoing, how.param, cursor) if has_more else None
     link = _first(page, how.next) if how.next else next_link(page.headers.get("link", ""))
     return _at_link(outgoing, as_text(link)) if link else None
 

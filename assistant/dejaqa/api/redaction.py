@@ -17,8 +17,7 @@ from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.detector import Detector, Secret
 from dejaqa.compare.secrets.formats import SecretKind, Span, is_opaque
 from dejaqa.compare.secrets.names import Names
-from dejaqa.compare.secrets.values import KnownSecrets
-from dejaqa.compare.secrets.values import is_distinctive as is_distinctive
+from dejaqa.compare.secrets.values import KnownSecrets, is_distinctive
 from dejaqa.compare.shapes import spots
 from dejaqa.compare.values import Json, Number, make_object, pairs_of
 from dejaqa.suite.request import LOGIN
@@ -102,8 +101,10 @@ class Redactor:
         """The value with these of its secrets hidden. They are in the detector's order."""
         if not isinstance(value, list | dict):
             for secret in secrets:
-                is_text = isinstance(value, str)
-                value = self._text(secret.text, secret.spans) if is_text else _number(secret)
+                if isinstance(value, str):
+                    value = self._text(secret.text, secret.spans)
+                else:
+                    value = Number(_zero(secret.text))
             return value
         pairs = [*pairs_of(value)] if isinstance(value, dict) else [("", v) for v in value]
         for at, below in groupby(secrets, lambda secret: secret.route[depth]):
@@ -203,7 +204,3 @@ class Redactor:
         writer = csv.writer(out, delimiter=table.delimiter, lineterminator="\n")
         writer.writerows([hidden["columns"], *hidden["rows"]])
         return self.text(out.getvalue())
-
-
-def _number(secret: Secret) -> Number:
-    return Number(_zero(secret.text))

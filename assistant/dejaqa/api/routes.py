@@ -66,16 +66,15 @@ def _unusable(error: OSError) -> str:
 class Transport(httpx.AsyncBaseTransport):
     """aiohttp underneath, because httpx's own pool slows down sharply under concurrency.
 
-    A request takes the Route in its ROUTE extension, or else the transport's own. One with the
-    ONCE extension is never sent again, as aiohttp would do to a PUT whose connection broke.
+    A request takes the Route in its ROUTE extension. One with the ONCE extension is never sent
+    again, as aiohttp would do to a PUT whose connection broke.
     """
 
-    def __init__(self, route: Route | None = None) -> None:
-        self._route = route or Route()
+    def __init__(self) -> None:
         self._pools: dict[tuple[Route, str, bytes, bool], AiohttpTransport] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        route, url = request.extensions.get(ROUTE, self._route), request.url
+        route, url = request.extensions[ROUTE], request.url
         if url.userinfo:
             # httpx has made a header of it, and aiohttp refuses to be given both.
             request = copy.copy(request)

@@ -6,6 +6,7 @@ import asyncio
 import json
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from dejaqa.api.auth import Authenticator
@@ -31,6 +32,7 @@ from dejaqa.suite.request import Request, Step
 from dejaqa.suite.templates import as_text, names_in
 
 _LONGEST_ECHO = 200
+_ON, _OFF = ("on", "yes", "1"), ("off", "no", "0")
 
 
 @dataclass
@@ -88,12 +90,7 @@ class Sender:
                 # It has no credential yet, but the session that it starts is no stranger's.
                 client.jars[""].update(client.jars.pop(NO_AUTH, None))
                 outgoing = replace(outgoing, jar="")
-
-            async def send(page: Outgoing) -> Response:
-                return await self._attempts(
-                    client, step, page, profile, known, keep_cookies, outcome
-                )
-
+            send = partial(self._attempts, client, step, profile, known, keep_cookies, outcome)
             if isinstance(step, Request) and step.paginate:
                 joined = await follow(step.paginate, outgoing, send, self.builder.suite.max_body_mb)
             else:
@@ -122,11 +119,11 @@ class Sender:
         self,
         client: Client,
         step: Step,
-        outgoing: Outgoing,
         profile: Profile,
         known: Known,
         keep_cookies: bool,
         outcome: Outcome,
+        outgoing: Outgoing,
     ) -> Response:
         retries = self.builder.suite.retries if step.retries is None else step.retries
         done, has_renewed = 0, False
@@ -164,9 +161,8 @@ class Sender:
         redacted, given = self.redactor.response(live), self._personal_among(captured)
         response = self.pseudonyms.response(redacted, personal, given)
         for name, value in values.items() if personal else ():
-            if read_source(redacted, step.capture[name]) != read_source(
-                response, step.capture[name]
-            ):
+            source = step.capture[name]
+            if read_source(redacted, source) != read_source(response, source):
                 self._personal.add(as_text(value))
         if echoes := _echoes(captured, response):
             response = replace(response, echoes=echoes)
@@ -195,11 +191,9 @@ class Sender:
         outcome.response, outcome.url = response, response.url
 
     def _personal_among(self, captured: Known) -> set[str]:
-        return (
-            self._personal.intersection(map(as_text, captured.values()))
-            if self._personal
-            else set()
-        )
+        if not self._personal:
+            return set()
+        return self._personal.intersection(map(as_text, captured.values()))
 
     def _flagged_variant(self, step: Step, known: Known) -> str | None:
         for name, variant in step.variants.items() if isinstance(step, Request) else ():
@@ -224,14 +218,7 @@ class Sender:
 
 def _as_flag(value: Json) -> str:
     text = as_text(value).strip().lower()
-    return {
-        "on": "true",
-        "yes": "true",
-        "1": "true",
-        "off": "false",
-        "no": "false",
-        "0": "false",
-    }.get(text, text)
+    return "true" if text in _ON else "false" if text in _OFF else text
 
 
 def _echoes(captured: Known, stored: Response) -> dict[str, str]:

@@ -6,7 +6,7 @@ import asyncio
 import math
 import shlex
 import time
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -39,17 +39,15 @@ async def request_token(grant: OAuth2, route: Route, newest: str | None = None) 
     """
     tokens = dict.fromkeys([newest or grant.refresh_token, grant.refresh_token])
     places = [grant.client_auth] if grant.client_auth else ["basic", "body"]
-    client = Client(max_body_mb=1)
-    try:
+    async with aclosing(Client(max_body_mb=1)) as client:
         for token, place in product(tokens, places if grant.client_secret else ["body"]):
             asking = _token_request(grant.model_copy(update={"refresh_token": token}), place)
-            response = await client.send(replace(asking, route=route), False)
+            try:
+                response = await client.send(replace(asking, route=route), False)
+            except CallError as error:
+                raise CallError(f"no OAuth2 token: {error}") from None
             if response.status not in (400, 401, 403, 422):
                 break
-    except CallError as error:
-        raise CallError(f"no OAuth2 token: {error}") from None
-    finally:
-        await client.aclose()
     return _read_token(response)
 
 

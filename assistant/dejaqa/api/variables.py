@@ -43,7 +43,7 @@ class Variables:
     def __init__(self, suite: Suite, environment: str, overrides: Known | None = None) -> None:
         self.environment = suite.environments.get(environment, Environment())
         self.written: dict[str, Json] = {**suite.variables, **self.environment.variables}
-        defined = set(self.written).union(*(e.variables for e in suite.environments.values()))
+        defined = suite.variable_names()
         for name in sorted(set(overrides or ()) - defined):
             remedy = did_you_mean(name, defined) or ' Add it to "variables".'
             raise UsageError(f'suite "{suite.name}" has no variable "{name}".{remedy}')

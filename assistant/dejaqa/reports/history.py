@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
+from itertools import groupby
 
 from dejaqa.compare.values import brief
 from dejaqa.findings import RunInfo
@@ -21,12 +22,6 @@ _DONE = {
 }
 
 
-def _table(rows: list[list[str]]) -> list[Line]:
-    """The first row is the heading."""
-    lines = aligned(rows)
-    return [[Span(lines[0], "bold")], *lines[1:]]
-
-
 def render_runs(runs: list[tuple[RunInfo, dict[str, int]]], now: datetime) -> list[Line]:
     rows = [
         [
@@ -42,46 +37,31 @@ def render_runs(runs: list[tuple[RunInfo, dict[str, int]]], now: datetime) -> li
         for run, tally in runs
     ]
     heading = ["run", "when", "kind", "suite", "environment", "branch", "commit", "results"]
-    return _table([heading, *rows]) if rows else ["No runs are stored for that."]
+    first, *rest = aligned([heading, *rows])
+    return [[Span(first, "bold")], *rest] if rows else ["No runs are stored for that."]
 
 
 def render_timeline(results: list[StoredResult], view: View) -> list[Line]:
     """Newest first. Runs in a row that found the same are one entry."""
-    spells: list[list[StoredResult]] = []
-    for item in results:
-        if spells and _essence(spells[-1][-1]) == _essence(item):
-            spells[-1].append(item)
-        else:
-            spells.append([item])
     lines: list[Line] = []
-    for newest, *rest in spells:
+    for _, (newest, *rest) in groupby(results, _essence):
         result, run = newest.result, newest.run
-        since = (
-            f", and the {count(len(rest), 'run')} before, from {run_label(rest[-1].run, view.now)}"
-            if rest
-            else ""
-        )
+        text = f"  {run_label(run, view.now)} on {run.branch}, {run.environment}"
+        if rest:
+            oldest = run_label(rest[-1].run, view.now)
+            text += f", and the {count(len(rest), 'run')} before, from {oldest}"
         verdict = Span(f"{'recorded' if result.recorded else result.verdict:<9}", "bold")
-        lines.append(
-            [verdict, f"  {run_label(run, view.now)} on {run.branch}, {run.environment}{since}"]
-        )
+        lines.append([verdict, text])
         lines += render_findings(result.findings, view)
         lines += [f"  {result.error}"] if result.error else []
     return lines or ["No runs are stored for that."]
 
 
 def _essence(item: StoredResult) -> object:
-    result = item.result
+    result, run = item.result, item.run
     found = [(f.kind, f.path, f.after) for f in result.findings if f.fails()]
     found += [(f.kind, f.path, None) for f in result.findings if not f.fails()]
-    return (
-        result.verdict,
-        result.recorded,
-        result.error,
-        item.run.branch,
-        item.run.environment,
-        found,
-    )
+    return result.verdict, result.recorded, result.error, run.branch, run.environment, found
 
 
 def describe_version(version: Version, now: datetime) -> str:
@@ -117,13 +97,8 @@ def render_decision(decision: Decision) -> list[Line]:
     for version in decision.versions:
         branch = f", on the branch {version.line} only" if version.line else ""
         verb = Span(f"{decision.action.capitalize()} ", "green")
-        lines.append(
-            [
-                verb,
-                Span(version.name, "bold"),
-                f" (baseline version {version.number}{branch}): {version.summary}",
-            ]
-        )
+        about = f" (baseline version {version.number}{branch}): {version.summary}"
+        lines.append([verb, Span(version.name, "bold"), about])
     saved = {version.name for version in decision.versions}
     for name in decision.patches:
         step = (
@@ -140,12 +115,9 @@ def render_decision(decision: Decision) -> list[Line]:
 def render_life(life: FieldLife, now: datetime) -> list[Line]:
     where = "" if life.environment == "default" else f" ({life.environment})"
     state = "there" if life.spells[-1].present else "gone"
-    lines: list[Line] = [
-        [
-            Span(life.path, "bold"),
-            f" in {life.name}{where} is {state} as of {run_label(life.spells[-1].last, now)}.",
-        ]
-    ]
+    latest = run_label(life.spells[-1].last, now)
+    about = f" in {life.name}{where} is {state} as of {latest}."
+    lines: list[Line] = [[Span(life.path, "bold"), about]]
     for at, spell in enumerate(life.spells):
         if at:
             verb, before = (
@@ -169,12 +141,7 @@ def render_matches(matches: list[Match], now: datetime) -> list[Line]:
             f"seen {count(match.times_seen, 'time')}, "
             f"last {when(response.captured_at, now)} (run {match.run_id})"
         )
-        lines.append(
-            [
-                Span(match.name, "bold"),
-                f" ({match.suite}, {match.environment}), status {response.status}: "
-                f"{likeness}; {seen}",
-            ]
-        )
+        about = f" ({match.suite}, {match.environment}), status {response.status}"
+        lines.append([Span(match.name, "bold"), f"{about}: {likeness}; {seen}"])
         lines.append([Span(f"  {brief(' '.join(response.text[:600].split()), 160)}", "dim")])
     return lines or ["Nothing like it is stored."]

@@ -36,13 +36,9 @@ def render_status(
     release: Release, view: View, how_to_check: str, later: Sequence[str] = ()
 ) -> list[Line]:
     """`later` says what has happened since the run that is described."""
-    troubles = {
-        **{name: count(len(n), "regression") for name, n in release.failing_elsewhere.items()},
-        **{
-            name: f"{count(len(n), 'request')} not checked"
-            for name, n in release.unchecked_elsewhere.items()
-        },
-    }
+    troubles = {name: count(len(n), "regression") for name, n in release.failing_elsewhere.items()}
+    for name, unchecked in release.unchecked_elsewhere.items():
+        troubles[name] = f"{count(len(unchecked), 'request')} not checked"
     elsewhere = [f"In another environment, {n} has {troubles[n]}." for n in sorted(troubles)]
     if release.run is None:
         return [

@@ -131,13 +131,10 @@ def render_result(
     if result.muted:
         label = "noise" if result.recorded else "muted"
         lines.append([Span(f"  {label:<8}  {_muted(result.muted, view)}", "dim")])
-    if result.error:
-        is_partial = result.verdict is Verdict.REGRESSED
-        lines.append(
-            f"  Not all was checked: {result.error}"
-            if is_partial
-            else f"  {news.reason_of(result)}"
-        )
+    if result.error and result.verdict is Verdict.REGRESSED:
+        lines.append(f"  Not all was checked: {result.error}")
+    elif result.error:
+        lines.append(f"  {news.reason_of(result)}")
     lines += [f"  {note}" for note in result.notes]
     if result.sibling:
         lines.append(f"  {news.sibling_remark(result)}")

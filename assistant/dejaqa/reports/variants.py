@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 from dejaqa.compare.values import brief, plain
 from dejaqa.records import Baseline
+from dejaqa.reports.documents import Document
 from dejaqa.reports.wording import Line, Span
 from dejaqa.suite.request import Request
 from dejaqa.wording import count
-
-Document = dict[str, Any]
 
 
 def variant_documents(requests: list[Request], baselines: Mapping[str, Baseline]) -> list[Document]:
@@ -44,11 +42,6 @@ def render_variants(documents: list[Document]) -> list[Line]:
         )
         label = (found["name"] or "(no name)") + (f" when {flags}" if flags else "")
         body = brief(" ".join(found["body"][:400].split()), 70)
-        lines.append(
-            [
-                f"  {found['number']}  {label}  status {found['status']}, "
-                f"{count(found['samples'], 'sample')}  ",
-                Span(body, "dim"),
-            ]
-        )
+        about = f"status {found['status']}, {count(found['samples'], 'sample')}"
+        lines.append([f"  {found['number']}  {label}  {about}  ", Span(body, "dim")])
     return lines or ["There is no baseline here. Run `dejaqa record` first."]

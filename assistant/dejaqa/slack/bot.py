@@ -7,6 +7,7 @@ import logging
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from slack_bolt import Ack, App, Respond
@@ -83,25 +84,16 @@ class Bot:
 
         def take() -> None:
             # By the message and not the event, since one message can arrive as two events.
-            if not self._claim(f"{event['channel']}:{event['ts']}"):
+            if not self._claim(f"{thread.channel}:{event['ts']}"):
                 return
-            if self._access.allows(thread.channel, user):
-                self._answer(
-                    thread,
-                    lambda: self._replies.to_question(thread, question, author_of({"id": user})),
-                )
-            else:
-                self._poster.whisper(
-                    Thread(thread.channel, event.get("thread_ts")), user, _NOT_HERE
-                )
+            if self._admits(Thread(thread.channel, event.get("thread_ts")), user, is_guarded=False):
+                self._answer_question(thread, question, {"id": user})
 
         self._quick.submit(thread.conversation, take)
 
     def _on_command(self, ack: Ack, command: Payload, respond: Respond) -> None:
-        user, channel = (
-            {"id": command["user_id"], "name": command.get("user_name")},
-            command["channel_id"],
-        )
+        user = {"id": command["user_id"], "name": command.get("user_name")}
+        channel = command["channel_id"]
         if not self._access.allows(channel, user["id"]):
             ack(_NOT_HERE)
             return
@@ -111,18 +103,13 @@ class Bot:
         def take() -> None:
             if not self._claim(command["trigger_id"]):
                 return
+            who, what = user["name"] or user["id"], self._assistant.redact(question) or "help"
             try:
-                asked = (
-                    f"{user['name'] or user['id']} asked: "
-                    f"{self._assistant.redact(question) or 'help'}"
-                )
-                thread = self._poster.post(Thread(channel), compose(asked))
+                thread = self._poster.post(Thread(channel), compose(f"{who} asked: {what}"))
             except SlackApiError as error:
                 respond(f"I cannot post here. {explain(error)}")
-                return
-            self._answer(
-                thread, lambda: self._replies.to_question(thread, question, author_of(user))
-            )
+            else:
+                self._answer_question(thread, question, user)
 
         self._quick.submit(command["trigger_id"], take)
 
@@ -141,47 +128,35 @@ class Bot:
             return
         replies = self._replies
         if kind in (messages.APPROVE, messages.DECLINE):
-            self._change(
-                thread,
-                user["id"],
-                lambda: replies.to_decision(thread, value, kind == messages.APPROVE, author),
-            )
-        elif kind in (messages.RERUN, messages.EXPLAIN):
+            decide = partial(replies.to_decision, thread, value, kind == messages.APPROVE, author)
+            self._change(thread, user["id"], decide)
+            return
+        run_id, name = value
+        if kind in (messages.RERUN, messages.EXPLAIN):
             reply = replies.rerun if kind == messages.RERUN else replies.explain
-            self._answer(thread, lambda: reply(thread, value[0], value[1], author))
+            self._answer(thread, lambda: reply(thread, run_id, name, author))
+            return
+        findings = replies.mutable_findings(run_id, name) if kind == messages.IGNORE else []
+        if paths := [finding.path or "" for finding in findings]:
+            question = f"Add a rule to {name} that mutes this field?"
         else:
-            run_id, name = value
-            paths = (
-                [f.path or "" for f in replies.mutable_findings(run_id, name)]
-                if kind == messages.IGNORE
-                else []
-            )
-            question = (
-                f"Add a rule to {name} that mutes this field?"
-                if paths
-                else f"Make the response of run {run_id} the baseline of {name}?"
-            )
-            state = {"conversation": thread.conversation, "run": run_id, "name": name}
-            self._poster.client.views_open(
-                trigger_id=body["trigger_id"], view=reason_dialog(kind, question, paths, state)
-            )
+            question = f"Make the response of run {run_id} the baseline of {name}?"
+        state = {"conversation": thread.conversation, "run": run_id, "name": name}
+        dialog = reason_dialog(kind, question, paths, state)
+        self._poster.client.views_open(trigger_id=body["trigger_id"], view=dialog)
 
     def _on_dialog(self, ack: Ack, body: Payload, view: Payload) -> None:
         ack()
-        state, filled, user = (
-            json.loads(view["private_metadata"]),
-            view["state"]["values"],
-            body["user"],
-        )
+        state = json.loads(view["private_metadata"])
+        filled, user = view["state"]["values"], body["user"]
         thread, reason = Thread.of(state["conversation"]), filled["reason"]["reason"]["value"]
         shown, author = (thread, state["run"], state["name"]), author_of(user)
 
         def apply() -> Message:
             if view["callback_id"] == messages.ACCEPT:
                 return self._replies.accept(*shown, author, reason)
-            return self._replies.ignore(
-                *shown, int(filled["path"]["path"]["selected_option"]["value"]), author, reason
-            )
+            choice = int(filled["path"]["path"]["selected_option"]["value"])
+            return self._replies.ignore(*shown, choice, author, reason)
 
         def take() -> None:
             if self._claim(view["id"]) and self._admits(thread, user["id"], is_guarded=True):
@@ -201,6 +176,9 @@ class Bot:
             return True
         self._poster.whisper(thread, user, refusal)
         return False
+
+    def _answer_question(self, thread: Thread, question: str, user: Payload) -> None:
+        self._answer(thread, lambda: self._replies.to_question(thread, question, author_of(user)))
 
     def _answer(self, thread: Thread, make: Callable[[], Message]) -> None:
         """Show at once that it is working, and put the answer in that message."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http.client import HTTPException
 
 from slack_sdk import WebClient
@@ -29,6 +29,13 @@ _WHERE_FROM = {
     ),
     "SLACK_SIGNING_SECRET": ("", "the Signing Secret, under Basic Information"),
 }
+_REFUSALS = (
+    "invalid_auth",
+    "not_authed",
+    "account_inactive",
+    "token_revoked",
+    "not_allowed_token_type",
+)
 _REMEDIES = {
     "not_in_channel": "Invite the app to the channel.",
     "channel_not_found": "Check the channel, and invite the app if it is private.",
@@ -66,8 +73,8 @@ class Access:
     With no `channels`, the bot answers wherever it is. Nobody approves by default.
     """
 
-    approvers: frozenset[str] = field(default_factory=frozenset)
-    channels: frozenset[str] = field(default_factory=frozenset)
+    approvers: frozenset[str] = frozenset()
+    channels: frozenset[str] = frozenset()
 
     def allows(self, channel: str, user: str) -> bool:
         """Where channels are restricted, a direct message is open to approvers alone."""
@@ -102,18 +109,9 @@ def make_client(rate_limit_retries: int) -> WebClient:
 
 
 def explain(error: Exception, token: str = "SLACK_BOT_TOKEN") -> DejaqaError:
-    code = (
-        error.response.get("error")
-        if isinstance(error, SlackApiError) and isinstance(error.response, SlackResponse)
-        else None
-    )
-    if code in (
-        "invalid_auth",
-        "not_authed",
-        "account_inactive",
-        "token_revoked",
-        "not_allowed_token_type",
-    ):
+    response = error.response if isinstance(error, SlackApiError) else None
+    code = response.get("error") if isinstance(response, SlackResponse) else None
+    if code in _REFUSALS:
         return UsageError(
             f"Slack refused {token} ({code}). "
             f"Set it to {_WHERE_FROM[token][1]} in the app's settings."

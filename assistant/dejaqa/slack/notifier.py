@@ -169,17 +169,10 @@ def _regression(run: RunInfo, results: list[Result], view: View) -> Message:
         f"{count(len(results), 'request')} regressed {_where(run)}: "
         f"{listing([r.name for r in results], 10)}."
     )
-    return compose(
-        plain_text([verdict]),
-        "\n\n".join(plain_text(render_result(result, view)) for result in results),
-        failures=[
-            Failure(
-                r.name,
-                run.id,
-                any(f.path and f.fails() for f in r.findings),
-                r.category is Category.PROBE,
-            )
-            for r in results
-        ],
-        footer=f"Mention me in this thread to ask about it. {_footer(run)}",
-    )
+    details = "\n\n".join(plain_text(render_result(result, view)) for result in results)
+    failures = []
+    for result in results:
+        has_paths = any(finding.path and finding.fails() for finding in result.findings)
+        failures.append(Failure(result.name, run.id, has_paths, result.category is Category.PROBE))
+    footer = f"Mention me in this thread to ask about it. {_footer(run)}"
+    return compose(plain_text([verdict]), details, failures=failures, footer=footer)

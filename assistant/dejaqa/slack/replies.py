@@ -18,10 +18,16 @@ from dejaqa_tools.deciding import apply_accept, apply_rule, propose_rule, requir
 from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.toolbox import TOOLS
 
+_CONSENTS = ("y", "yes", "ok", "approve", "go ahead")
+
 
 def author_of(user: dict[str, Any]) -> str:
     name = user.get("username") or user.get("name")
     return f"{name} (Slack {user['id']})" if name else f"Slack {user['id']}"
+
+
+def _signature(author: str, reason: str) -> str:
+    return plain_text([f'By {author}, because "{reason}".'])
 
 
 def message_of(answer: Answer, footer: str = "") -> Message:
@@ -67,16 +73,11 @@ class Replies:
         if caller.about and last is None:
             self._use(thread, caller, "show_run", {"run": caller.about.id})
         is_waiting = last is not None and last.proposal is not None
-        if (
-            last
-            and is_waiting
-            and question.lower().strip(" .!") in ("y", "yes", "ok", "approve", "go ahead")
-        ):
+        if last and is_waiting and question.lower().strip(" .!") in _CONSENTS:
             return message_of(last, "An approver must press Approve.")
         answer = self._assistant.ask(question or "help", conversation, caller)
-        return self._shown(
-            thread, answer, "This withdraws the proposal that was waiting above." * is_waiting
-        )
+        footer = "This withdraws the proposal that was waiting above." if is_waiting else ""
+        return self._shown(thread, answer, footer)
 
     def to_decision(self, thread: Thread, proposal_id: str, approve: bool, author: str) -> Message:
         caller = Caller(author, self._workspace.chat.run_of(thread.conversation))
@@ -104,71 +105,45 @@ class Replies:
 
     def accept(self, thread: Thread, run_id: int, name: str, author: str, reason: str) -> Message:
         run = self._workspace.history.run(run_id)
-        ctx, reason = (
-            self._assistant.context_for(Caller(author, run)),
-            self._assistant.redact(reason),
-        )
+        ctx = self._assistant.context_for(Caller(author, run))
+        reason = self._assistant.redact(reason)
         evidence = apply_accept(ctx, [(run.suite, name, run_id, [])], reason, run.environment)
         if evidence.status == "error":
             raise UsageError(evidence.text)
         ctx.workspace.chat.note_approval(evidence.text, reason)
-        return self._changed(
-            thread, "accept_change", {"requests": [name]}, evidence, author, reason
-        )
+        answer = self._tell(thread, "a button", "accept_change", {"requests": [name]}, evidence)
+        return message_of(answer, _signature(author, reason))
 
     def ignore(
         self, thread: Thread, run_id: int, name: str, choice: int, author: str, reason: str
     ) -> Message:
-        run, finding = (
-            self._workspace.history.run(run_id),
-            self.mutable_findings(run_id, name)[choice],
-        )
-        ctx, reason = (
-            self._assistant.context_for(Caller(author, run)),
-            self._assistant.redact(reason),
-        )
+        run = self._workspace.history.run(run_id)
+        finding = self.mutable_findings(run_id, name)[choice]
+        ctx = self._assistant.context_for(Caller(author, run))
+        reason = self._assistant.redact(reason)
         require_latest(ctx, run_id, name)
         proposal = propose_rule(ctx.suite(run.suite), name, rule_for(finding), finding.path or "")
         evidence = apply_rule(ctx, **proposal.pin)
         ctx.workspace.chat.note_approval(proposal.text, reason)
-        return self._changed(
-            thread,
-            "ignore_field",
-            {"field": finding.path, "request": name},
-            evidence,
-            author,
-            reason,
-        )
-
-    def _changed(
-        self,
-        thread: Thread,
-        tool: str,
-        arguments: dict[str, Any],
-        evidence: Evidence,
-        author: str,
-        reason: str,
-    ) -> Message:
-        answer = self._assistant.tell(
-            thread.conversation, f"({tool}, by a button)", tool, arguments, evidence
-        )
-        return message_of(answer, plain_text([f'By {author}, because "{reason}".']))
+        arguments = {"field": finding.path, "request": name}
+        answer = self._tell(thread, "a button", "ignore_field", arguments, evidence)
+        return message_of(answer, _signature(author, reason))
 
     def _use(self, thread: Thread, caller: Caller, tool: str, arguments: dict[str, Any]) -> Answer:
         evidence = TOOLS[tool].run(self._assistant.context_for(caller), arguments)
-        return self._assistant.tell(
-            thread.conversation, f"({tool}, by the bot)", tool, arguments, evidence
-        )
+        return self._tell(thread, "the bot", tool, arguments, evidence)
+
+    def _tell(
+        self, thread: Thread, by: str, tool: str, arguments: dict[str, Any], evidence: Evidence
+    ) -> Answer:
+        said = f"({tool}, by {by})"
+        return self._assistant.tell(thread.conversation, said, tool, arguments, evidence)
 
     def _shown(self, thread: Thread, answer: Answer, footer: str = "") -> Message:
         """A thread about a run moves on to each check of that environment that is made in it."""
         chat, about = self._workspace.chat, self._workspace.chat.run_of(thread.conversation)
         for item in answer.evidence:
-            if (
-                about
-                and item.exit_code is not None
-                and item.runs
-                and item.environment == about.environment
-            ):
+            is_check = item.exit_code is not None and item.runs
+            if about and is_check and item.environment == about.environment:
                 chat.tie(thread.conversation, max(item.runs.values()))
         return message_of(answer, footer)

@@ -57,10 +57,9 @@ def serve(
     except SLACK_ERRORS as error:
         raise explain(error) from None
     bot = Bot(assistant, client, access, secret if listen else None)
+    transport = http_events(bot.app, secret, *listen) if listen else socket_mode(bot.app, secret)
     try:
-        with (
-            http_events(bot.app, secret, *listen) if listen else socket_mode(bot.app, secret) as how
-        ):
+        with transport as how:
             log.info("Listening as @%s in %s, %s.", identity.get("user"), identity.get("team"), how)
             if assistant.settings.model_name == BUILT_IN:
                 log.info("The built-in planner answers. %s", HOW_TO_USE_A_MODEL)

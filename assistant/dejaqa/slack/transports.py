@@ -67,10 +67,8 @@ def _routes(app: App, signing_secret: str) -> web.Application:
 @contextmanager
 def http_events(app: App, signing_secret: str, host: str, port: int) -> Iterator[str]:
     """On a loop of its own, so that a running check cannot delay an acknowledgement."""
-    loop, runner = (
-        new_loop("dejaqa-events"),
-        web.AppRunner(_routes(app, signing_secret), access_log=None),
-    )
+    loop = new_loop("dejaqa-events")
+    runner = web.AppRunner(_routes(app, signing_secret), access_log=None)
 
     async def start() -> None:
         await runner.setup()

@@ -10,7 +10,7 @@ from pydantic import ValidationError, model_validator
 
 from dejaqa.errors import CallError
 from dejaqa.suite.fields import HeaderName, Name, Section, Text, Texts, shorthand
-from dejaqa.suite.templates import names_in
+from dejaqa.suite.templates import fill_json, names_in
 
 NO_AUTH = "none"
 _CREDENTIALS = ("bearer", "basic", "api_key", "oauth2", "command")
@@ -80,16 +80,9 @@ class Profile(Section):
     def slots(self) -> frozenset[str]:
         return frozenset(names_in(self.model_dump()))
 
-    def filled(self, fill: Callable[[str], str]) -> Profile:
-        def within(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {name: within(child) for name, child in value.items()}
-            if isinstance(value, list):
-                return list(map(within, value))
-            return fill(value) if isinstance(value, str) else value
-
+    def filled(self, lookup: Callable[[str], str]) -> Profile:
         try:
-            return Profile.model_validate(within(self.model_dump(exclude_none=True)))
+            return Profile.model_validate(fill_json(self.model_dump(exclude_none=True), lookup))
         except ValidationError as error:
             key = error.errors()[0]["loc"][-1]
             raise CallError(

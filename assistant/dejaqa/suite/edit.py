@@ -16,6 +16,7 @@ from typing import Any
 import yaml
 
 from dejaqa.errors import SuiteError, UsageError
+from dejaqa.suite.fields import as_list
 from dejaqa.suite.load import load_suite, parse_suite
 from dejaqa.suite.request import written_name
 from dejaqa.suite.text import decode_file, read_bytes
@@ -35,16 +36,11 @@ def remove_rule(path: Path, request: str, rule: str, json_path: str) -> None:
 
 def add_request(path: Path, fields: dict[str, Any]) -> None:
     source = Source(path)
-    _, listed = entry_of(source.root, "requests")
-    if not isinstance(listed, yaml.SequenceNode):
-        raise source.refusal()
+    listed = _request_list(source)
     source.tree["requests"].append(fields)
     if listed.flow_style:
-        end = (
-            source.offset(listed.value[-1].end_mark)
-            if listed.value
-            else source.offset(listed.start_mark) + 1
-        )
+        inside = source.offset(listed.start_mark) + 1
+        end = source.offset(listed.value[-1].end_mark) if listed.value else inside
         source.splice(end, end, ", " * bool(listed.value) + quoted(fields))
         return
     dash, inner = " " * listed.start_mark.column, listed.value[-1].start_mark.column
@@ -53,25 +49,28 @@ def add_request(path: Path, fields: dict[str, Any]) -> None:
     source.add_lines_after(listed, lines)
 
 
+def _request_list(source: Source) -> yaml.SequenceNode:
+    _, listed = entry_of(source.root, "requests")
+    if not isinstance(listed, yaml.SequenceNode):
+        raise source.refusal()
+    return listed
+
+
 def _edit_rule(
     path: Path, request: str, rule: str, change: Callable[[list[str]], list[str]]
 ) -> None:
     source = Source(path)
     written = next(written_name(r) for r in load_suite(path).requests if r.name == request)
     at = next(n for n, entry in enumerate(source.tree["requests"]) if entry["name"] == written)
-    table, (_, listed) = source.tree["requests"][at], entry_of(source.root, "requests")
-    if not isinstance(listed, yaml.SequenceNode):
-        raise source.refusal()
-    old = table.get(rule) or []
-    old = [old] if isinstance(old, str) else old
+    table, node = source.tree["requests"][at], _request_list(source).value[at]
+    old = as_list(table.get(rule) or [])
     table[rule] = paths = change(old)
-    node = listed.value[at]
     key, value = entry_of(node, rule)
     if key is None or value is None:
         _add_key(source, node, rule, paths)
     elif isinstance(value, yaml.SequenceNode) and not value.flow_style:
         _edit_block_list(source, value, old, paths)
-    elif not paths and not node.flow_style and key is not node.value[0][0] and rule in table:
+    elif not paths and not node.flow_style and key is not node.value[0][0]:
         del table[rule]
         source.splice(
             source.line_start(key.start_mark.line), source.line_start(value.end_mark.line + 1), ""
@@ -123,11 +122,11 @@ class Source:
         content = read_bytes(path)
         self._path = path
         self._encoding = detect_encoding(content)
-        self._text = decode_file(content, path)
-        self.newline = "\r\n" if "\r\n" in self._text else "\n"
-        self._starts = [0, *(found.end() for found in _BREAK.finditer(self._text))]
-        self.root = compose(self._text, str(path))
-        self.tree = read_tree(self._text, str(path))
+        self.text = decode_file(content, path)
+        self.newline = "\r\n" if "\r\n" in self.text else "\n"
+        self._starts = [0, *(found.end() for found in _BREAK.finditer(self.text))]
+        self.root = compose(self.text, str(path))
+        self.tree = read_tree(self.text, str(path))
 
     def refusal(self) -> UsageError:
         return UsageError(
@@ -135,7 +134,7 @@ class Source:
         )
 
     def line_start(self, line: int) -> int:
-        return self._starts[line] if line < len(self._starts) else len(self._text)
+        return self._starts[line] if line < len(self._starts) else len(self.text)
 
     def offset(self, mark: Any) -> int:
         return self.line_start(mark.line) + int(mark.column)
@@ -147,11 +146,11 @@ class Source:
 
     def add_lines_after(self, node: Any, lines: list[str]) -> None:
         at, newline = self.line_after(node), self.newline
-        lead = "" if self._text[:at].endswith(("\n", "\r")) else newline
+        lead = "" if self.text[:at].endswith(("\n", "\r")) else newline
         self.splice(at, at, lead + "".join(line + newline for line in lines))
 
     def splice(self, start: int, end: int, replacement: str) -> None:
-        text = self._text[:start] + replacement + self._text[end:]
+        text = self.text[:start] + replacement + self.text[end:]
         try:
             parse_suite(text, self._path)
         except SuiteError:

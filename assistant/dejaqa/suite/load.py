@@ -51,9 +51,7 @@ def _place_entries(suite: Suite, tree: Table, path: Path) -> dict[str, int]:
     """The line of each name. Also turns each table into its rows."""
     lines: dict[str, int] = {}
     rows: list[Request] = []
-    defined = set(suite.variables).union(
-        *(e.variables for e in suite.environments.values()), *(s.capture for s in suite.steps)
-    )
+    defined = suite.variable_names().union(*(step.capture for step in suite.steps))
     for section in _SECTIONS:
         for entry, table in zip(getattr(suite, section), tree.get(section) or [], strict=True):
             names, is_table = [entry.name], False
@@ -80,7 +78,7 @@ def _place_entries(suite: Suite, tree: Table, path: Path) -> dict[str, int]:
 
 
 def _check_slots(suite: Suite, tree: Table, path: Path) -> None:
-    known = set(suite.variables).union(*(e.variables for e in suite.environments.values()))
+    known = suite.variable_names()
     captured = {name for step in suite.steps for name in step.capture}
     shared = names_in([suite.base_url, *suite.headers.values(), *suite.cookies.values()])
     own = {name for step in suite.steps for name in step.variables}

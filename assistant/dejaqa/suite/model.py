@@ -29,6 +29,11 @@ def _per_second(value: Any) -> Any:
     return float(found[1]) / _PERIODS[found[2] or "s"]
 
 
+PerSecond = Annotated[
+    float, Field(gt=0), BeforeValidator(_per_second, json_schema_input_type=float | str)
+]
+
+
 class Ready(Step):
     """Called until it answers as expected, before anything else."""
 
@@ -59,12 +64,7 @@ class Suite(Shared):
     environments: dict[str, Environment] = {}
     auth_profiles: dict[str, Profile] = {}
     concurrency: Annotated[int, Field(ge=1)] = 8
-    rate_limit: (
-        Annotated[
-            float, Field(gt=0), BeforeValidator(_per_second, json_schema_input_type=float | str)
-        ]
-        | None
-    ) = None
+    rate_limit: PerSecond | None = None
     max_body_mb: Seconds = 32
     allow_hosts: Texts = []
     not_secret: Texts = []
@@ -98,6 +98,10 @@ class Suite(Shared):
     def steps(self) -> list[Step]:
         """Every call of one pass, in order."""
         return [*self.setup, *self.requests, *self.cleanup]
+
+    def variable_names(self) -> set[str]:
+        """Those of any environment."""
+        return set(self.variables).union(*(e.variables for e in self.environments.values()))
 
     def locate(self, path: Path, lines: dict[str, int], is_named: bool) -> None:
         self._path, self._lines, self._is_named = path, lines, is_named

@@ -15,15 +15,12 @@ _BY_IGNORE = (Kind.VALUE, Kind.PRECISION, Kind.FORMAT, Kind.MEMBERS)
 
 
 def rule_for(finding: Finding) -> str:
-    if finding.path and finding.kind is Kind.REMOVED:
-        return "optional"
-    if (
-        finding.path
-        and finding.kind in (Kind.TYPE, Kind.VALUE)
-        and "null" in (finding.before, finding.after)
-    ):
-        return "nullable"
-    if finding.path and finding.kind in _BY_IGNORE:
-        return "ignore"
+    if finding.path:
+        if finding.kind is Kind.REMOVED:
+            return "optional"
+        if finding.kind in (Kind.TYPE, Kind.VALUE) and "null" in (finding.before, finding.after):
+            return "nullable"
+        if finding.kind in _BY_IGNORE:
+            return "ignore"
     place = f" at {finding.path}" if finding.path else ""
     raise UsageError(f"No rule mutes the {finding.kind} finding{place}. Fix it, or accept it.")

@@ -82,9 +82,8 @@ class Memory(Section):
             if name not in cls.model_fields
             if isinstance(plain(as_json(value)), str | int | float)
         }
-        return {name: data[name] for name in ("id", "text") if name in data} | {
-            "metadata": metadata
-        }
+        own = {name: data[name] for name in ("id", "text") if name in data}
+        return {**own, "metadata": metadata}
 
     @model_validator(mode="after")
     def _identify(self) -> Self:

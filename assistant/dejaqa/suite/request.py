@@ -19,7 +19,6 @@ from dejaqa.suite.fields import (
     Source,
     Text,
     Texts,
-    as_list,
     one_or_many,
     shorthand,
 )
@@ -56,8 +55,7 @@ class Part(Section):
 
 
 Parts = Annotated[
-    list[Annotated[Part, shorthand("value", Scalar, Part)]],
-    BeforeValidator(as_list, json_schema_input_type=Scalar | Part | list[Scalar | Part]),
+    list[Annotated[Part, shorthand("value", Scalar, Part)]], one_or_many(Scalar | Part)
 ]
 
 
@@ -205,8 +203,7 @@ class Request(Step):
     @cached_property
     def slots(self) -> frozenset[str]:
         flags = {name for variant in self.variants.values() for name in variant.when}
-        used = {*names_in([self._templates(), *self.variables.values()]), *flags}
-        return frozenset(used) - self.variables.keys()
+        return super().slots | (flags - self.variables.keys())
 
 
 class Row(Request):

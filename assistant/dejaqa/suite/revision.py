@@ -19,7 +19,6 @@ class Revision(Source):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self.text = self._text
         self._edits: list[tuple[int, int, str]] = []
         self._key, self._listed = entry_of(self.root, "requests")
         self._requests = list(self.tree.get("requests") or [])

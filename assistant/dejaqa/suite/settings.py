@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal, Self
@@ -23,17 +24,16 @@ from dejaqa.suite.fields import (
     Text,
     Texts,
     as_list,
+    one_or_many,
 )
 
 
 def _tolerance(value: Any) -> Tolerance:
     text = str(value).strip()
-    try:
+    with suppress(InvalidOperation):
         amount = Decimal(text.removesuffix("%"))
         if amount.is_finite() and amount >= 0:
             return Tolerance(amount, text.endswith("%"))
-    except InvalidOperation:
-        pass
     raise ValueError(f'"{text}" is no tolerance. Write an amount like 0.01, or a share like "5%"')
 
 
@@ -77,9 +77,7 @@ class Known(Section):
         return is_there and self.kind in (None, finding.kind)
 
 
-KnownBugs = Annotated[
-    list[Known], BeforeValidator(as_list, json_schema_input_type=Known | list[Known])
-]
+KnownBugs = Annotated[list[Known], one_or_many(Known)]
 
 
 class Flagged(Section):

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from dejaqa.errors import UsageError
 from dejaqa.suite.project import name_in_project
 from dejaqa.suite.schema import SCHEMA_FILE, TITLE, suite_schema
+from dejaqa.suite.templates import literal
 from dejaqa.suite.text import read_text
 from dejaqa.writing import write_all
 
@@ -42,9 +43,7 @@ def write_starter(file: Path, url: str) -> None:
         "name": name_in_project(file),
         "base_url": f"{parts.scheme}://{parts.netloc}",
         "request": parts.path.strip("/").replace("/", "-") or "home",
-        "path": (parts._replace(scheme="", netloc="", fragment="").geturl() or "/").replace(
-            "{{", "\\{{"
-        ),
+        "path": literal(parts._replace(scheme="", netloc="", fragment="").geturl() or "/"),
     }
     quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
     schema = file.with_name(SCHEMA_FILE)

@@ -150,15 +150,11 @@ class Pseudonyms:
         self, value: Json, name: str, fields: Fields, blank: Hide, found: set[str]
     ) -> Json:
         if isinstance(value, dict):
-            return make_object(
-                [
-                    (
-                        self._field_name(key, name, found),
-                        self._everywhere(child, _qualified(name, key), fields, blank, found),
-                    )
-                    for key, child in pairs_of(value)
-                ]
-            )
+            pairs = []
+            for key, child in pairs_of(value):
+                hidden = self._everywhere(child, _qualified(name, key), fields, blank, found)
+                pairs.append((self._field_name(key, name, found), hidden))
+            return make_object(pairs)
         if isinstance(value, list):
             return [self._everywhere(child, name, fields, blank, found) for child in value]
         if isinstance(value, str):
@@ -179,12 +175,8 @@ class Pseudonyms:
         # In short groups, so that the comparison does not take the hash for a random id.
         groups = "-".join(re.findall("....", self._digits(text)))
         found = format_of(text)
-        label = (
-            "text"
-            if found in WEAK
-            else re.sub(r"\W+", "_", found.lower().removesuffix(" address")).strip("_")
-        )
-        return f"<personal:{label}:{groups}>"
+        label = re.sub(r"\W+", "_", found.lower().removesuffix(" address")).strip("_")
+        return f"<personal:{'text' if found in WEAK else label}:{groups}>"
 
     def value(self, value: Json, found: set[str], hidden: Collection[object] = ()) -> Json:
         """All of it hashed, but for the places in `hidden`. `found` gets what it held."""

@@ -39,6 +39,7 @@ _NAMED = (
     rf">NAME:?\s{{0,9}}</\w+>\s{{0,99}}<(?:td|dd|span)\b[^<>]{{0,200}}>{_VALUE}</",
     rf"<NAME>{_VALUE}</",
 )
+_WORD_GOES_ON = re.compile("[0-9A-Za-z]")
 _DELIMITERS = ",;\t|"
 _COLUMN = re.compile(r"[\w#()/.-]*+(?: [\w#()/.-]++){0,3}")
 _MOST_TITLE_ROWS = 5
@@ -140,15 +141,13 @@ def hide_columns(text: str, is_table: bool, fields: Fields, hide: Hide) -> str |
         writer.writerow(names := next(rows))
         ruled = [fields.has(name) for name in names]
         for row in rows:
-            writer.writerow(
-                cell
-                if is_hidden(cell)
-                else hide(cell)
+            for column, cell in enumerate(row):
+                if is_hidden(cell):
+                    continue
                 # A row with too many cells has slipped, so any cell may be the personal one.
-                if len(row) > len(names) or ruled[column]
-                else hide_numbers(cell, hide, names[column])
-                for column, cell in enumerate(row)
-            )
+                is_ruled = len(row) > len(names) or ruled[column]
+                row[column] = hide(cell) if is_ruled else hide_numbers(cell, hide, names[column])
+            writer.writerow(row)
     except csv.Error:
         return hide(text)
     return "".join(lines[:at]) + out.getvalue()
@@ -164,12 +163,9 @@ def _is_heading(line: str, is_table: bool, fields: Fields) -> bool:
 
 def blanker(texts: Iterable[str]) -> Hide:
     """Blanks these texts wherever they stand as whole words."""
-    spellings = {
-        s
-        for text in texts
-        if len(text) >= 4
-        for s in (text, quote(utf8(text), safe=""), quote_plus(utf8(text)))
-    }
+    spellings: set[str] = set()
+    for text in (text for text in texts if len(text) >= 4):
+        spellings |= {text, quote(utf8(text), safe=""), quote_plus(utf8(text))}
     # Looking each start up in a set keeps the cost linear in a list of thousands of people.
     by_start: dict[str, list[str]] = {}
     for spelling in sorted(spellings, key=len, reverse=True):
@@ -182,9 +178,7 @@ def blanker(texts: Iterable[str]) -> Hide:
             start = at.start()
             for spelling in by_start.get(text[start : start + 4], []) if start >= done else []:
                 end = start + len(spelling)
-                if text.startswith(spelling, start) and not re.match(
-                    "[0-9A-Za-z]", text[end : end + 1]
-                ):
+                if text.startswith(spelling, start) and not _WORD_GOES_ON.match(text, end):
                     pieces += [text[done:start], BLANK]
                     done = end
                     break

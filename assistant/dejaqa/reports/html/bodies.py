@@ -78,11 +78,8 @@ def _text_rows(result: Result, old: list[str], new: list[str]) -> list[Row]:
         for offset, (before, after) in enumerate(zip_longest(was, now)):
             place = f"line {start + offset * is_paired + 1}"
             reason = muted.get(place) or muted.get("$")
-            label = (
-                Label.of(changed)
-                if changed and not reason
-                else Label(MUTED, reason or "", (place,))
-            )
+            as_muted = Label(MUTED, reason or "", (place,))
+            label = Label.of(changed) if changed and not reason else as_muted
             rows.append(Row(0, before, after, label, offset > 0 and not is_paired))
         done = start + len(now)
     return rows + [Row(0, line, line) for line in new[done:]]

@@ -71,24 +71,21 @@ def render_html(report: Report, view: View) -> str:
     opened = [r.name for r in alone if State.of(r) is State.REGRESSED or len(results) == 1]
     cards = _cards(results, backgrounds, set(opened[:_MOST_OPEN]), view)
     style, script = _asset("page.css"), _asset("page.js")
-    return (
-        _environment()
-        .get_template("page.html")
-        .render(
-            report=report,
-            run=report.run,
-            view=view,
-            cards=cards,
-            causes=causes,
-            anchors={card.result.name: card.anchor for card in cards},
-            tally=Counter(card.state for card in cards),
-            latencies=charts.Latencies(results, backgrounds),
-            images=Images(),
-            style=style,
-            script=script,
-            policy=f"default-src 'none'; img-src data:; style-src {_digest(style)}; "
-            f"script-src {_digest(script)}; base-uri 'none'; form-action 'none'",
-        )
+    page = _environment().get_template("page.html")
+    return page.render(
+        report=report,
+        run=report.run,
+        view=view,
+        cards=cards,
+        causes=causes,
+        anchors={card.result.name: card.anchor for card in cards},
+        tally=Counter(card.state for card in cards),
+        latencies=charts.Latencies(results, backgrounds),
+        images=Images(),
+        style=style,
+        script=script,
+        policy=f"default-src 'none'; img-src data:; style-src {_digest(style)}; "
+        f"script-src {_digest(script)}; base-uri 'none'; form-action 'none'",
     )
 
 

@@ -78,9 +78,7 @@ def unpaired(
     return [Row(depth, one, other) for one, other in zip_longest(was, now)]
 
 
-def body_lines(response: Response | None) -> Iterator[tuple[int, str]]:
-    if response is None:
-        return iter(())
+def body_lines(response: Response) -> Iterator[tuple[int, str]]:
     if response.body.kind == "json":
         return lines_of(response.body.value)
     return ((0, line) for line in response.text.splitlines())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from dejaqa.errors import did_you_mean
+from dejaqa.suite.fields import as_list
 from dejaqa.suite.yaml_tree import as_json
 
 _CUT_SHORT = ["length", "content_filter", "content-filter", "error"]
@@ -111,10 +112,9 @@ def _in_a_thread(entry: dict[str, Any]) -> dict[str, Any]:
     key = "url" if "url" in entry else "path"
     threads = f"{str(entry.get(key, '')).rstrip('/')}/threads"
     create = {"method": "POST", key: threads, "json": {}, "capture": {"session": "$.thread_id"}}
-    earlier = entry.get("start", [])
     return {
         key: threads + "/{{session}}/runs/stream",
-        "start": [*(earlier if isinstance(earlier, list) else [earlier]), create],
+        "start": [*as_list(entry.get("start", [])), create],
     }
 
 

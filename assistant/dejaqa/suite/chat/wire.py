@@ -16,6 +16,7 @@ from dejaqa.suite.fields import (
     Section,
     Text,
     Texts,
+    as_list,
     check_path,
     shorthand,
 )
@@ -111,8 +112,7 @@ class Command(Section):
 
     @property
     def slots(self) -> frozenset[str]:
-        words = [self.command] if isinstance(self.command, str) else self.command
-        return frozenset(names_in([*words]))
+        return frozenset(names_in(as_list(self.command)))
 
 
 class Python(Section):
