@@ -14,6 +14,7 @@ from dejaqa.compare.sightings import Sighting
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Finding, Report, Result, RunInfo, Verdict
 from dejaqa.suite.model import Suite
+from dejaqa.summary import Summary
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -63,7 +64,7 @@ class Version:
     line: str
     number: int
     action: str
-    summary: str
+    summary: Summary
     author: str
     reason: str | None
     created_at: datetime

@@ -14,6 +14,7 @@ from dejaqa.compare.judge import judge
 from dejaqa.compare.rules import Rules
 from dejaqa.history import files
 from dejaqa.history.records import NewVersion
+from dejaqa.summary import Summary
 from support.bodies import response
 from support.service import Reply
 
@@ -107,7 +108,7 @@ bodies = st.dictionaries(st.sampled_from(["a", "b", "17"]), scalars | rows).map(
 @given(st.lists(bodies, min_size=1, max_size=3))
 def test_a_file_reads_back_as_it_was_written_and_passes_its_own_sample(samples):
     variants = [condense(v, Rules()) for v in make_variants([response(s) for s in samples])]
-    text = files.render(NewVersion("item", "record", variants, {}, ""))
+    text = files.render(NewVersion("item", "record", variants, {}, Summary()))
     read = files.read(text, "item", "item.json")
     assert files.render(read) == text
     assert judge(read.variants, response(samples[-1]), Rules()).is_clean

@@ -11,11 +11,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dejaqa.checks.requests.accepted import changes_in
 from dejaqa.context.options import Acceptance
 from dejaqa.errors import AmbiguousError, StaleError, UsageError
 from dejaqa.findings import Finding, Verdict
-from dejaqa.records import StoredResult, Subject
+from dejaqa.records import StoredResult, Subject, Version
 from dejaqa.reports.history import describe_version, render_decision
 from dejaqa.reports.text import View, render_findings
 from dejaqa.reports.wording import Line, place, plain_text, run_label
@@ -26,7 +25,7 @@ from dejaqa.wording import listing
 from dejaqa_tools.arguments import AnyRequest, Environment, FieldName
 from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Change, Evidence, Proposal
-from dejaqa_tools.fields import lives_of, names_field
+from dejaqa_tools.fields import concerns, lives_of, names_field
 
 Requests = Annotated[
     list[str] | None, Field(description='Names of requests, or ["*"] for all that fail.')
@@ -119,7 +118,7 @@ def apply_accept(
     reason: str | None,
     environment: str,
 ) -> Evidence:
-    workspace, lines, done = ctx.at(environment), list[Line](), []
+    workspace, lines, done = ctx.at(environment), list[Line](), list[Version]()
     patches: list[str] = []
     for suite, name, run_id, paths in chosen:
         try:
@@ -139,18 +138,17 @@ def apply_accept(
                 continue
             patches += decision.patches.values()
         lines += render_decision(decision)
-        done += [version.name for version in decision.versions]
+        done += decision.versions
     if not done:
         return Evidence.of(lines, status="ok" if patches else "error", patch="".join(patches))
-    facts = [(name, path, kind) for name in done for path, kind in changes_in(plain_text(lines))]
+    names = [version.name for version in done]
     return Evidence.of(
         lines,
-        facts=facts,
-        requests=done,
-        change=Change(requests=done),
+        requests=names,
+        change=Change(requests=names),
         patch="".join(patches),
         environment=environment,
-    )
+    ).with_versions(done)
 
 
 def ignore_field(
@@ -246,11 +244,7 @@ def undo_change(
         ]
         return Proposal(text=plain_text(lines), pin={"suite": suite.name, "rules": rules})
     versions = ctx.at(environment).undoable(suite, names)
-    versions = [
-        v
-        for v in versions
-        if not field or any(names_field(path, field) for path, _ in changes_in(v.summary))
-    ]
+    versions = [version for version in versions if concerns(version, field)]
     if not versions or any(version.action == "record" for version in versions):
         raise UsageError(
             "I see no accept or rule to take back there. To take back a recording, "

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from dejaqa.findings import Category, Finding, Result, RunInfo
-from dejaqa.records import Safety, StoredResult
+from dejaqa.records import Safety, StoredResult, Version
 from dejaqa.reports.documents import finding_document
 from dejaqa.reports.wording import Line, plain_text
 
@@ -81,6 +81,12 @@ class Evidence(BaseModel):
                 self.findings.append({"request": name, **finding_document(finding)})
             if finding.fails() and finding.path and finding.path not in self.paths:
                 self.paths.append(finding.path)
+        return self
+
+    def with_versions(self, versions: Iterable[Version]) -> Self:
+        self.facts += [
+            (v.name, c.path, c.kind.value) for v in versions for c in v.summary.changes if c.path
+        ]
         return self
 
     def from_runs(self, results: Iterable[StoredResult]) -> Self:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from dejaqa.compare.values import brief, field_path
 from dejaqa.errors import did_you_mean
-from dejaqa.records import FieldLife, Reading, Subject
+from dejaqa.records import FieldLife, Reading, Subject, Version
 from dejaqa.reports.history import render_life
 from dejaqa.reports.wording import Line, place, run_label
 from dejaqa.wording import count, listing
@@ -41,6 +41,11 @@ def names_field(path: str, field: str) -> bool:
     field = field.removeprefix("$..")
     bare = path.replace("[*]", "").lower()
     return path == field or bare.endswith((f".{field.lower()}", field_path("", field.lower())))
+
+
+def concerns(version: Version, field: str | None) -> bool:
+    """Whether a version took a change to the field. With no field, any version does."""
+    return not field or any(names_field(c.path or "", field) for c in version.summary.changes)
 
 
 def lives_of(

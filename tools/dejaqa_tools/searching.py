@@ -7,7 +7,6 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from dejaqa.checks.requests.accepted import changes_in
 from dejaqa.errors import ModelError, UsageError
 from dejaqa.findings import Verdict
 from dejaqa.queries.diff import from_bytes
@@ -18,7 +17,7 @@ from dejaqa_tools.arguments import AnyRequest, Environment
 from dejaqa_tools.changes import last_result, one_failure
 from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
-from dejaqa_tools.fields import names_field
+from dejaqa_tools.fields import concerns
 
 T = TypeVar("T")
 _MOST = 5
@@ -171,7 +170,7 @@ def list_decisions(
         version
         for version in ctx.workspace.history.versions(Subject(None, chosen, name))
         if version.action != "record" and version.suite in suites
-        if not field or any(names_field(path, field) for path, _ in changes_in(version.summary))
+        if concerns(version, field)
     ]
     about = "".join(
         f" {word} {value}"
@@ -183,10 +182,8 @@ def list_decisions(
     lines: list[Line] = [
         f"{v.name} ({v.environment}): baseline {describe_version(v, ctx.now)}" for v in versions
     ]
-    facts = [(v.name, path, kind) for v in versions for path, kind in changes_in(v.summary)]
     return Evidence.of(
         lines,
-        facts=facts,
         requests=list(dict.fromkeys(v.name for v in versions)),
         environment=versions[0].environment,
-    )
+    ).with_versions(versions)

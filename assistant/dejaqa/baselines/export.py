@@ -36,6 +36,7 @@ from dejaqa.privacy.screen import Screen
 from dejaqa.records import Baseline
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_text
+from dejaqa.summary import Summary
 from dejaqa.wording import listing
 from dejaqa.writing import naming_failure, write_all
 
@@ -142,7 +143,7 @@ def _essence(version: NewVersion | Baseline) -> str:
     """The responses alone, since what is learned from them varies with the suite's rules."""
     variants = [Variant([v.latest], Carried(name=v.carried.name)) for v in version.variants]
     definition = {n: v for n, v in sorted(version.definition.items()) if n not in STAMPS}
-    return files.render(NewVersion("", "", variants, definition, ""))
+    return files.render(NewVersion("", "", variants, definition, Summary()))
 
 
 def _are_alike(read: NewVersion, stored: Baseline, privacy: Privacy) -> bool:
@@ -262,7 +263,7 @@ def disagreements(context: Context, report: Report, since: datetime) -> list[str
 
 def _is_same(stored: Baseline, read: NewVersion) -> bool:
     """Fields sighted since the import are watched in the store, and make no new version."""
-    if (stored.version.action, stored.version.summary) != (files.IMPORT, read.summary):
+    if (stored.version.action, stored.version.summary.file) != (files.IMPORT, read.summary.file):
         return False
     return _as_imported(stored) == files.render(read)
 
@@ -274,7 +275,7 @@ def _as_imported(stored: Baseline) -> str:
 
 def patch_for(old: Baseline, new: NewVersion, rules: Rules) -> str:
     """What `git apply` needs to turn an imported baseline's file into the accepted one."""
-    path = old.version.summary
+    path = old.version.summary.file
     # Only "\n" ends a line for git, and a body may hold other breaks.
     before, after = (
         [f"{line}\n" for line in text.split("\n")[:-1]]

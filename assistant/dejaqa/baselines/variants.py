@@ -12,6 +12,7 @@ from dejaqa.history.due_variants import Part, named
 from dejaqa.history.records import NewVersion
 from dejaqa.records import Baseline, Decision, Version
 from dejaqa.suite.model import Suite
+from dejaqa.summary import Summary
 from dejaqa.wording import listing
 
 
@@ -27,7 +28,7 @@ def rename(context: Context, suite: Suite, request: str, variant: str, name: str
             named(old, require_variant_name(name)) if at in chosen.positions else old
             for at, old in enumerate(chosen.whole.variants)
         ]
-        summary = f'the variant {variant} is now "{name}"'
+        summary = Summary(f'the variant {variant} is now "{name}"')
         return NewVersion(request, "name", variants, {}, summary, sightings=chosen.whole.sightings)
 
     return Decision("named", _change(context, suite, request, variant, None, change))
@@ -43,7 +44,7 @@ def retire(
                 f'that is the only variant of "{request}". `dejaqa record` replaces a whole '
                 f"baseline."
             )
-        summary = f"the variant {variant} no longer passes"
+        summary = Summary(f"the variant {variant} no longer passes")
         return NewVersion(request, "retire", rest.variants, {}, summary, sightings=rest.sightings)
 
     return Decision("retired", _change(context, suite, request, variant, reason, change))

@@ -99,8 +99,10 @@ def promote(
                 author,
                 now,
             )
-            summary = f"from {branch}: {version.summary}" + (
-                f" ({version.reason})" if version.reason else ""
+            summary = replace(
+                version.summary.including([v.summary for v in chain]),
+                lead=f"from {branch}: {version.summary.lead}",
+                tail=version.summary.tail + (f" ({version.reason})" if version.reason else ""),
             )
             promoted.append(
                 NewVersion(

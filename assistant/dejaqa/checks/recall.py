@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from dejaqa.api.expectations import unacceptable
 from dejaqa.api.sender import Sender
 from dejaqa.checks.checker import BaselineChecker, Run
-from dejaqa.checks.requests.accepted import summary_of
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
 from dejaqa.context.options import Acceptance, Sampling
@@ -19,6 +18,7 @@ from dejaqa.recall.labels import redaction
 from dejaqa.records import Baseline, StoredResponse, StoredResult
 from dejaqa.suite.recall import Recall
 from dejaqa.suite.selection import Item
+from dejaqa.summary import Summary
 
 if TYPE_CHECKING:
     from dejaqa.recall.judging import Evaluation
@@ -98,7 +98,12 @@ class RecallChecker(BaselineChecker):
     ) -> NewVersion:
         variants = [Variant(entry.responses)]
         return NewVersion(
-            item.name, "record", variants, {}, "a snapshot", old.version.id if old else None
+            item.name,
+            "record",
+            variants,
+            {},
+            Summary("a snapshot"),
+            old.version.id if old else None,
         )
 
     def accepted_version(
@@ -115,7 +120,7 @@ class RecallChecker(BaselineChecker):
             )
         if problem := unacceptable(result.findings):
             raise UsageError(problem)
-        summary = summary_of(result.findings, "its latest rankings")
+        summary = Summary.of(result.findings, "its latest rankings")
         replaced = old.version.id if old else None
         return NewVersion(item.name, "accept", [Variant([seen])], {}, summary, replaced, seen.id)
 

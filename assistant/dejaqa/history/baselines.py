@@ -16,8 +16,10 @@ from dejaqa.history.records import Address, NewVersion
 from dejaqa.history.responses import Captured, load_responses, request_ids, save_responses
 from dejaqa.history.schema import DEFAULT_LINE, baseline_samples, baselines, requests, sightings
 from dejaqa.records import Baseline, StoredResponse, Version
+from dejaqa.summary import Summary
 
 _CARRIED = TypeAdapter(list[Carried])
+_SUMMARY = TypeAdapter(Summary)
 SIGHTING = TypeAdapter(Sighting)
 _WITH_NAMES = select(baselines, requests.c.suite, requests.c.environment, requests.c.name).join(
     requests
@@ -33,7 +35,7 @@ def _version(row: Row[Any]) -> Version:
         line=row.line,
         number=row.version,
         action=row.action,
-        summary=row.summary,
+        summary=_SUMMARY.validate_python(row.details) if row.details else Summary(row.summary),
         author=row.author,
         reason=row.reason,
         created_at=row.created_at,
@@ -126,6 +128,15 @@ def carried_json(variants: list[Variant]) -> Any:
     return _CARRIED.dump_python([v.carried for v in variants], mode="json", exclude_defaults=True)
 
 
+def summary_columns(summary: Summary) -> dict[str, Any]:
+    """The words are kept too, for the search index and for those who query the ledger."""
+    details = _SUMMARY.dump_python(summary, mode="json", exclude_defaults=True)
+    return {
+        "summary": str(summary),
+        "details": details if summary.changes or summary.file else None,
+    }
+
+
 def save_versions(
     connection: Connection,
     address: Address,
@@ -149,7 +160,7 @@ def save_versions(
             "source_response_id": version.source_response_id,
             "carried": carried_json(version.variants),
             "definition": version.definition,
-            "summary": version.summary,
+            **summary_columns(version.summary),
         }
         for version in versions
     ]

@@ -19,6 +19,7 @@ from dejaqa.compare.sightings import Sighting
 from dejaqa.compare.values import Json, dump, pairs_of, parse, plain, quote
 from dejaqa.errors import CallError, UsageError
 from dejaqa.history.records import NewVersion
+from dejaqa.summary import Summary
 
 FORMAT = 1
 IMPORT = "import"
@@ -134,7 +135,7 @@ def _indented(value: Json, margin: str) -> str:
 
 
 def read(text: str, name: str, source: str) -> NewVersion:
-    """`source` is the file's path, which becomes the version's summary."""
+    """`source` is the file's path."""
     try:
         document: Any = parse(text)
         if plain(document["format"]) > FORMAT:
@@ -160,7 +161,7 @@ def read(text: str, name: str, source: str) -> NewVersion:
         IMPORT,
         variants,
         file.request,
-        source,
+        Summary(file=source),
         sightings=[replace(s, is_exported=True) for s in file.watched],
     )
 

@@ -8,6 +8,7 @@ from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
 from dejaqa.compare.sightings import Sighting
 from dejaqa.findings import Result, Severity
+from dejaqa.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class NewVersion:
     action: str
     variants: list[Variant]
     definition: dict[str, str]
-    summary: str
+    summary: Summary
     replaces_id: int | None = None
     source_response_id: int | None = None
     sightings: list[Sighting] = field(default_factory=list)

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Connection, select, tuple_
 
 from dejaqa.findings import Finding
-from dejaqa.history.baselines import carried_json
+from dejaqa.history.baselines import carried_json, summary_columns
 from dejaqa.history.database import in_batches
 from dejaqa.history.responses import Captured, load_responses, response_rows
 from dejaqa.history.schema import baselines, findings, requests, responses, results
@@ -47,7 +47,7 @@ def replace_baseline(connection: Connection, new: Baseline) -> None:
     row = {
         "carried": carried_json(new.variants),
         "definition": new.definition,
-        "summary": new.version.summary,
+        **summary_columns(new.version.summary),
     }
     connection.execute(baselines.update().filter_by(id=new.version.id).values(row))
 

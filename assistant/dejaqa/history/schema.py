@@ -20,7 +20,7 @@ from sqlalchemy import (
     types,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 # Baselines, results and sightings name the default branch so, whatever git calls it.
 DEFAULT_LINE = ""
 
@@ -172,6 +172,8 @@ baselines = Table(
     Column("ended_as", Text),
     Column("ended_by", Text),
     Column("ended_at", Moment),
+    # The data behind the summary's words, where there is any.
+    Column("details", JSON(none_as_null=True)),
     UniqueConstraint("request_id", "version", name="one_version"),
 )
 

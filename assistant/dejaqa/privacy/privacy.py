@@ -30,6 +30,7 @@ from dejaqa.history.records import NewVersion
 from dejaqa.history.responses import own_fields
 from dejaqa.records import Baseline
 from dejaqa.suite.model import Suite
+from dejaqa.summary import Summary
 
 PATHS, KEY, EDITION, SHOWN = "redact", "redact_key", "redaction", "not_secret"
 # The parts of a definition that tell how its response was redacted, and are no edit of a request.
@@ -304,6 +305,16 @@ class Hidden:
         """A value that was cut short, or is a small number, cannot be blanked out of it."""
         starts = (text[:12] for text in self.texts)
         return self._in_text or any(re.search(rf"(?<!\w){re.escape(s)}", message) for s in starts)
+
+    def summary(self, old: Summary) -> Summary:
+        def hide(said: str | None) -> str | None:
+            return said and (BLANK if self.shows_in(said) else self.text(said))
+
+        changes = tuple(
+            replace(c, path=c.path and self.path(c.path), message=hide(c.message))
+            for c in old.changes
+        )
+        return replace(old, lead=self.text(old.lead), changes=changes, tail=self.text(old.tail))
 
     def sighting(self, old: Sighting) -> Sighting:
         examples = tuple(self.at(old.path, example) for example in old.examples)

@@ -13,7 +13,7 @@ from sqlalchemy import func, select
 
 from dejaqa.api.building import Builder
 from dejaqa.api.personal.pseudonyms import Pseudonyms
-from dejaqa.api.personal.text import BLANK, is_hidden
+from dejaqa.api.personal.text import is_hidden
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.response import SNAPSHOT
 from dejaqa.compare.secrets.names import is_secret_name
@@ -248,9 +248,4 @@ class Screen:
         privacy = self.privacy(old.suite, old.environment, old.name)
         replaced = [old.replaces_id] if old.replaces_id else []
         hidden = self._hidden(privacy, [old.source_response_id], replaced)
-        parts = [
-            f"{head}: {BLANK}" if said and hidden.shows_in(said) else part
-            for part in old.summary.split("; ")
-            for head, _, said in [part.partition(": ")]
-        ]
-        return replace(old, summary=hidden.text("; ".join(parts)))
+        return replace(old, summary=hidden.summary(old.summary))

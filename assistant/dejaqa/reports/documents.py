@@ -115,7 +115,7 @@ def version_document(version: Version) -> Document:
         "branch": version.line or None,
         "number": version.number,
         "action": version.action,
-        "summary": version.summary,
+        "summary": str(version.summary),
         "author": version.author,
         "reason": version.reason,
         "created_at": version.created_at.isoformat(),

@@ -215,11 +215,8 @@ def next_step(result: Result, commands: Commands | None) -> Step | None:
 def can_be_accepted(result: Result) -> bool:
     is_broken = any(f.kind is Kind.MALFORMED and f.path is None for f in result.findings)
     is_only_flaky = all(finding.kind is Kind.FLAKY for finding in failing(result))
-    is_unexpected = any(
-        f.kind is Kind.STATUS and f.message.startswith("expected") for f in result.findings
-    )
     is_refused = result.error or _is_outage(result.status) or unacceptable(result.findings)
-    return not (is_broken or is_only_flaky or is_unexpected or is_refused or result.refusal)
+    return not (is_broken or is_only_flaky or is_refused or result.refusal)
 
 
 def dates_of(result: Result, label: Callable[[RunInfo], str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from dejaqa.compare.accepting import accept as accept_response
@@ -19,8 +18,7 @@ from dejaqa.privacy.privacy import Privacy, edited_parts, joined
 from dejaqa.records import Baseline, StoredResponse
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
-
-_SUMMARISED = 5
+from dejaqa.summary import Summary
 
 
 def accepted_version(
@@ -38,7 +36,7 @@ def accepted_version(
         "accept",
         [named(Variant([response]), name)],
         response.definition,
-        "1 sample, so no noise is learned; `dejaqa record` learns it",
+        Summary("1 sample, so no noise is learned; `dejaqa record` learns it"),
         baseline.version.id if baseline else None,
         response.id,
     )
@@ -69,7 +67,7 @@ def accepted_version(
     version.variants, version.sightings = part.replaced_by(variants, accepted.sightings)
     is_beside = wanted.also or not part.variants
     lead = f'as the variant "{name}": ' if is_beside and name else "as a variant: " * is_beside
-    version.summary = lead + summary_of(accepted.findings)
+    version.summary = Summary.of(accepted.findings, "the edited request", lead)
     return version
 
 
@@ -100,17 +98,3 @@ def _beside_known(result: Result) -> tuple[str, ...]:
             "If it is intended now, remove it from `known` and check again."
         )
     return paths if known else ()
-
-
-def summary_of(findings: list[Finding], otherwise: str = "the edited request") -> str:
-    said = [
-        " ".join(filter(None, (f.path, f"{f.kind}:", f.message))) for f in findings[:_SUMMARISED]
-    ]
-    if len(findings) > _SUMMARISED:
-        said.append(f"and {len(findings) - _SUMMARISED} more")
-    return "; ".join(said) or otherwise
-
-
-def changes_in(summary: str) -> list[tuple[str, str]]:
-    """The paths and kinds that a version's summary names."""
-    return re.findall(r"(\$\S*) (\w+):", summary)

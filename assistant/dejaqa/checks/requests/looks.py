@@ -112,7 +112,7 @@ class Looks:
         changes = self._compare(entry, request, response)
         response.forget_body()
         result.findings = with_expectations([status] if status else outcome.findings, changes or [])
-        result.is_compared = changes is not None
+        result.is_compared, result.refusal = changes is not None, status.message if status else None
         self._run.judge(entry, request)
         is_final = not _failures(entry)
         if is_final:

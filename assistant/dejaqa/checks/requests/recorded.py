@@ -18,6 +18,7 @@ from dejaqa.privacy import privacy
 from dejaqa.records import Baseline
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
+from dejaqa.summary import Summary
 from dejaqa.wording import listing
 
 
@@ -100,7 +101,7 @@ def recorded_version(
         privacy.joined(old.definition, entry.definition)
         if old and is_comparable
         else entry.definition,
-        summary,
+        Summary(summary),
         old.version.id if old else None,
         sightings=watched,
     )

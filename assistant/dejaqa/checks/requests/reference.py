@@ -25,6 +25,7 @@ from dejaqa.records import Baseline, Version
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
 from dejaqa.suite.selection import Item, requests_in
+from dejaqa.summary import Summary
 
 _ONE_SERVER = "both sides would call one server for it. Give it a `path` that follows base_url."
 _WRITE = (
@@ -88,7 +89,7 @@ def _baseline(run: Run, request: Request, passes: list[dict[str, Outcome]]) -> B
         return f"the reference gave nothing to compare with: {problem}"
     variants = make_variants([o.response for o in outcomes if o.response])
     place = run.info.suite, run.info.environment, request.name
-    version = Version(0, *place, "", 0, "reference", "", "", None, run.info.started_at)
+    version = Version(0, *place, "", 0, "reference", Summary(), "", None, run.info.started_at)
     flagged = [named(variant, outcomes[-1].variant) for variant in variants]
     return Baseline(version, flagged, run.caller.definition(request), [])
 

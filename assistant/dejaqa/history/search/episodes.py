@@ -145,11 +145,8 @@ def _episode(connection: Connection, finding_id: int) -> Episode:
         baselines.c.ended_as.is_distinct_from("undone"),
     )
     for version in replacing:
-        covers = (
-            version.action == "record"
-            or f"{row.path or ''} {row.kind}:".strip() in version.summary
-            or version.summary.endswith(" more")
-        )
+        taken = {(change.path, change.kind) for change in version.summary.changes}
+        covers = version.action == "record" or (row.path, row.kind) in taken
         if covers and (after is None or (after.baseline_id or 0) >= version.id):
             return Episode(first, finding, version, None)
     return Episode(
