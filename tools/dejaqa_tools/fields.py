@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.values import brief, field_path
 from dejaqa.errors import did_you_mean
 from dejaqa.records import FieldLife, Reading, Subject, Version
@@ -28,11 +29,11 @@ _WHY = {
     "pod name": "it is the name of a Kubernetes pod",
     "base URL": "it differs only in the service's own address",
     "order": "only the order of its comma-separated words differs",
-    "secret": "it is a secret, which is redacted unless `not_secret` names it",
-    "varied while recording": "it differed among the samples when the baseline was recorded",
-    "members varied while recording": "its members differed among the recorded samples",
-    "came and went while recording": "only some of the recorded samples had it",
-    "tolerance": "the change is within the suite's `tolerance`",
+    Reason.SECRET: "it is a secret, which is redacted unless `not_secret` names it",
+    Reason.LEARNED: "it differed among the samples when the baseline was recorded",
+    Reason.MEMBERS_VARIED: "its members differed among the recorded samples",
+    Reason.CAME_AND_WENT: "only some of the recorded samples had it",
+    Reason.TOLERANCE: "the change is within the suite's `tolerance`",
 }
 
 
@@ -153,7 +154,7 @@ def _muted_in(ctx: ToolContext, subject: Subject) -> dict[str, dict[str, None]]:
             muted.setdefault(item.path, {})[item.reason] = None
         if stored.result.recorded:
             break
-    return muted | {path: {"ignore rule": None} for path in ctx.rules(subject).ignore}
+    return muted | {path: {Reason.IGNORED: None} for path in ctx.rules(subject).ignore}
 
 
 def explain_muting(

@@ -14,9 +14,9 @@ from dejaqa.compare.learn import Learner
 from dejaqa.compare.lines import compare_lines
 from dejaqa.compare.noise import Setting
 from dejaqa.compare.profile import Facts, Node
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules
-from dejaqa.compare.scalars import LEARNED
 from dejaqa.compare.sightings import Sighting, Watch
 from dejaqa.compare.steady import steady_paths
 from dejaqa.compare.values import ABSENT, Json, brief, dump, duplicate_keys, quote
@@ -185,12 +185,12 @@ def _compare_content(
         return [], []
     if (rules.shape or "$" in rules.ignore) and "$" not in rules.exact:
         lost = [] if "$" in rules.ignore else _lost_columns(texts, new)
-        return lost, [Muted("$", "compare: shape" if rules.shape else "ignore rule")]
+        return lost, [Muted("$", Reason.SHAPE_OF_TEXT if rules.shape else Reason.IGNORED)]
     if not new.binary:
         setting = Setting.between(variant.latest, new)
         return compare_lines(texts, new.text, variant.carried.lines, setting)
     if variant.learn_lines():
-        return [], [Muted("$", LEARNED)]
+        return [], [Muted("$", Reason.LEARNED)]
     message = f"binary content changed: {texts[-1]} -> {new.text}"
     return [Finding(Kind.VALUE, None, quote(texts[-1]), quote(new.text), message)], []
 
@@ -232,7 +232,7 @@ def _compare_json(
     findings = _duplicate_findings(variant, new) + group(differences, walk.sizes)
     muted = [Muted(path, reason) for path, reason in walk.muted.items()]
     if rules.shape:
-        muted.insert(0, Muted("$", "values and members, by compare: shape"))
+        muted.insert(0, Muted("$", Reason.SHAPE))
     return Comparison(
         at, findings, muted, watch.new_sightings(), marks.matched, differences, profile, walk.sizes
     )
@@ -262,7 +262,7 @@ def _without_optional(walk: Walk, marks: Marks, holder: list[Json]) -> list[Diff
     for difference in walk.differences:
         mark = marks.at(difference.place.parent, difference.place.key)
         if mark and mark.optional and difference.kind in (Kind.REMOVED, Kind.ADDED):
-            walk.muted.setdefault(difference.path, "optional rule")
+            walk.muted.setdefault(difference.path, Reason.OPTIONAL)
         else:
             kept.append(difference)
     return kept

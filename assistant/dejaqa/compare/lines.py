@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from dejaqa.compare.differences import contrast
 from dejaqa.compare.noise import ORDER, Setting, recognise_text
-from dejaqa.compare.scalars import LEARNED
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.values import brief, quote, shared_length
 from dejaqa.findings import Finding, Kind, Muted
 
@@ -86,9 +86,9 @@ class _Noise:
         if old in self._steady:
             return None
         if _pattern(old, new) in self._patterns or self.comes_and_goes([old, new]):
-            return LEARNED
+            return Reason.LEARNED
         learned = any(_matches(p, old) and _matches(p, new) for p in self._patterns)
-        return LEARNED if learned else None
+        return Reason.LEARNED if learned else None
 
     def comes_and_goes(self, lines: list[str]) -> bool:
         return all("?" + _without_numbers(line) in self._patterns for line in lines)
@@ -109,7 +109,7 @@ def compare_lines(
     for at, was, now in line_edits(old_lines, new.splitlines()):
         if len(was) != len(now):
             if noise.comes_and_goes(was + now):
-                muted.append(Muted(f"line {at + 1}", LEARNED))
+                muted.append(Muted(f"line {at + 1}", Reason.LEARNED))
             else:
                 edits.append((at, was, now))
             continue

@@ -18,11 +18,10 @@ from dejaqa.compare.formats import (
 )
 from dejaqa.compare.noise import Setting, recognise_number, recognise_text
 from dejaqa.compare.profile import Node
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.times import DAY, parse_epoch, readings
 from dejaqa.compare.values import Json, Number
 from dejaqa.findings import Kind
-
-LEARNED = "varied while recording"
 
 
 def judge_pair(node: Node, old: Json, new: Json, scope: Scope, setting: Setting) -> Change | str:
@@ -42,7 +41,7 @@ def judge_pair(node: Node, old: Json, new: Json, scope: Scope, setting: Setting)
             return Change(Kind.VALUE, "the same letters, in another Unicode form")
         if is_noisy and (change := _beyond_noise(node, old, new, setting)):
             return change
-    return LEARNED if is_noisy else Change(Kind.VALUE)
+    return Reason.LEARNED if is_noisy else Change(Kind.VALUE)
 
 
 def _beyond_noise(node: Node, old: str, new: str, setting: Setting) -> Change | None:
@@ -60,12 +59,12 @@ def _judge_numbers(
     node: Node, old: Number, new: Number, is_noisy: bool, scope: Scope, setting: Setting
 ) -> Change | str:
     if scope.tolerance:
-        reason = "tolerance" if scope.tolerance.allows(old, new) else None
+        reason: str | None = Reason.TOLERANCE if scope.tolerance.allows(old, new) else None
     elif scope.exact:
         reason = None
     else:
         reason = recognise_number(old, new, node.name, setting, bool(scope.collection)) or (
-            LEARNED if is_noisy else None
+            Reason.LEARNED if is_noisy else None
         )
     is_respelled = old.amount == new.amount
     if is_respelled and not is_noisy:

@@ -15,8 +15,9 @@ from dejaqa.compare.members import Collection, Side
 from dejaqa.compare.noise import CLOCK, Setting, is_clock_in_parts
 from dejaqa.compare.pairing import Pairing
 from dejaqa.compare.profile import Facts, Node
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.rules import Mark, Marks, child_at
-from dejaqa.compare.scalars import LEARNED, is_whole_fraction, judge_alone, judge_pair
+from dejaqa.compare.scalars import is_whole_fraction, judge_alone, judge_pair
 from dejaqa.compare.sightings import Watch
 from dejaqa.compare.steady import is_steady_scalar
 from dejaqa.compare.values import ABSENT, Absent, Json, field_path, type_of
@@ -24,7 +25,6 @@ from dejaqa.compare.variants import Object, Shape
 from dejaqa.findings import Kind
 
 _NO_MARK = Mark()
-UNSEEN = "secret, which no rule can see unless `not_secret` names it"
 
 
 class Walk:
@@ -50,11 +50,11 @@ class Walk:
         if old is ABSENT and scope.exact and node.is_constant:
             old = node.example
         if mark.nullable and (new is None or node.facts.types == {"null"}):
-            self._mute(node, "nullable rule", old != new)
+            self._mute(node, Reason.NULLABLE, old != new)
         elif type_of(new) not in node.facts.types:
             self._report(place, Change(Kind.TYPE), node.example if old is ABSENT else old)
         elif mark.ignore and not mark.exact:
-            self._mute(node, "ignore rule", old != new)
+            self._mute(node, Reason.IGNORED, old != new)
         elif old is not ABSENT and type_of(old) != type_of(new):
             self._visit_retyped(place, old, mark)
         elif isinstance(new, dict):
@@ -82,14 +82,14 @@ class Walk:
         if self._compares_values(scope) and not is_free:
             self._report(place, Change(Kind.VALUE if has_null else Kind.TYPE), old)
         elif not (scope.exact and node.is_constant):
-            self._mute(node, "nullable rule" if mark.nullable else LEARNED, is_free)
+            self._mute(node, Reason.NULLABLE if mark.nullable else Reason.LEARNED, is_free)
             self.visit(place, ABSENT)
 
     def _visit_scalar(self, place: Place, old: Json | Absent, new: Json) -> None:
         node, scope = place.node, place.scope
         if old == new:
             is_secret = isinstance(new, str) and bool(REDACTED.fullmatch(new))
-            self._mute(node, UNSEEN if scope.exact else "secret", is_secret)
+            self._mute(node, Reason.UNSEEN if scope.exact else Reason.SECRET, is_secret)
         elif old is not ABSENT and self._compares_values(scope):
             outcome = judge_pair(node, old, new, scope, self._setting)
             if isinstance(outcome, Change):
@@ -123,7 +123,7 @@ class Walk:
             if node.facts.optional and shape and node.name in shape.required:
                 self._report_removed(place, node.example)
             elif node.facts.optional:
-                self._mute(node, "came and went while recording")
+                self._mute(node, Reason.CAME_AND_WENT)
             elif before is not ABSENT:
                 self._report_removed(place, before)
         elif before is not ABSENT:
@@ -246,7 +246,7 @@ class Walk:
         elif ordered and sorted(pairing.pairs) != sorted(pairing.pairs, key=lambda pair: pair[1]):
             self._report(place, Change(Kind.MEMBERS, "the order changed"), old.container)
         elif (pairing.lost or pairing.gained) and not self._shape:
-            self._mute(node, "members, by rule" if is_fixed else "members varied while recording")
+            self._mute(node, Reason.MEMBERS_BY_RULE if is_fixed else Reason.MEMBERS_VARIED)
 
     def _is_due(self, side: Side, key: str | int) -> bool:
         return not (self._marks.at(side.container, key) or _NO_MARK).optional

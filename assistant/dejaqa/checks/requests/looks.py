@@ -9,10 +9,10 @@ from dejaqa.api.sender import Outcome
 from dejaqa.checks.checker import Run
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.compare.judge import Comparison
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import goes_astray
 from dejaqa.compare.values import brief, is_within
-from dejaqa.compare.walk import UNSEEN
 from dejaqa.findings import Finding, Kind, Result, Verdict
 from dejaqa.history.due_variants import due_part
 from dejaqa.history.records import Entry
@@ -156,7 +156,9 @@ class Looks:
             matched = comparison.matched or {(rule, "$") for rule in ("ignore", "exact", "redact")}
             self._rule_use.observe(request, matched)
         result.notes += [
-            f"Warning: {m.path} is a {m.reason}." for m in comparison.muted if m.reason == UNSEEN
+            f"Warning: {m.path} is a {m.reason}."
+            for m in comparison.muted
+            if m.reason == Reason.UNSEEN
         ]
         if len(baseline.variants) > 1 and (name := variants[comparison.variant].carried.name):
             result.notes.append(f'It was held to the variant "{name}".')

@@ -8,9 +8,9 @@ from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.compare.baseline import Variant, make_variants
 from dejaqa.compare.judge import describe_status, judge
 from dejaqa.compare.profile import Node
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules
-from dejaqa.compare.scalars import LEARNED
 from dejaqa.findings import Muted, Result, Severity
 from dejaqa.history.due_variants import Part, due_part, named
 from dejaqa.history.records import Entry, NewVersion
@@ -131,7 +131,9 @@ def _describe(
                 "and that a table keeps its columns."
             )
         if variant.learn_lines():
-            result.muted.append(Muted("$" if variant.latest.binary else "some lines", LEARNED))
+            result.muted.append(
+                Muted("$" if variant.latest.binary else "some lines", Reason.LEARNED)
+            )
         return
     marks = Marks(rules)
     holders = [[sample.body.value] for sample in variant.samples]
@@ -149,7 +151,7 @@ def _describe(
 
 def _noise_in(node: Node) -> str | None:
     if node.facts.optional:
-        return "came and went while recording"
+        return Reason.CAME_AND_WENT
     if node.facts.members_vary:
-        return "members varied while recording"
-    return LEARNED if node.facts.varies else None
+        return Reason.MEMBERS_VARIED
+    return Reason.LEARNED if node.facts.varies else None

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.differences import Difference
 from dejaqa.compare.judge import replay
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Rules, select
 from dejaqa.compare.sightings import Sighting
@@ -28,6 +29,7 @@ Place = tuple[int, str | int] | None
 # These are found in the new body alone, so they may lie where nothing differs.
 _STATED = (Kind.EXPECTATION, Kind.GRAPHQL_ERRORS)
 _OF_VALUES = (Kind.TYPE, Kind.FORMAT, Kind.VALUE, Kind.PRECISION)
+_OF_MEMBERS = (Reason.MEMBERS_VARIED, Reason.MEMBERS_BY_RULE, Reason.SHAPE)
 _UNREPORTED = "not reported"
 
 
@@ -137,8 +139,9 @@ class Marker:
                 by_path.setdefault(path, []).append(spot)
         for finding in self._loose:
             found = [s for s in by_path.get(finding.path, []) if not s.label and s.fits(finding)]
-            is_mixed = finding.path in self._muted and finding.kind is not Kind.MEMBERS
-            settled = _settled(found, finding) if is_mixed else found
+            reason = self._muted.get(finding.path or "")
+            is_mixed = reason is not None and finding.kind is not Kind.MEMBERS
+            settled = _settled(found, finding, reason == Reason.TOLERANCE) if is_mixed else found
             for spot in settled or found:
                 spot.label = Label.of(finding, remark="" if settled else ", or muted")
         for spot in spots:
@@ -150,11 +153,11 @@ class Marker:
 
 def _rules_of(result: Result, knows_noise: bool) -> Rules:
     """As far as its muted paths show them. They also stand in for noise that is not stored."""
-    is_shape = any("compare: shape" in muted.reason for muted in result.muted)
+    is_shape = any(muted.reason in (Reason.SHAPE, Reason.SHAPE_OF_TEXT) for muted in result.muted)
     ignored = tuple(
         muted.path
         for muted in result.muted
-        if muted.reason == "ignore rule" or not (knows_noise or "members" in muted.reason)
+        if muted.reason == Reason.IGNORED or not (knows_noise or muted.reason in _OF_MEMBERS)
         if not any(is_within(finding.path or "", muted.path) for finding in result.findings)
     )
     return Rules(shape=is_shape, ignore=ignored)
@@ -167,7 +170,7 @@ def _places_of(difference: Difference) -> list[Place]:
     return members or [None if difference.path == "$" else (id(place.parent), place.key)]
 
 
-def _settled(spots: list[Spot], finding: Finding) -> list[Spot]:
+def _settled(spots: list[Spot], finding: Finding, is_tolerated: bool) -> list[Spot]:
     """Where a rule muted a path in some members only: the others, if they can be told."""
     if len(spots) <= finding.count:
         return spots
@@ -182,7 +185,6 @@ def _settled(spots: list[Spot], finding: Finding) -> list[Spot]:
     ]
     by_amount = {at for *_, at in sorted(moves)[-finding.count :]}
     by_share = {at for *_, at in sorted(moves, key=lambda m: m[0] / m[1])[-finding.count :]}
-    is_tolerated = spots[0].trail.cover is not None and spots[0].trail.cover.text == "tolerance"
     return [spots[at] for at in by_amount] if is_tolerated and by_amount == by_share else []
 
 
