@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -36,6 +36,8 @@ class Table:
     title: str
     columns: list[str]
     rows: list[list[str]]
+    # Where each row is about one memory, their ids.
+    memories: list[str] = field(default_factory=list)
     kind: Literal["table"] = "table"
 
 

@@ -121,6 +121,8 @@ class Finding:
     last_good: RunInfo | None = None
     # The ticket and expiry of a known bug, which is reported and never fails.
     known: str | None = None
+    # The ids of the memories that a recall finding is about.
+    memories: tuple[str, ...] = ()
 
     @property
     def severity(self) -> Severity:

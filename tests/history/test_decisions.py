@@ -30,6 +30,12 @@ recall:
   - name: notes
     retriever: {{http: {{path: /search, query: {{q: "{{{{query}}}}"}}}}}}
     queries: [{{text: tea, relevant: [tea]}}]
+  - name: menu
+    k: 2
+    retriever: {{http: {{path: /menu, query: {{q: "{{{{query}}}}"}}}}}}
+    queries:
+      - {{text: drink, relevant: ["doc:1"], top: "doc:1", never: ["9"]}}
+      - {{text: cup, within: ["2"]}}
 """
 
 
@@ -50,6 +56,7 @@ def live_through(run, service):
     service["/item"] = lambda _: {"price": 100, "hits": len(service.calls)}
     service["/person"] = {"street": STREET, "pay grade": 1, "tags": ["a", "b"]}
     service["/search"], service["/strict"] = ["tea"], {}
+    service["/menu"] = ["doc:1", "2", "3", "4"]
     for name in ("whole", "part", "merged"):
         service[f"/{name}"] = numbers()
     write_suite(service)
@@ -69,6 +76,7 @@ def live_through(run, service):
     step("promote", "--from", "next")
     service["/part"] = numbers(*FIELDS[:5], "hotel")
     service["/search"], service["/strict"] = [], Reply({}, 201)
+    service["/menu"] = ["9", "2", "3", "doc:1"]
     step("check")
     run("baseline", "export", "files")
     step("check", "--only", "strict", "--baselines", "files")
@@ -85,13 +93,13 @@ def summaries(store="chroma_db"):
         return [(v.name, v.summary) for v in workspace.history.versions(Subject())]
 
 
-def refusals(store="chroma_db"):
+def results(store="chroma_db"):
     with Workspace(store) as workspace:
-        results = workspace.history.report(Subject(), 5).results
-    return {result.name: result.refusal for result in results if result.refusal}
+        found = workspace.history.report(Subject(), 5).results
+    return {r.name: (r.refusal, r.exhibits, [f.memories for f in r.findings]) for r in found}
 
 
-@pytest.fixture(params=["new", "0004-accepts", "0005"])
+@pytest.fixture(params=["0004-accepts", "0005"])
 def lived(request, project, service):
     if request.param == "new":
         live_through(project.run, service)
@@ -101,6 +109,7 @@ def lived(request, project, service):
     return project
 
 
+@pytest.mark.parametrize("lived", ["new", "0004-accepts"], indirect=True)
 def test_every_accepted_field_is_known(lived):
     def accepts(field):
         said = lived.run("ask", f"who accepted {field}?", "--suite", "shop.yaml").out
@@ -120,9 +129,22 @@ def test_a_change_that_was_left_out_of_an_accept_was_fixed(lived):
 
 
 def test_what_cannot_be_accepted_is_not_offered(lived):
-    assert sorted(refusals()) == ["notes", "strict"]
+    assert {name for name, (refusal, *_) in results().items() if refusal} == {
+        "strict",
+        "notes",
+        "menu",
+    }
     said = lived.run("report", "--run", "5").out
     assert ("FAIL" in said, "dejaqa accept" in said) == (True, False)
+
+
+def test_a_memory_is_explained_by_its_own_findings(lived):
+    def told(memory):
+        return lived.ask(f"what happened to memory {memory}?").json["answer"]
+
+    faults = ("cut by top-k: doc:1", "9 must not appear")
+    assert [fault in told("doc:1") for fault in faults] == [True, False]
+    assert [fault in told("9") for fault in faults] == [False, True]
 
 
 def test_a_later_rule_hides_what_a_version_quotes(lived, service):
@@ -139,14 +161,16 @@ def test_a_migrated_store_holds_what_a_new_one_does(project, service):
     with closing(sqlite3.connect("chroma_db/ledger.sqlite3")) as ledger:
         words = [row[0] for row in ledger.execute("SELECT summary FROM baselines ORDER BY -id")]
     live_through(lambda *arguments: project.run(*arguments, "--store", "new"), service)
-    assert (summaries(), refusals()) == (summaries("new"), refusals("new"))
+    assert (summaries(), results()) == (summaries("new"), results("new"))
     assert [str(summary) for _, summary in summaries()] == words
 
 
 def test_pruning_and_copying_keep_what_was_taken(project):
     load("0005")
     before = summaries()
-    assert project.run("store", "prune", "--older-than", "0").code == 0
+    with closing(sqlite3.connect("chroma_db/ledger.sqlite3")) as ledger, ledger:
+        ledger.execute("UPDATE runs SET started_at = '2020-01-01 00:00:00.000000'")
+    assert project.run("store", "prune", "--older-than", "90d").code == 0
     assert project.run("store", "copy", "copy").code == 0
     assert summaries("copy") == before
 
@@ -159,6 +183,7 @@ def test_postgresql_is_migrated_alike(project, postgres, monkeypatch):
     assert project.run("store", "copy", url).code == 0
     with Workspace(url) as workspace, workspace.context.store.database.write() as connection:
         connection.execute(text("ALTER TABLE baselines DROP COLUMN details"))
+        connection.execute(text("ALTER TABLE findings DROP COLUMN memories"))
         connection.execute(text("UPDATE results SET details = (details::jsonb - 'refusal')::json"))
         connection.execute(text("UPDATE alembic_version SET version_num = '0004'"))
-    assert (summaries(url), refusals(url)) == (summaries(), refusals())
+    assert (summaries(url), results(url)) == (summaries(), results())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -22,8 +21,6 @@ from dejaqa_tools.evidence import Evidence
 
 _MOST_MEMORIES = 5
 _NOTHING: dict[str, Any] = {"excerpts": [], "queries": []}
-# The diagnoses that name no memory, and are about them all.
-_GENERAL = ("embedding drift", "changed metric", "inverted scores")
 
 
 def explain_recall(
@@ -68,15 +65,20 @@ def explain_recall(
 
 
 def _losses(result: Result) -> list[dict[str, str]]:
-    tables = [e for e in result.exhibits if isinstance(e, Table) and "memory" in e.columns]
-    return [dict(zip(table.columns, row, strict=True)) for table in tables for row in table.rows]
+    tables = [e for e in result.exhibits if isinstance(e, Table) and e.memories]
+    return [
+        dict(zip(table.columns, row, strict=True), id=id_)
+        for table in tables
+        for id_, row in zip(table.memories, table.rows, strict=True)
+    ]
 
 
 def _matching(words: str, snapshot: dict[str, Any], result: Result) -> dict[str, str]:
     """Each memory's label by its id. A query's words count only where no memory's own do."""
-    labels = {id_: f'{id_} "{text}"' for id_, text in snapshot["excerpts"]}
-    labels |= {row["memory"].partition(' "')[0]: row["memory"] for row in _losses(result)}
-    asked = {row["memory"].partition(' "')[0]: row["query"] for row in _losses(result)}
+    labels = {id_: id_ for finding in result.findings for id_ in finding.memories}
+    labels |= {id_: f'{id_} "{text}"' for id_, text in snapshot["excerpts"]}
+    labels |= {row["id"]: row["memory"] for row in _losses(result)}
+    asked = {row["id"]: row["query"] for row in _losses(result)}
     wanted = word_features(words)
     if exact := [id_ for id_ in labels if id_.lower() in words.lower().split()]:
         return {id_: labels[id_] for id_ in exact}
@@ -94,14 +96,8 @@ def _account(
     ctx: ToolContext, stored: StoredResult, snapshot: dict[str, Any], id_: str, label: str
 ) -> list[Line]:
     result = stored.result
-    names_it = re.compile(rf"(?<![\w-]){re.escape(id_)}(?: \"|:|,)")
-    own = [
-        f
-        for f in result.findings
-        if names_it.match(f.message)
-        or (f.kind is Kind.DIAGNOSIS and names_it.search(f"{f.message} {f.detail}"))
-    ]
-    falls = [row for row in _losses(result) if row["memory"].partition(' "')[0] == id_]
+    own = [finding for finding in result.findings if id_ in finding.memories]
+    falls = [row for row in _losses(result) if row["id"] == id_]
     head = f"{label} in {result.name}, as of {run_label(stored.run, ctx.now)}"
     if not (own or falls):
         ranks = [
@@ -117,11 +113,7 @@ def _account(
         why = f", {row['cause']}" if row["cause"] else ""
         behind = f", displaced by {row['displaced by']}" if row["displaced by"] else ""
         lines.append(f"  rank {row['rank']} for {row['query']}{behind}{why}.")
-    general = [
-        f
-        for f in result.findings
-        if f.kind is Kind.DIAGNOSIS and f.message.startswith(_GENERAL) and f not in own
-    ]
+    general = [f for f in result.findings if f.kind is Kind.DIAGNOSIS and not f.memories]
     lines += render_findings(
         [f for f in own if f.kind is Kind.DIAGNOSIS or not falls] + general, ctx.view
     )

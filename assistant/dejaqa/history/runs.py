@@ -150,6 +150,7 @@ def _finding_row(result_id: int, finding: Finding) -> dict[str, Any]:
         "count": finding.count,
         "detail": finding.detail,
         "known": finding.known,
+        "memories": finding.memories or None,
         "first_run_id": finding.first_seen and finding.first_seen.id,
         "last_good_run_id": finding.last_good and finding.last_good.id,
     }
@@ -270,6 +271,7 @@ def _load_findings(connection: Connection, result_ids: Sequence[int]) -> dict[in
                 dates.get(row.first_run_id),
                 dates.get(row.last_good_run_id),
                 row.known,
+                tuple(row.memories or ()),
             )
         )
     return found

@@ -239,6 +239,7 @@ findings = Table(
     _link("first_run_id", "runs", nullable=True),
     _link("last_good_run_id", "runs", nullable=True),
     Column("known", Text),
+    Column("memories", JSON(none_as_null=True)),
     Index("findings_by_result", "result_id"),
     Index("findings_by_first_run", "first_run_id"),
     Index("findings_by_last_good_run", "last_good_run_id"),

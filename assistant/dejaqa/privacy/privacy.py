@@ -42,6 +42,8 @@ OTHER_KEY = (
     f"not be compared. Set {KEY_VARIABLE} to the key that it was recorded with, which is in "
     "that store's redact.key."
 )
+# So many characters in a row give a value away.
+_TELLING = 12
 _STEP = re.compile(r"\.(\w+)|\['((?:\\.|[^'\\])*)'\]")
 Leaf = str | Number
 Versioned = TypeVar("Versioned", Baseline, NewVersion)
@@ -303,8 +305,13 @@ class Hidden:
 
     def shows_in(self, message: str) -> bool:
         """A value that was cut short, or is a small number, cannot be blanked out of it."""
-        starts = (text[:12] for text in self.texts)
-        return self._in_text or any(re.search(rf"(?<!\w){re.escape(s)}", message) for s in starts)
+        starts, whole = (text[:_TELLING] for text in self.texts), "\0".join(self.texts)
+        return (
+            self._in_text
+            or any(re.search(rf"(?<!\w){re.escape(start)}", message) for start in starts)
+            # A long value is quoted from where it changed.
+            or any(message[at : at + _TELLING] in whole for at in range(len(message) - _TELLING))
+        )
 
     def summary(self, old: Summary) -> Summary:
         def hide(said: str | None) -> str | None:

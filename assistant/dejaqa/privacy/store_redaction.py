@@ -21,6 +21,7 @@ from dejaqa.privacy.screen import Screen, map_strings
 _QUOTING = (
     schema.findings.c.message,
     schema.findings.c.detail,
+    schema.findings.c.memories,
     schema.results.c.muted,
     schema.results.c.notes,
     schema.baselines.c.reason,

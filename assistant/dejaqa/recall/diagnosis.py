@@ -43,12 +43,23 @@ class Diagnosis:
     cause: Cause
     evidence: str
     more: Sequence[str] = ()
+    # With none, it is about them all.
+    memories: tuple[str, ...] = ()
 
     def finding(self) -> Finding:
         shown, hidden = list(self.more[:_SAMPLE]), len(self.more) - _SAMPLE
         detail = "\n".join(shown + [f"and {hidden} more"] * (hidden > 0)) or None
         before, message = as_text({"cause": self.cause}), f"{self.cause}: {self.evidence}"
-        return Finding(Kind.DIAGNOSIS, None, before, None, message, 1 + len(self.more), detail)
+        return Finding(
+            Kind.DIAGNOSIS,
+            None,
+            before,
+            None,
+            message,
+            1 + len(self.more),
+            detail,
+            memories=self.memories,
+        )
 
 
 def drift(

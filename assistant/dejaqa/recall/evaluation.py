@@ -115,6 +115,7 @@ def _redacted(finding: Finding, redact: Callable[[str], str]) -> Finding:
     before, after, detail = (
         t and redact(t) for t in (finding.before, finding.after, finding.detail)
     )
+    message, ids = redact(finding.message), tuple(map(redact, finding.memories))
     return replace(
-        finding, before=before, after=after, detail=detail, message=redact(finding.message)
+        finding, before=before, after=after, detail=detail, message=message, memories=ids
     )

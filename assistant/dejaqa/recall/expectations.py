@@ -20,6 +20,7 @@ class Unmet:
     expected: object
     problem: str
     shift: Shift | None = None
+    strays: tuple[str, ...] = ()
 
     def finding(self, query: Query, ranking: Ranking, names: Names, how: str | None) -> Finding:
         before = as_text({"query": names.query(query), self.key: self.expected})
@@ -29,7 +30,8 @@ class Unmet:
             else f"{self.problem}, for {names.query(query)}"
         )
         when = f" (once the index was {how})" if how else ""
-        return Finding(Kind.EXPECTATION, None, before, as_text(ranking.ids), message + when)
+        after, about = as_text(ranking.ids), (self.shift.id,) if self.shift else self.strays
+        return Finding(Kind.EXPECTATION, None, before, after, message + when, memories=about)
 
 
 def unmet(query: Query, ranking: Ranking, old: Ranking | None, names: Names) -> list[Unmet]:
@@ -85,7 +87,7 @@ def _scored(hit: Hit, names: Names) -> str:
 def _of_strays(query: Query, ranking: Ranking, names: Names) -> Iterator[Unmet]:
     for id_ in (id_ for id_ in query.never if id_ in ranking.ids):
         problem = f"{names.memory(id_)} must not appear, and is at rank {ranking.rank_of(id_)}"
-        yield Unmet("never", id_, problem)
+        yield Unmet("never", id_, problem, strays=(id_,))
     if query.nothing and ranking.hits:
         problem = f"nothing may pass the threshold, and {_scored(ranking.hits[0], names)}"
         yield Unmet("nothing", True, problem)

@@ -74,7 +74,7 @@ class Inquiry:
 
     def diagnoses(self, shifts: Sequence[Shift]) -> list[Diagnosis]:
         """One for each cause."""
-        lines: dict[Cause, dict[object, str]] = {}
+        lines: dict[Cause, dict[tuple[str, str], str]] = {}
         for shift in shifts:
             if reason := self.reason(shift):
                 cause, evidence = reason
@@ -82,7 +82,7 @@ class Inquiry:
                 line = f"{self._names.memory(shift.id)}{asked}: {evidence}"
                 lines.setdefault(cause, {}).setdefault((shift.id, asked), line)
         return [
-            Diagnosis(cause, first, more)
+            Diagnosis(cause, first, more, tuple(dict.fromkeys(id_ for id_, _ in lines[cause])))
             for cause in Cause
             if cause in lines
             for first, *more in [list(lines[cause].values())]

@@ -123,7 +123,7 @@ class Shift:
     def finding(self, kind: Kind, names: Names) -> Finding:
         subject = {"query": names.query(self.query), "memory": names.redact(self.id)}
         before, after = (as_text(subject | {"rank": rank}) for rank in (self.before, self.after))
-        return Finding(kind, None, before, after, self.describe(names))
+        return Finding(kind, None, before, after, self.describe(names), memories=(self.id,))
 
 
 def as_text(value: object) -> str:

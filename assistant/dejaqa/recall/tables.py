@@ -33,6 +33,8 @@ def exhibits_of(
     metrics = [_change_row(change) for change in comparison.changes]
     if comparison.overlap is not None:
         metrics.append(["rank-biased overlap", "", f"{comparison.overlap:.4f}", "", "", "", ""])
+    falls = falls_in(pairs)[:_MOST_ROWS]
+    ids = [names.redact(shift.id) for shift in falls]
     losses = [
         [
             names.query(shift.query),
@@ -41,11 +43,11 @@ def exhibits_of(
             names.memories(shift.displacers, 1),
             cause_of(shift),
         ]
-        for shift in falls_in(pairs)[:_MOST_ROWS]
+        for shift in falls
     ]
     tables = [
         Table(METRICS, ["metric", "baseline", "now", "change", "worse", "better", "p"], metrics),
-        Table(LOSSES, ["query", "memory", "rank", "displaced by", "cause"], losses),
+        Table(LOSSES, ["query", "memory", "rank", "displaced by", "cause"], losses, ids),
     ]
     return [*(table for table in tables if table.rows), *_moves(pairs, names)]
 

@@ -1,6 +1,6 @@
-"""What each version took, and why a result cannot be accepted, as data.
+"""What a version took, why a result cannot be accepted, and which memories it is about.
 
-Earlier formats hold both only in sentences, which are read here for the last time.
+Earlier formats hold these only in sentences, which are read here for the last time.
 """
 
 import json
@@ -25,23 +25,27 @@ _SUMMARY = re.compile(
     re.DOTALL,
 )
 _NO_BASELINE = "This cannot become a baseline: "
+_MEMORY = re.compile(r'^(.+?)(?: "|: |, for | must not appear)', re.MULTILINE)
+_OF_ALL = ("embedding drift", "dimension mismatch", "changed metric", "inverted scores")
 
 Details = dict[str, Any]
 
 
 def upgrade() -> None:
     op.add_column("baselines", sa.Column("details", sa.JSON()))
+    op.add_column("findings", sa.Column("memories", sa.JSON()))
     _fill_versions()
     _fill_refusals()
+    _fill_memories()
 
 
 def _rows(query: str, **values: object) -> list[Any]:
     return list(op.get_bind().execute(sa.text(query), values))
 
 
-def _store(name: str, at: int, details: Details) -> None:
-    table = sa.table(name, sa.column("id"), sa.column("details", sa.JSON()))
-    op.get_bind().execute(table.update().filter_by(id=at).values(details=details))
+def _store(name: str, at: int, value: object, column: str = "details") -> None:
+    table = sa.table(name, sa.column("id"), sa.column(column, sa.JSON()))
+    op.get_bind().execute(table.update().filter_by(id=at).values({column: value}))
 
 
 def _fill_versions() -> None:
@@ -161,3 +165,26 @@ def _fill_refusals() -> None:
         notes = [note for note in json.loads(row.notes) if note.startswith(_NO_BASELINE)]
         refusal = notes[0][len(_NO_BASELINE) : -1] if notes else row.message
         _store("results", row.id, (json.loads(row.details or "null") or {}) | {"refusal": refusal})
+
+
+def _fill_memories() -> None:
+    for row in _rows(
+        "SELECT id, kind, before, message, detail FROM findings WHERE path IS NULL "
+        "AND kind IN ('rank', 'recall_drop', 'expectation', 'diagnosis')"
+    ):
+        cause, _, evidence = row.message.partition(": ")
+        if row.kind == "diagnosis":
+            lines = "" if cause in _OF_ALL else f"{evidence}\n{row.detail or ''}"
+        else:
+            is_of_one = re.search(r', "(memory|top|within|order|never)": ', row.before or "")
+            lines = row.message if is_of_one else ""
+        if ids := list(dict.fromkeys(_MEMORY.findall(lines))):
+            _store("findings", row.id, ids, "memories")
+    for row in _rows(
+        "SELECT id, CAST(details AS text) AS details FROM results "
+        "WHERE CAST(details AS text) LIKE '%\"displaced by\"%'"
+    ):
+        details = json.loads(row.details)
+        for table in (e for e in details["exhibits"] if "memory" in e.get("columns", ())):
+            table["memories"] = [cells[1].partition(' "')[0] for cells in table["rows"]]
+        _store("results", row.id, details)
