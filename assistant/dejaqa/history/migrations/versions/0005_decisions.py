@@ -18,7 +18,7 @@ _KINDS = (
     "status|content_type|malformed|removed|type|format|precision|value|members|added|header|"
     "latency|expectation|graphql_errors|pagination|flaky|recall_drop|rank|diagnosis"
 )
-_HEAD = rf"(?:(\$(?:\['(?:\\.|[^'\\])*'\]|[^\s\[]|\[(?!'))*) )?({_KINDS}):"
+_HEAD = rf"(?:(\$(?:\['(?:\\.|[^'\\])*'\]|[^\s;\[]|\[(?!'))*) )?({_KINDS}):"
 _CHANGE = re.compile(rf"{_HEAD}(?: (.*?))??(?:; (?={_HEAD}(?: |;|\Z))|\Z)", re.DOTALL)
 _SUMMARY = re.compile(
     r'((?:from \S+: )?(?:as a variant: |as the variant ".*?": )?)(.*?)(; and (\d+) more)?',
