@@ -126,7 +126,7 @@ class Session:
                 except UsageError as error:
                     problems[result.name] = f"{problems.get(result.name, '')}\n{error}".strip()
                 else:
-                    _tell(f"Accepted {result.name}", [v.summary for v in decision.versions])
+                    _tell(f"Accepted {result.name}", [str(v.summary) for v in decision.versions])
                     saved.append(result.name)
                     problems.pop(result.name, None)
         self._export(suite, saved)
