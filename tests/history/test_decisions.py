@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
-from sqlalchemy import text
 
 from dejaqa import Workspace
 from dejaqa.records import Subject
@@ -181,9 +181,9 @@ def test_postgresql_is_migrated_alike(project, postgres, monkeypatch):
     load("0004-accepts")
     url = postgres.new_database()
     assert project.run("store", "copy", url).code == 0
-    with Workspace(url) as workspace, workspace.context.store.database.write() as connection:
-        connection.execute(text("ALTER TABLE baselines DROP COLUMN details"))
-        connection.execute(text("ALTER TABLE findings DROP COLUMN memories"))
-        connection.execute(text("UPDATE results SET details = (details::jsonb - 'refusal')::json"))
-        connection.execute(text("UPDATE alembic_version SET version_num = '0004'"))
+    with psycopg.connect(url) as connection:
+        connection.execute("ALTER TABLE baselines DROP COLUMN details")
+        connection.execute("ALTER TABLE findings DROP COLUMN memories")
+        connection.execute("UPDATE results SET details = (details::jsonb - 'refusal')::json")
+        connection.execute("UPDATE alembic_version SET version_num = '0004'")
     assert (summaries(url), results(url)) == (summaries(), results())
