@@ -93,6 +93,11 @@ def test_a_json_suite_with_tabs_and_an_escaped_emoji():
     assert suite.requests[0].json_body == {"n": "1", "m": None}
 
 
+def test_a_json_suite_with_a_broken_escape_names_its_line():
+    with pytest.raises(SuiteError, match=r"shop\.json:1: not valid"):
+        parse_suite(r'{"name": "\ud8zz\udczz"}', Path("shop.json"))
+
+
 def test_anchors_merge_and_rules_add_up():
     suite = parse_suite(
         """

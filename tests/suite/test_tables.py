@@ -67,6 +67,11 @@ def test_a_bad_table_is_named(project, table, message):
     assert message in str(raised.value)
 
 
+def test_a_json_table_with_an_escaped_emoji(project):
+    Path("rows.json").write_text(r'[{"id": "\ud83c\udf3f"}]')
+    assert names(project, "- {name: u, path: '/{{id}}', each: rows.json}") == ["u[🌿]"]
+
+
 def test_a_heading_in_another_case_replaces_no_variable(project, service):
     Path("rows.csv").write_text("id,Region\n7,north\n")
     request = "- {name: u, path: '/{{region}}/{{id}}', each: rows.csv}"

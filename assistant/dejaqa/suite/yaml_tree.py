@@ -19,7 +19,7 @@ from dejaqa.limits import max_depth, max_yaml_nodes
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
-_SURROGATE_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w")
+_SURROGATE_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _CONSTANTS: dict[str, Json] = {"true": True, "false": False, "null": None, "~": None}
 _QUOTE_IT = 'Put a value that starts with {{ in quotes: "{{name}}".'
 
@@ -98,7 +98,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: str) -> SuiteE
 
 
 def read_tree(text: str, source: str) -> Any:
-    if text.lstrip().startswith("{"):
+    if text.lstrip().startswith(("{", "[")):
         # JSON writes an emoji as two escapes, which YAML refuses.
         text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
     node = compose(text, source)

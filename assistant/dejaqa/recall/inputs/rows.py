@@ -64,17 +64,10 @@ def _json_lines(text: str, path: Path) -> Iterator[Row]:
 
 
 def _listed(text: str, path: Path) -> list[Row]:
-    tree = read_tree(_readable_as_yaml(text), str(path))
+    tree = read_tree(text, str(path))
     if tree is not None and not isinstance(tree, list):
         raise UsageError(f'{path}:1: this is no list. Put "- " before each entry.')
     return [(getattr(entry, "line", 1), entry) for entry in tree or []]
-
-
-def _readable_as_yaml(text: str) -> str:
-    """JSON writes an emoji as two escapes, which YAML refuses."""
-    pairs = r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
-    is_json = text.lstrip().startswith("[")
-    return re.sub(pairs, lambda pair: json.loads(f'"{pair[0]}"'), text) if is_json else text
 
 
 def _trec_records(text: str) -> Iterator[Row]:
