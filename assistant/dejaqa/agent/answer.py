@@ -10,11 +10,12 @@ from langchain_core.messages import AIMessage, AnyMessage
 from dejaqa.agent.planner.model import BUILT_IN
 from dejaqa.agent.settings import HOW_TO_USE_A_MODEL
 from dejaqa.agent.supervision import FELL_BACK, marked
-from dejaqa.agent.turns import outcomes_of
+from dejaqa.agent.turns import evidence_of, outcomes_of
 from dejaqa.reports.wording import plain_text
 from dejaqa_tools.evidence import Evidence
 
 _NO_LLM = f"Answered by the built-in planner, which is not an LLM. {HOW_TO_USE_A_MODEL}"
+_EVIDENCE_ALONE = "This is the evidence alone, from the built-in planner, which is not an LLM."
 _ADVICE = "Advice (the model's opinion, not a verdict): "
 # A regression outweighs a request that could not be checked.
 _GRAVEST_FIRST = (1, 3, 0)
@@ -61,38 +62,20 @@ class Answer:
         }
 
 
-def answer_of(
-    turn: list[AnyMessage], model: str, proposal: str | None, proposal_id: str | None
-) -> Answer:
-    outcomes, cause, last = outcomes_of(turn), marked(turn, FELL_BACK), turn[-1]
-    evidence = [found for _, found in outcomes]
+def answer_of(turn: list[AnyMessage], model: str) -> Answer:
+    outcomes, last = outcomes_of(turn), turn[-1]
+    tools = [call["name"] for call, _ in outcomes]
     prose = plain_text(last.text.strip().split("\n")) if isinstance(last, AIMessage) else ""
-    notice = _NO_LLM if model == BUILT_IN else ""
-    if cause:
-        model, notice = (
-            BUILT_IN,
-            f"{cause} This is the evidence alone, from the built-in planner, which is not an LLM.",
-        )
-    elif model != BUILT_IN:
-        prose = (
-            _ADVICE + prose if prose and any(item.asks_for_opinion for item in evidence) else prose
-        )
     # A mistake that a later call to the same tool put right is of no interest to the reader.
-    worked = {
-        call["name"]: at for at, (call, found) in enumerate(outcomes) if found.status != "error"
-    }
-    if model != BUILT_IN or cause:
-        evidence = [
-            f
-            for at, (c, f) in enumerate(outcomes)
-            if f.status != "error" or at > worked.get(c["name"], -1)
-        ]
-    return Answer(
-        prose,
-        model,
-        [call["name"] for call, _ in outcomes],
-        evidence,
-        notice,
-        proposal,
-        proposal_id,
-    )
+    worked = {tools[at]: at for at, (_, found) in enumerate(outcomes) if found.status != "error"}
+    evidence = [
+        found
+        for at, (_, found) in enumerate(outcomes)
+        if found.status != "error" or at > worked.get(tools[at], -1)
+    ]
+    if cause := marked(turn, FELL_BACK):
+        return Answer(prose, BUILT_IN, tools, evidence, f"{cause} {_EVIDENCE_ALONE}")
+    if model == BUILT_IN:
+        return Answer(prose, BUILT_IN, tools, evidence_of(turn), _NO_LLM)
+    is_advice = prose and any(found.asks_for_opinion for _, found in outcomes)
+    return Answer(_ADVICE + prose if is_advice else prose, model, tools, evidence)

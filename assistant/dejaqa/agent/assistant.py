@@ -6,7 +6,7 @@ import json
 import re
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -38,7 +38,6 @@ from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence
 from dejaqa_tools.toolbox import TOOLS, langchain_tools, proposal_for
 
-OnTool = Callable[[str, dict[str, Any]], None]
 _LONGEST_QUESTION = 100_000
 _MOST_GRAPH_STEPS = 500
 
@@ -49,7 +48,7 @@ class Caller:
 
     author: str | None = None
     about: RunInfo | None = None
-    on_tool: OnTool | None = None
+    on_tool: Callable[[str, dict[str, Any]], None] | None = None
     stop: threading.Event = field(default_factory=threading.Event)
 
 
@@ -180,14 +179,10 @@ class Assistant:
         messages = self._graph.get_state(_config(conversation)).values.get("messages")
         if not messages:
             return None
-        pending = self._pending(conversation)
-        asked = _described(pending) if pending else None
-        return answer_of(
-            split_turns(messages)[-1],
-            self.settings.model_name,
-            asked,
-            pending.id if pending else None,
-        )
+        answer = answer_of(split_turns(messages)[-1], self.settings.model_name)
+        if pending := self._pending(conversation):
+            return replace(answer, proposal=_described(pending), proposal_id=pending.id)
+        return answer
 
     def is_outdated(self, conversation: str) -> bool:
         """Whether its last answer may quote what is redacted now."""

@@ -67,6 +67,7 @@ class _Check:
         self._shown = shown.lower()
         self._words = {part for token in tokens(shown) for part in (token.lower(), *words(token))}
         self._verdicts = {name.lower(): v for item in evidence for name, v in item.verdicts.items()}
+        self._findings = [finding for item in evidence for finding in item.findings]
         self._facts = [
             (n.lower(), p.lower(), kind) for item in evidence for n, p, kind in item.facts
         ]
@@ -136,15 +137,11 @@ class _Check:
 
     def _counts(self) -> set[str]:
         """What can be counted in the results without arithmetic."""
-        findings = [finding for item in self._evidence for finding in item.findings]
+        findings, verdicts = self._findings, self._verdicts.values()
         failing = [finding for finding in findings if finding["severity"] != "info"]
         tallies = [Counter(f[key] for f in findings) for key in ("kind", "severity", "request")]
-        groups = [
-            n for tally in (Counter(self._verdicts.values()), *tallies) for n in tally.values()
-        ]
-        return {
-            str(number) for number in (len(findings), len(failing), len(self._verdicts), *groups)
-        }
+        groups = [n for tally in (Counter(verdicts), *tallies) for n in tally.values()]
+        return {str(number) for number in (len(findings), len(failing), len(verdicts), *groups)}
 
     def scope(self) -> Iterator[str]:
         """True facts about one environment are no answer to a question about another."""
@@ -160,18 +157,15 @@ class _Check:
         lead = re.match(r"\W*(yes|no)\b(?:[,.:!]|$)", text.lower())
         if not lead or not self._verdicts:
             return
-        if claims.RELEASES.search(self._question) or re.search(
-            r"\b(?:release|ship|deploy)\b", self._question
-        ):
+        question, names = self._question, self._requests_in(self._question)
+        asks_if_good, asks_if_bad = claims.PASSES.search(question), claims.FAILS.search(question)
+        if claims.RELEASES.search(question) or re.search(r"\b(?:release|ship|deploy)\b", question):
             is_so = self._is_safe
-        elif claims.PASSES.search(self._question) and not self._requests_in(self._question):
+        elif asks_if_good and not names:
             is_so = self._all_pass
-        elif (names := self._requests_in(self._question)) and set(names) <= self._verdicts.keys():
-            passing = all(self._verdicts[name] == "pass" for name in names)
-            if not (claims.PASSES.search(self._question) or claims.FAILS.search(self._question)):
-                return
-            is_so = passing == bool(claims.PASSES.search(self._question))
-        elif claims.FAILS.search(self._question) and self._is_whole:
+        elif (asks_if_good or asks_if_bad) and names and set(names) <= self._verdicts.keys():
+            is_so = all(self._verdicts[name] == "pass" for name in names) == bool(asks_if_good)
+        elif asks_if_bad and self._is_whole:
             is_so = not self._all_pass
         else:
             return
@@ -181,11 +175,8 @@ class _Check:
     def _paths(self, change: str, requests: list[str]) -> list[str]:
         own = [(path, kind) for name, path, kind in self._facts if not requests or name in requests]
         if change == "renamed":
-            return (
-                [path for path, _ in own]
-                if {"added", "removed"} <= {kind for _, kind in own}
-                else []
-            )
+            is_renamed = {"added", "removed"} <= {kind for _, kind in own}
+            return [path for path, _ in own] if is_renamed else []
         return [path for path, kind in own if kind in _KINDS[change]]
 
     def changes(self, clause: str) -> Iterator[str]:
@@ -254,12 +245,7 @@ class _Check:
 
     def _passes(self, name: str, clause: str, verb: str) -> bool:
         if verb == "breaking":
-            found = [
-                f
-                for item in self._evidence
-                for f in item.findings
-                if name in ("", f["request"].lower())
-            ]
+            found = [f for f in self._findings if name in ("", f["request"].lower())]
             return all(finding["severity"] != "breaking" for finding in found)
         if verb in ("fixed", "resolved") and any(item.shows_fix for item in self._evidence):
             return True

@@ -85,15 +85,13 @@ class Settings(BaseSettings):
         )
 
     def embedder(self) -> Embedder:
-        if not self.embedding_model:
+        if not (model := self.embedding_model):
             return Embedder()
-        name = f"{self.embedding_model} at {self.openai_base_url or 'OpenAI'}"
-        return Embedder(
-            name, lambda: _ProviderEmbeddings(self.embedding_model or "", self._connection())
-        )
+        name = f"{model} at {self.openai_base_url or 'OpenAI'}"
+        return Embedder(name, lambda: _ProviderEmbeddings(model, self._connection()))
 
 
-def explain_failure(error: Exception) -> str:
+def explain_failure(error: BaseException) -> str:
     """Without the provider's own message, which may quote the key."""
     status = getattr(error, "status_code", None)
     if status in (401, 403):
@@ -105,11 +103,9 @@ def explain_failure(error: Exception) -> str:
     kind = type(error).__name__
     if "Timeout" in kind:
         return "timed out; DEJAQA_MODEL_TIMEOUT sets the limit"
-    return (
-        "cannot be reached; check OPENAI_BASE_URL"
-        if "Connect" in kind
-        else f"gave a reply that cannot be read ({kind})"
-    )
+    if "Connect" in kind:
+        return "cannot be reached; check OPENAI_BASE_URL"
+    return f"gave a reply that cannot be read ({kind})"
 
 
 class _ProviderEmbeddings(Embeddings):

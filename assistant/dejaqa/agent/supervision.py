@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextvars import copy_context
 from typing import Any
 
@@ -28,6 +27,7 @@ from dejaqa.agent.turns import (
     redaction_of,
     split_turns,
 )
+from dejaqa.api.loop import in_own_thread
 from dejaqa.errors import CancelledError, ModelError
 from dejaqa.wording import listing
 from dejaqa_prompts import render
@@ -104,15 +104,7 @@ class Supervisor(AgentMiddleware[Any, TurnContext]):
 
     def _call(self, handler: Handler, request: ModelRequest[TurnContext]) -> AIMessage:
         """On a thread of its own, so that Ctrl-C and the deadline need not wait for it."""
-        future: Future[ModelResponse[Any]] = Future()
-
-        def work() -> None:
-            try:
-                future.set_result(handler(request))
-            except Exception as error:  # noqa: BLE001
-                future.set_exception(ModelError(f"The model {explain_failure(error)}."))
-
-        threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
+        future = in_own_thread(copy_context().run, handler, request)
         settings = self._settings
         deadline = time.monotonic() + (settings.model_timeout + 2) * (settings.model_retries + 1)
         while not wait([future], 0.05).done:
@@ -120,6 +112,8 @@ class Supervisor(AgentMiddleware[Any, TurnContext]):
                 raise CancelledError
             if time.monotonic() > deadline:
                 raise ModelError(f"The model {explain_failure(TimeoutError())}.")
+        if error := future.exception():
+            raise ModelError(f"The model {explain_failure(error)}.")
         reply = _only_message(future.result())
         calls = [{**call, "id": new_call_id()} for call in reply.tool_calls[:_MOST_CALLS_AT_ONCE]]
         # Words beside a tool call are never shown, and so need no check.
@@ -190,9 +184,8 @@ def _condensed(turn: list[AnyMessage]) -> list[AnyMessage]:
     kept: list[AnyMessage] = []
     for message in turn:
         if isinstance(message, ToolMessage) and len(message.text) > _OLD_RESULT_CHARACTERS:
-            message = message.model_copy(
-                update={"content": message.text[:_OLD_RESULT_CHARACTERS] + " (cut)"}
-            )
+            cut = message.text[:_OLD_RESULT_CHARACTERS] + " (cut)"
+            message = message.model_copy(update={"content": cut})
         elif isinstance(message, AIMessage):
             calls = [call for call in message.tool_calls if call["id"] in answered]
             if not (calls or message.text):

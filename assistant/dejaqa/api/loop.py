@@ -1,8 +1,9 @@
-"""Running the async engine from synchronous code, even inside another event loop."""
+"""Running the async engine from synchronous code, even inside another event loop, and back."""
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from functools import cache
 from typing import Any, TypeVar
 
@@ -42,3 +43,18 @@ def wait_for(coroutine: Coroutine[Any, Any, T], stop: threading.Event | None = N
     finally:
         if future.cancel():
             ended.wait(_CLEANUP_SECONDS)
+
+
+def in_own_thread(run: Callable[..., T], *arguments: Any) -> Future[T]:
+    """A pool would queue a burst, and a call that hangs in it would keep the process alive."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(run(*arguments))
+        except BaseException as error:  # noqa: BLE001 - it is raised where the result is asked for
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future

@@ -5,13 +5,13 @@ from __future__ import annotations
 import asyncio
 import inspect
 import json
-import threading
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+from dejaqa.api.loop import in_own_thread
 from dejaqa.compare.values import Json, plain
 from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Link, Session, Surroundings, timed
@@ -73,28 +73,13 @@ async def call(
 
     async with timed(seconds):
         try:
-            result = await _in_a_thread(run)
+            result = await asyncio.wrap_future(in_own_thread(run))
             result = await result if inspect.isawaitable(result) else result
             if isinstance(result, AsyncIterable):
                 return [piece async for piece in result]
         except (Exception, SystemExit) as error:  # noqa: BLE001 - it is the user's code
             raise UnusableReply(f"the function raised {type(error).__name__}", str(error)) from None
     return list(result) if isinstance(result, Iterator) else [result]
-
-
-async def _in_a_thread(run: Callable[[], Any]) -> Any:
-    """A pool would queue a burst, and a call that hangs in it would keep the process alive."""
-    future: Future[Any] = Future()
-    future.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            future.set_result(run())
-        except BaseException as error:  # noqa: BLE001 - it is raised where the future is awaited
-            future.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return await asyncio.wrap_future(future)
 
 
 def as_json_text(value: Any) -> str:
