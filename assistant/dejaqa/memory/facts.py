@@ -80,18 +80,16 @@ class Inventor:
         return value
 
     def _draw(self, kind: str) -> str:
-        pick, is_chinese = self.random.choice, self._chat.language == "zh"
+        pick = self.random.choice
         if kind == "amount":
             # Never round, since a bot that guesses picks a round number.
             return str(self.random.randrange(101, 1000) * 100 + self.random.randrange(1, 10) * 10)
-        if kind in ("name", "city", "label") and is_chinese:
-            return pick(_SURNAMES if kind == "name" else _HAN) + "".join(
-                self.random.sample(_HAN, 2)
-            )
         if kind in ("name", "city", "label"):
+            if self._chat.language == "zh":
+                first = pick(_SURNAMES if kind == "name" else _HAN)
+                return first + "".join(self.random.sample(_HAN, 2))
             stem = "".join(pick(_CONSONANTS) + pick(_VOWELS) for _ in range(3)).title()
-            return stem + (
-                pick(_TOWNS) if kind == "city" else pick("lnrs") + "th" * (kind == "name")
-            )
+            ending = pick(_TOWNS) if kind == "city" else pick("lnrs") + "th" * (kind == "name")
+            return stem + ending
         pattern = "??#?-##?#" if kind == "code" else kind
         return re.sub(r"[#?]", lambda wildcard: pick(_WILDCARDS[wildcard[0]]), pattern)

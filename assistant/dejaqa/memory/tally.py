@@ -17,17 +17,13 @@ def wilson(passed: int, trials: int) -> tuple[float, float]:
     return max(centre - spread, 0) / (trials + _Z**2), min((centre + spread) / (trials + _Z**2), 1)
 
 
-def has_failed(trial: Trial) -> bool:
-    return any(finding.fails() for finding in trial.findings)
-
-
 def conclude(result: Result, trials: list[Trial], pass_rate: float) -> Trial:
     """Fills in the findings, and returns the trial that shows it best.
 
     A trial that could not be checked counts for neither side, and leaves the verdict open if it
     could have turned it. No rate excuses a leak.
     """
-    failed = [trial for trial in trials if has_failed(trial)]
+    failed = [trial for trial in trials if any(finding.fails() for finding in trial.findings)]
     unchecked = [trial for trial in trials if trial.error and trial not in failed]
     passed, needed = len(trials) - len(failed) - len(unchecked), pass_rate * len(trials) - 1e-9
     leaking = [t for t in failed if any(finding.kind is Kind.LEAKED for finding in t.findings)]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -69,6 +70,10 @@ class Event:
         return all(self.has(place, values) for place, values in match.items())
 
 
+Receive = Callable[[], Awaitable[Event | None]]
+"""Gives None once the other side has finished."""
+
+
 def _says_something(value: Json) -> bool:
     if isinstance(value, dict | list):
         return any(map(_says_something, children(value)))
@@ -127,7 +132,7 @@ class Assembly:
     ) -> None:
         self._on_value = on_value
         self.captured: dict[str, Json] = {}
-        self.has_ended = False
+        self._has_ended = False
         self._reply = reply
         self._capture = {n: s for n, s in capture.items() if not s.startswith((HEADER, COOKIE))}
         self._max_body_mb = max_body_mb
@@ -135,9 +140,20 @@ class Assembly:
         self._pieces: list[str] = []
         self._last = ""
 
-    @property
-    def has_text(self) -> bool:
-        return any(self._pieces)
+    async def read(self, receive: Receive, quiet: Callable[[], float | None]) -> str:
+        """From a connection that stays open, until the end marker or `quiet` seconds of silence."""
+        while not self._has_ended:
+            silence = quiet() if any(self._pieces) else None
+            if silence == 0:
+                break
+            try:
+                event = await asyncio.wait_for(receive(), silence)
+            except TimeoutError:
+                break
+            if event is None:
+                break
+            self.add(event)
+        return self.text()
 
     def add(self, event: Event) -> None:
         reply, self._last = self._reply, event.data
@@ -147,15 +163,15 @@ class Assembly:
         if event.value is not ABSENT:
             self._on_value(event.value)
         raise_if_error(event, reply.error)
-        if self.has_ended:
+        if self._has_ended:
             return
         for name, source in self._capture.items():
             if value := next(iter(event.at(source)), None):
                 self.captured[name] = value
-        self.has_ended = event.matches(reply.end or {DATA: [_DONE]})
+        self._has_ended = event.matches(reply.end or {DATA: [_DONE]})
         if reply.replace and event.matches(reply.replace):
             self._pieces = [self._text_of(event)]
-        elif event.matches(reply.when) and (reply.text or not self.has_ended):
+        elif event.matches(reply.when) and (reply.text or not self._has_ended):
             self._pieces.append(self._text_of(event))
 
     def _text_of(self, event: Event) -> str:
@@ -170,7 +186,7 @@ class Assembly:
         return event.value if isinstance(event.value, str) else event.data
 
     def text(self) -> str:
-        if self._reply.end and not self.has_ended:
+        if self._reply.end and not self._has_ended:
             raise UnusableReply("the reply stopped before its end marker", self._last)
         if not (text := "".join(self._pieces)).strip():
             where = f" at {self._reply.text}. Check `reply`" if self._reply.text else ""

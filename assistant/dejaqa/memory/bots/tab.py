@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from dejaqa.memory.bots.base import Link, timed
 from dejaqa.memory.bots.events import UnusableReply, raise_if_error
-from dejaqa.memory.bots.frames import read_reply
 from dejaqa.memory.bots.traffic import Traffic
 from dejaqa.suite.chat.wire import Page as Selectors
 
@@ -78,7 +77,7 @@ class Tab:
             await self._input.press("Enter")
         async with timed(self._link.chat.timeout):
             if selectors.traffic:
-                return await read_reply(self._link.assembly(), self.traffic.receive, self._quiet)
+                return await self._link.assembly().read(self.traffic.receive, self._quiet)
             return await self._settled(before, message)
 
     def _quiet(self) -> float | None:

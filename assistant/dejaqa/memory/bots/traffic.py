@@ -52,9 +52,6 @@ class Traffic:
     async def receive(self) -> Event | None:
         return _raised(await self._queue.get())
 
-    def fail(self, error: CallError) -> None:
-        self._queue.put_nowait(error)
-
     def _is_wanted(self, url: str, sent: str = "") -> bool:
         if self._pattern:
             return fnmatchcase(url, f"*{self._pattern}*")
@@ -79,7 +76,7 @@ class Traffic:
             try:
                 self._follow(transfer, what, report)
             except CallError as error:
-                self.fail(error)
+                self._queue.put_nowait(error)
                 what = "end"
             if what == "end":
                 del self._open[number]

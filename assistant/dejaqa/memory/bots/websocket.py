@@ -16,7 +16,6 @@ from dejaqa.compare.values import Json
 from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Link, Session, StatusError, Surroundings, timed
 from dejaqa.memory.bots.events import Event
-from dejaqa.memory.bots.frames import read_reply
 from dejaqa.suite.chat.entry import SESSION, Chat
 from dejaqa.suite.request import Step
 
@@ -103,7 +102,7 @@ class _SocketSession(Session):
         try:
             await self._socket.send(payload.content.decode())
             async with self._reading, timed(link.chat.timeout):
-                text = await read_reply(assembly, self._receive, self._quiet)
+                text = await assembly.read(self._receive, self._quiet)
         except WebSocketException as error:
             raise CallError(
                 f"the WebSocket closed before the reply was complete ({error})."
