@@ -17,7 +17,7 @@ from dejaqa.api.loop import wait_for
 from dejaqa.api.sender import Sender
 from dejaqa.errors import UsageError, translating
 from dejaqa.recall.embedders import Embedder, as_embedder, model_embedder, openai_embedder
-from dejaqa.recall.inputs.files import load_memories, load_queries
+from dejaqa.recall.inputs.files import Source, load_memories, load_queries
 from dejaqa.recall.inputs.rows import read_file
 from dejaqa.recall.inputs.trec import labelled, queries_of, read_qrels
 from dejaqa.recall.retrievers.base import Retriever
@@ -56,17 +56,15 @@ class Opener:
             self.guard(url)
         return url
 
+    def _source(self, written: str | Source) -> Source:
+        return self._path(written) if isinstance(written, str) else written
+
     def memories(self) -> list[Memory]:
-        source = self.entry.memories
-        return load_memories(
-            self._path(source) if isinstance(source, str) else source, self.entry.encoding
-        )
+        return load_memories(self._source(self.entry.memories), self.entry.encoding)
 
     def queries(self) -> list[Query]:
         source = self.entry.queries
-        queries = load_queries(
-            self._path(source) if isinstance(source, str) else source, self.entry.encoding
-        )
+        queries = load_queries(self._source(source), self.entry.encoding)
         if source and not queries:
             raise UsageError(f"{source} holds no queries. Add some, or name another file.")
         if not self.entry.qrels:

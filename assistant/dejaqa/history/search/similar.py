@@ -161,10 +161,8 @@ def _matches_of_shape(
         .where(responses.c.shape_id == shape_id)
         .group_by(responses.c.gist)
     )
-    counts = {
-        row[0]: row[1]
-        for row in connection.execute(gists.order_by(newest.desc()).limit(_GISTS_PER_SHAPE))
-    }
+    latest = connection.execute(gists.order_by(newest.desc()).limit(_GISTS_PER_SHAPE))
+    counts = dict(latest.all())
     stored = load_responses(connection, counts)
     likeness = overlap(features, shape_features(stored[max(stored)].body)) if stored else 0
     if likeness < _LEAST_LIKENESS:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,10 +38,7 @@ _BATCH = 2000
 _QUERIES_AT_ONCE = 20
 # With Chroma's own settings, a build now and then leaves a memory that no search can reach.
 _THOROUGH = {"max_neighbors": 64, "ef_construction": 200, "ef_search": 200}
-
-
-def _calling() -> AbstractContextManager[None]:
-    return translating("Chroma", "Check the index and its settings")
+_calling = partial(translating, "Chroma", "Check the index and its settings")
 
 
 def _collection(client: Any, name: str | None) -> Any:
@@ -170,11 +168,10 @@ class ChromaFolder(_InOwnFolder):
                 f"{path} is no Chroma folder. Name the one that holds {_DATABASE_FILE}."
             )
         super().__init__(embedder, **scope)
-        with ExitStack() as on_failure, _calling():
-            on_failure.callback(self.close)
+        with self._cleanup, _calling():
             _copy_at_rest(path, self._folder)
             self.collection = _collection(self._connect(), collection)
-            on_failure.pop_all()
+            self._cleanup = self._cleanup.pop_all()
 
 
 def _copy_at_rest(source: Path, target: Path) -> None:
@@ -207,15 +204,14 @@ class ChromaIndex(_InOwnFolder):
         super().__init__(embedder)
         self.memories: dict[str, Memory] = {}
         self._recipe = metric, hnsw
-        with ExitStack() as on_failure, _calling():
-            on_failure.callback(self.close)
+        with self._cleanup, _calling():
             self.collection = self._connect().create_collection(
                 "memories",
                 embedding_function=None,
                 configuration={"hnsw": {"space": metric, **(hnsw or _THOROUGH)}},
             )
             self.add(memories)
-            on_failure.pop_all()
+            self._cleanup = self._cleanup.pop_all()
 
     def add(self, memories: Source) -> None:
         """A memory replaces the one that has its id."""

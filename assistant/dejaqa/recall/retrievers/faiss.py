@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +30,11 @@ from dejaqa.recall.vectors import Vectors, unit
 from dejaqa.suite.recall import Metric
 from dejaqa.suite.recall_queries import Memory
 
+_calling = partial(translating, "FAISS", "Check the index and its settings")
+
 
 def _faiss() -> Any:
     return require("faiss", "recall", "a FAISS index")
-
-
-def _calling() -> AbstractContextManager[None]:
-    return translating("FAISS", "Check the index and its settings")
 
 
 def _tuned(index: Any, params: str) -> Any:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import inspect
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from dejaqa.api.loop import wait_for
@@ -29,10 +30,7 @@ from dejaqa.suite.recall_queries import Memory
 
 _K_NAMES = ("k", "top_k", "limit", "n_results")
 _FILTER_NAMES = ("filter", "filters", "where")
-
-
-def _calling() -> AbstractContextManager[None]:
-    return translating("the retriever", "Correct it, or what it depends on")
+_calling = partial(translating, "the retriever", "Correct it, or what it depends on")
 
 
 class PythonRetriever(Retriever):
