@@ -20,9 +20,14 @@ BODY = {
 
 
 def found(body):
-    return [
+    in_headers = [
+        (f"header.{name}", span.kind, line[span.start : span.end])
+        for name, line in body.headers.items()
+        for span in Detector().in_header(name, line)
+    ]
+    return in_headers + [
         (secret.path, span.kind, secret.text[span.start : span.end])
-        for secret in Detector().in_response(body)
+        for secret in Detector().in_body(body)
         for span in secret.spans
     ]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -44,8 +43,8 @@ def accept(
         taken = _chosen(outcome, scratch.body.value, paths)
         findings = group(taken, outcome.sizes)
         response = response.with_value(_revert_others(outcome, taken, scratch.body.value))
-    carried = _carry(variants[outcome.variant], response, rules, outcome, taken)
     nearest = variants[outcome.variant]
+    carried = _carry(nearest, response, rules, outcome, taken)
     name = None if also else nearest.carried.name
     variant = Variant([response], replace(carried, headers=nearest.learn_headers(), name=name))
     if also:
@@ -55,16 +54,14 @@ def accept(
     still_watched = [
         sighting
         for sighting in sightings
-        if sighting.variant != outcome.variant
-        or (
-            paths
-            and not any(
-                is_within(sighting.path, d.path) or is_within(d.path, sighting.path) for d in taken
-            )
-        )
+        if sighting.variant != outcome.variant or (paths and not _touch(taken, sighting.path))
     ]
     kept = [variant if at == outcome.variant else other for at, other in enumerate(variants)]
     return Accepted(kept, still_watched, findings, response)
+
+
+def _touch(taken: list[Difference], path: str) -> bool:
+    return any(is_within(path, d.path) or is_within(d.path, path) for d in taken)
 
 
 def condense(variant: Variant, rules: Rules) -> Variant:
@@ -185,7 +182,7 @@ def _carry(
         taken = outcome.differences
     profile = outcome.profile or old.learn(Marks(rules))
     nodes = [node for _, node in profile.walk()]
-    facts = {node.path: copy.deepcopy(node.facts) for node in nodes}
+    facts = {node.path: node.facts.copy() for node in nodes}
     parents = {child.path: node.path for node in nodes for child in node.fields.values()}
     for difference in taken:
         if difference.path in facts:
@@ -195,22 +192,16 @@ def _carry(
 
 def _forget(difference: Difference, facts: dict[str, Facts], parents: dict[str, str]) -> None:
     """Drop what the accepted change contradicts, so that a return to the old form fails."""
-    known = facts[difference.path]
+    known, change, node = facts[difference.path], difference.change, difference.place.node
     if difference.kind is Kind.REMOVED:
-        facts[parents[difference.path]].fields.discard(difference.place.node.name)
+        facts[parents[difference.path]].fields.discard(node.name)
     elif difference.kind in (Kind.TYPE, Kind.FORMAT, Kind.PRECISION):
         known.formats, known.scales, known.padded = set(), set(), False
         known.varies = {ANY_VALUE} if known.varies else set()
         known.words_vary = True
         if difference.kind is Kind.TYPE:
             known.types = known.types & {"null"} if len(known.types) > 1 else set()
-    elif difference.kind is Kind.MEMBERS and not (
-        difference.change.lost or difference.change.gained
-    ):
+    elif difference.kind is Kind.MEMBERS and node.positions and not (change.lost or change.gained):
         # A tuple changed its length, so its positions may mean something else now.
-        for path in [
-            p
-            for p in facts
-            if p.startswith(f"{difference.path}[") and difference.place.node.positions
-        ]:
+        for path in [path for path in facts if path.startswith(f"{difference.path}[")]:
             del facts[path]

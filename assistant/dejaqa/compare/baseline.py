@@ -62,9 +62,8 @@ def make_variants(samples: list[Response], existing: list[Variant] | None = None
 def _split(samples: list[Response]) -> list[list[Response]]:
     by_envelope: dict[tuple[int, str, str], list[Response]] = {}
     for sample in samples:
-        by_envelope.setdefault((sample.status, sample.media_type, sample.body.kind), []).append(
-            sample
-        )
+        envelope = sample.status, sample.media_type, sample.body.kind
+        by_envelope.setdefault(envelope, []).append(sample)
     return [
         [group[position] for position in part]
         for group in by_envelope.values()

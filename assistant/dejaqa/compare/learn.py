@@ -7,6 +7,7 @@ within a track. What differs between tracks, such as two rows of a list, is only
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import NamedTuple, TypeVar
 
@@ -62,25 +63,19 @@ def number_format(number: Number, setting: Setting) -> str:
     return f"Unix time in {epoch[1]}" if epoch and setting.covers(epoch[0]) else "number"
 
 
+@dataclass
 class Learner:
     """`carried` holds what earlier versions of the baseline had learned."""
 
-    def __init__(
-        self,
-        setting: Setting,
-        marks: Marks,
-        carried: Mapping[str, Facts],
-        skipped: Collection[str] = (),
-    ) -> None:
-        self._setting = setting
-        self._marks = marks
-        self._carried = carried
-        self._skipped = skipped
+    setting: Setting
+    marks: Marks
+    carried: Mapping[str, Facts]
+    skipped: Collection[str] = ()
 
     def learn(self, tracks: list[Track], path: str = "$", name: str = "") -> Node:
-        if path in self._skipped:
+        if path in self.skipped:
             return Node(path, name, Facts(), is_skipped=True)
-        known = self._carried.get(path)
+        known = self.carried.get(path)
         node = Node(path, name, known.copy() if known else Facts())
         self._observe(node, tracks)
         if "object" in node.facts.types:
@@ -99,7 +94,7 @@ class Learner:
         facts.types.update(map(type_of, values))
         facts.formats.update(map(format_of, {v for v in values if isinstance(v, str)}))
         for number in map(Number, {v.text for v in values if isinstance(v, Number)}):
-            facts.formats.add(number_format(number, self._setting))
+            facts.formats.add(number_format(number, self.setting))
             facts.scales.add(number.scale)
             facts.padded = facts.padded or is_padded(number)
         for track in tracks if len(values) > len(tracks) else ():
@@ -122,11 +117,11 @@ class Learner:
         """In "Order <uuid> confirmed" only the UUID is noise, and recognition will mute that."""
         if not (isinstance(old, str) and isinstance(new, str)):
             return False
-        skeleton = mask(old, self._setting)
+        skeleton = mask(old, self.setting)
         return (
             (" " in skeleton or "/" in skeleton)
-            and skeleton == mask(new, self._setting)
-            and recognise_text(old, new, "", self._setting) in (UUID_NOISE, CLOCK, BASE_URL)
+            and skeleton == mask(new, self.setting)
+            and recognise_text(old, new, "", self.setting) in (UUID_NOISE, CLOCK, BASE_URL)
         )
 
     def _learn_objects(self, node: Node, tracks: list[tuple[list[dict[str, Json]], Track]]) -> None:
@@ -152,12 +147,12 @@ class Learner:
             child.facts.partial = child.facts.partial or child.seen < len(objects)
             node.fields[name] = child
         facts.fields = set(names)
-        if entries or f"{node.path}.*" in self._carried:
+        if entries or f"{node.path}.*" in self.carried:
             node.entries = self.learn(entries, f"{node.path}.*", node.name)
 
     def _is_now(self, key: str) -> bool:
         """A map with an entry for today will have other entries tomorrow."""
-        return any(map(self._setting.covers, readings(key)))
+        return any(map(self.setting.covers, readings(key)))
 
     def _field_names(self, facts: Facts, objects: list[dict[str, Json]]) -> dict[str, None]:
         """The keys that are fields, in order. All others are entries of a map."""
@@ -186,7 +181,7 @@ class Learner:
                 for at in range(len(lists[0]))
             ]
             return
-        stated = next(filter(None, map(self._marks.key_of, lists)), None)
+        stated = next(filter(None, map(self.marks.key_of, lists)), None)
         keys = [stated] if stated else infer_keys([values for values, _ in tracks])
         node.key, node.spare_keys = keys[0] if keys else None, keys[1:]
         node.label = node.key or infer_label([values for values, _ in tracks])
@@ -197,7 +192,7 @@ class Learner:
             Track(values, outer.label, self._name_of(node, values) or outer.owner)
             for values, outer in aligned
         ]
-        if members or f"{node.path}[*]" in self._carried:
+        if members or f"{node.path}[*]" in self.carried:
             node.members = self.learn(members, f"{node.path}[*]", node.name)
 
     def _name_of(self, node: Node, member: list[Json]) -> str:
@@ -205,12 +200,12 @@ class Learner:
         if node.facts.members_vary or _are_equal(member):
             return ""
         name, *others = {member_name(value, node.label) for value in member}
-        return name if not others and mask(name, self._setting) == name else ""
+        return name if not others and mask(name, self.setting) == name else ""
 
     def _are_tuples(self, node: Node, tracks: list[tuple[list[list[Json]], Track]]) -> bool:
         """`[time, value]`, or rows of a table: lists in which the position carries the meaning."""
         rows = [row for values, _ in tracks for row in values]
-        if not rows or node.facts.members_vary or f"{node.path}[*]" in self._carried:
+        if not rows or node.facts.members_vary or f"{node.path}[*]" in self.carried:
             return False
         if len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
             return False
@@ -256,7 +251,7 @@ class Learner:
             return 0 if same_things and _are_alike(old[old_at], new[new_at]) else 1
 
         pair_equal(pairing, old, new)
-        pair_by_content(pairing, old, new, Reader(self._setting, self._marks), least_likeness)
+        pair_by_content(pairing, old, new, Reader(self.setting, self.marks), least_likeness)
         return pairing
 
 

@@ -29,6 +29,7 @@ _IDENTITY = [
 ]
 _TAGS = {"type", "kind", "method", "typename", "object", "event", "op", "action", "variant"}
 _POSITIONS = {"coordinates", "coords", "location", "position", "point", "center", "latlng", "bbox"}
+_TROUBLES = {"error", "errors", "warning", "warnings", "exception"}
 _MEASURED = {"took", "elapsed", "latency", "uptime", "rtt", "qtime"}
 _WORK = {
     *("processing", "process", "response", "query", "execution", "exec", "render", "search"),
@@ -89,13 +90,7 @@ def is_position(name: str) -> bool:
 
 def is_trouble(name: str) -> bool:
     """Whether a field is one that a healthy response does without."""
-    return words(name)[-1:] in (
-        ("error",),
-        ("errors",),
-        ("warning",),
-        ("warnings",),
-        ("exception",),
-    )
+    return bool(_TROUBLES.intersection(words(name)[-1:]))
 
 
 def is_process_id(name: str) -> bool:

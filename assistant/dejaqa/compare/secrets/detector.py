@@ -38,8 +38,7 @@ _ROWS = {"rows", "values", "data", "records", "results", "string"}
 class Secret:
     """A string, number or name that is or holds a secret. `text` is all of it.
 
-    `path` is a JSONPath, or `header.NAME`. `route` is the position at each level of that path,
-    which tells duplicate keys apart.
+    `path` is a JSONPath. `route` is the position at each level, which tells duplicate keys apart.
     """
 
     path: str
@@ -143,15 +142,6 @@ class Detector:
             return self.in_value(body.value, named=named)
         table = self.table(response)
         return [] if response.binary else self.in_value(table.value if table else response.text)
-
-    def in_response(self, response: Response) -> list[Secret]:
-        in_headers = [
-            Secret(f"header.{name}", (at,), line, spans)
-            for name, lines in response.headers.items()
-            for at, line in enumerate(lines.split("\n"))
-            if (spans := self.in_header(name, line))
-        ]
-        return in_headers + self.in_body(response)
 
     def table(self, response: Response) -> Table | None:
         """A CSV body, if its headings say that it may hold secrets."""
