@@ -153,9 +153,9 @@ def overwrite_index():
 def crash_inside_a_write():
     code = (
         "import os; from dejaqa.workspace import Workspace; "
-        "from dejaqa.history.search.similar import Shapes;"
+        "from dejaqa.history.search.similar import shape_source;"
         "store = Workspace()._context.store;"
-        "store.index.use(Shapes(store.database), lambda v: (v.delete(['1']), os._exit(9)))"
+        "store.index.use(shape_source(store.database), lambda v: (v.delete(['1']), os._exit(9)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 9
 

@@ -14,7 +14,7 @@ from dejaqa.errors import StoreError
 from dejaqa.findings import RunInfo
 from dejaqa.history.pull_requests import branch_of, link_with_number
 from dejaqa.history.records import Address
-from dejaqa.history.search.similar import Shapes
+from dejaqa.history.search.similar import shape_source
 from dejaqa.history.store import Store
 from dejaqa.suite.model import Suite
 
@@ -70,7 +70,7 @@ class Context:
     def index_new_shapes(self) -> list[str]:
         """Warnings, because a broken index never changes a verdict."""
         try:
-            self.store.index.catch_up(Shapes(self.store.database))
+            self.store.index.catch_up(shape_source(self.store.database))
         except StoreError as error:
             return [f"{error} The run is stored, and its verdicts stand."]
         return []

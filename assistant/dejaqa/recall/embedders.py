@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from dejaqa.errors import DejaqaError, ModelError, UsageError, cause_of
+from dejaqa.history.search.embeddings import HashedFeatures
 from dejaqa.recall.local_models import load_model
 from dejaqa.recall.vectors import Vectors, unit
 
@@ -78,8 +79,6 @@ def _ngrams(text: str) -> Iterator[str]:
 
 def ngram_embedder(dimensions: int | None = None) -> Embedder:
     """Deterministic and offline. It sees shared spelling, and no meaning."""
-    from dejaqa.history.search.embeddings import HashedFeatures
-
     return Embedder(NGRAM, HashedFeatures(_ngrams, dimensions or 1024).embed_documents)
 
 

@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 
 from dejaqa.errors import DejaqaError, StoreError
 from dejaqa.history.folder import make_private
-from dejaqa.history.search.index import Source, add_new_items, open_collection
+from dejaqa.history.search.index import Source
 from dejaqa.telemetry import chroma_settings
 
 if TYPE_CHECKING:
@@ -99,9 +99,9 @@ class EmbeddedIndex:
             if embedder != source.embedder_name or position > source.newest():
                 client.delete_collection(source.collection)
                 position = 0
-            vectors = open_collection(client, source.collection, source)
+            vectors = source.open(client, source.collection)
             progress[source.collection] = [source.embedder_name, position]
-            for reached in add_new_items(vectors, source, position):
+            for reached in source.add_to(vectors, position):
                 progress[source.collection][1] = reached
             return action(vectors)
 

@@ -1,13 +1,11 @@
-"""Embedders that need no model and no network."""
+"""An embedder with LangChain's methods that needs no model, no network and no slow import."""
 
 import hashlib
 import math
 from collections.abc import Callable, Iterable
 
-from langchain_core.embeddings import Embeddings
 
-
-class HashedFeatures(Embeddings):
+class HashedFeatures:
     """Hashes each feature of a text to a signed dimension, so shared features mean near vectors."""
 
     def __init__(self, features: Callable[[str], Iterable[str]], dimensions: int = 512) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
 
 from dejaqa.compare.names import word_features
 from dejaqa.findings import Kind, Severity
@@ -12,63 +13,41 @@ from dejaqa.history.baselines import list_versions
 from dejaqa.history.database import Database
 from dejaqa.history.runs import IS_JUDGED, list_results, load_runs
 from dejaqa.history.schema import baselines, findings, requests, results
-from dejaqa.history.search.index import Index, Item
+from dejaqa.history.search.embeddings import HashedFeatures
+from dejaqa.history.search.index import Document, Index, Source
 from dejaqa.records import Embedder, Episode, Version
-
-if TYPE_CHECKING:
-    from langchain_core.embeddings import Embeddings
 
 _FAILING = [kind for kind in Kind if kind.severity is not Severity.INFO]
 _SEARCHED = 20
 _LEAST_LIKENESS = 0.15
 
 
-class _Texts:
-    """A query's rows as a collection. Its first column is the position, and the rest the text."""
+def _document(row: Row[Any]) -> Document:
+    """The first column is the position, and the rest are the text."""
+    return " ".join(filter(None, row[1:]))[:2000], {"position": row[0]}
 
-    def __init__(
-        self, database: Database, name: str, query: Select[*tuple[Any, ...]], embedder: Embedder
-    ) -> None:
-        # The offline one has its own, so falling back to it costs no provider calls.
-        self.collection = name + "-offline" * embedder.is_offline
-        self.embedder_name = embedder.name
-        self._embedder = embedder
-        self._database = database
-        self._query = query
-        self._position = query.selected_columns[0]
 
-    def embedder(self) -> Embeddings:
-        from dejaqa.history.search.embeddings import HashedFeatures
+def _source(
+    database: Database, name: str, query: Select[*tuple[Any, ...]], embedder: Embedder
+) -> Source:
+    # The offline one has its own collection, so falling back to it costs no provider calls.
+    collection = name + "-offline" * embedder.is_offline
+    make = embedder.make or partial(HashedFeatures, word_features, 1024)
+    return Source(database, collection, query, _document, embedder.name, make)
 
-        make = self._embedder.make
-        return make() if make else HashedFeatures(word_features, 1024)
 
-    def newest(self) -> int:
-        with self._database.read() as connection:
-            return connection.scalar(self._query.order_by(self._position.desc()).limit(1)) or 0
-
-    def items_after(self, position: int, limit: int) -> list[Item]:
-        query = self._query.where(self._position > position).order_by(self._position).limit(limit)
-        with self._database.read() as connection:
-            return [
-                Item(at, str(at), " ".join(filter(None, parts))[:2000], {"position": at})
-                for at, *parts in connection.execute(query)
-            ]
-
-    def nearest(self, index: Index, text: str) -> list[int]:
-        if not self.newest():
-            return []
-        found = index.use(
-            self, lambda vectors: vectors.similarity_search_with_score(text, _SEARCHED)
-        )
-        wanted = word_features(text)
-        return [
-            int(document.metadata["position"])
-            for document, distance in found
-            if 1 - distance >= _LEAST_LIKENESS
-            # Hashed words collide now and then, which must not pass for a match.
-            if not self._embedder.is_offline or wanted & word_features(document.page_content)
-        ]
+def _nearest(index: Index, source: Source, text: str, is_offline: bool) -> list[int]:
+    if not source.newest():
+        return []
+    found = index.use(source, lambda vectors: vectors.similarity_search_with_score(text, _SEARCHED))
+    wanted = word_features(text)
+    return [
+        int(document.metadata["position"])
+        for document, distance in found
+        if 1 - distance >= _LEAST_LIKENESS
+        # Hashed words collide now and then, which must not pass for a match.
+        if not is_offline or wanted & word_features(document.page_content)
+    ]
 
 
 _IS_FIRST = (findings.c.first_run_id == results.c.run_id) & findings.c.kind.in_(_FAILING)
@@ -96,7 +75,9 @@ def search_findings(
         .join(requests)
         .where(_IS_FIRST)
     )
-    ids = _Texts(database, "findings", firsts, embedder).nearest(index, text)
+    ids = _nearest(
+        index, _source(database, "findings", firsts, embedder), text, embedder.is_offline
+    )
     with database.read() as connection:
         kept = set(connection.scalars(select(findings.c.id).where(findings.c.id.in_(ids))))
         return [_episode(connection, at) for at in ids if at in kept]
@@ -110,7 +91,8 @@ def search_decisions(
         .join(requests)
         .where((baselines.c.action != "record") | baselines.c.reason.is_not(None))
     )
-    ids = _Texts(database, "decisions", explained, embedder).nearest(index, text)
+    source = _source(database, "decisions", explained, embedder)
+    ids = _nearest(index, source, text, embedder.is_offline)
     with database.read() as connection:
         return sorted(
             list_versions(connection, baselines.c.id.in_(ids)), key=lambda v: ids.index(v.id)

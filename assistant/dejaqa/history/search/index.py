@@ -2,41 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from sqlalchemy import Row, Select
+
+from dejaqa.history.database import Database
 from dejaqa.telemetry import chroma_settings
 
 if TYPE_CHECKING:
     from langchain_chroma import Chroma
-    from langchain_core.embeddings import Embeddings
 
 T = TypeVar("T")
+Document = tuple[str, dict[str, str | int]]
+"""A text and its metadata."""
 _BATCH = 500
 
 
 @dataclass(frozen=True)
-class Item:
-    """`position` grows with each item that the ledger gains."""
+class Source:
+    """What one collection holds: a query's rows, by a first column that grows with the ledger.
 
-    position: int
-    id: str
-    text: str
-    metadata: dict[str, str | int]
+    A new `embedder_name` rebuilds it, so vectors never mix.
+    """
 
-
-class Source(Protocol):
-    """What one collection holds. A new `embedder_name` rebuilds it, so vectors never mix."""
-
+    database: Database
     collection: str
+    query: Select[*tuple[Any, ...]]
+    document: Callable[[Row[Any]], Document]
     embedder_name: str
+    embedder: Callable[[], Any]
 
-    def embedder(self) -> Embeddings: ...
+    def newest(self) -> int:
+        position = self.query.selected_columns[0]
+        last = self.query.with_only_columns(position).order_by(position.desc()).limit(1)
+        with self.database.read() as connection:
+            return connection.scalar(last) or 0
 
-    def newest(self) -> int: ...
+    def open(self, client: Any, name: str) -> Chroma:
+        from langchain_chroma import Chroma
 
-    def items_after(self, position: int, limit: int) -> list[Item]: ...
+        return Chroma(
+            name,
+            self.embedder(),
+            client=client,
+            client_settings=chroma_settings(),
+            collection_configuration={"hnsw": {"space": "cosine"}},
+        )
+
+    def add_to(self, vectors: Chroma, reached: int) -> Iterator[int]:
+        """Yields the position reached after each batch. Adding a row twice does no harm."""
+        while rows := self._rows_after(reached):
+            texts, metadata = zip(*map(self.document, rows), strict=True)
+            vectors.add_texts(texts, list(metadata), [str(row[0]) for row in rows])
+            reached = rows[-1][0]
+            yield reached
+
+    def _rows_after(self, reached: int) -> Sequence[Row[Any]]:
+        position = self.query.selected_columns[0]
+        batch = self.query.where(position > reached).order_by(position).limit(_BATCH)
+        with self.database.read() as connection:
+            return connection.execute(batch).all()
 
 
 class Index(Protocol):
@@ -48,24 +75,3 @@ class Index(Protocol):
     def use(self, source: Source, action: Callable[[Chroma], T]) -> T: ...
 
     def discard(self) -> None: ...
-
-
-def open_collection(client: Any, name: str, source: Source) -> Chroma:
-    from langchain_chroma import Chroma
-
-    return Chroma(
-        name,
-        source.embedder(),
-        client=client,
-        client_settings=chroma_settings(),
-        collection_configuration={"hnsw": {"space": "cosine"}},
-    )
-
-
-def add_new_items(vectors: Chroma, source: Source, position: int) -> Iterator[int]:
-    """Yields the position reached after each batch. Adding an item twice does no harm."""
-    while items := source.items_after(position, _BATCH):
-        texts, metadata = [item.text for item in items], [item.metadata for item in items]
-        vectors.add_texts(texts, metadata, [item.id for item in items])
-        position = items[-1].position
-        yield position

@@ -14,7 +14,7 @@ import httpx
 
 from dejaqa.errors import DejaqaError, StoreError, UsageError
 from dejaqa.history.folder import make_private
-from dejaqa.history.search.index import Source, add_new_items, open_collection
+from dejaqa.history.search.index import Source
 from dejaqa.telemetry import chroma_settings
 
 if TYPE_CHECKING:
@@ -67,14 +67,14 @@ class ServedIndex:
     def use(self, source: Source, action: Callable[[Chroma], T]) -> T:
         with self._client() as client:
             name = self._name(source)
-            vectors = open_collection(client, name, source)
+            vectors = source.open(client, name)
             collection = client.get_collection(name, embedding_function=None)
             position = (collection.metadata or {}).get("position", 0)
             if position > source.newest():
                 # The ledger was restored from a backup, and will give these ids out again.
                 client.delete_collection(name)
                 return self.use(source, action)
-            for reached in add_new_items(vectors, source, position):
+            for reached in source.add_to(vectors, position):
                 collection.modify(metadata={"position": reached})
             return action(vectors)
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from dejaqa.compare.names import endpoint_of
 from dejaqa.compare.response import Response, read_body
@@ -23,12 +24,12 @@ from dejaqa.history.schema import (
     shape_fields,
     shapes,
 )
-from dejaqa.history.search.index import Index, Item
+from dejaqa.history.search.embeddings import HashedFeatures
+from dejaqa.history.search.index import Document, Index, Source
 from dejaqa.records import Baseline, Match
 
 if TYPE_CHECKING:
     from langchain_chroma import Chroma
-    from langchain_core.embeddings import Embeddings
 
 _LONGEST_DOCUMENT = 32_000
 _SHAPES_SEARCHED = 20
@@ -61,42 +62,19 @@ def _sketch(value: Json) -> Json:
     return kept
 
 
-class Shapes:
+def shape_source(database: Database) -> Source:
     """One entry per endpoint, status and shape, since equal vectors crowd out all others."""
 
-    collection = "responses"
-    embedder_name = "shapes-1"
+    def document(row: Row[Any]) -> Document:
+        text = _document(row.text, row.kind)
+        return text, {"endpoint": row.endpoint, "status": row.status, "features": _digest(text)}
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def embedder(self) -> Embeddings:
-        from dejaqa.history.search.embeddings import HashedFeatures
-
-        return HashedFeatures(_features)
-
-    def newest(self) -> int:
-        with self._database.read() as connection:
-            return connection.scalar(select(func.max(shapes.c.id))) or 0
-
-    def items_after(self, position: int, limit: int) -> list[Item]:
-        query = select(shapes, bodies.c.text).join(bodies).where(shapes.c.id > position)
-        with self._database.read() as connection:
-            rows = connection.execute(query.order_by(shapes.c.id).limit(limit)).all()
-        documents = [_document(row.text, row.kind) for row in rows]
-        return [
-            Item(
-                row.id,
-                str(row.id),
-                text,
-                {"endpoint": row.endpoint, "status": row.status, "features": _digest(text)},
-            )
-            for row, text in zip(rows, documents, strict=True)
-        ]
+    query, embedder = select(shapes, bodies.c.text).join(bodies), partial(HashedFeatures, _features)
+    return Source(database, "responses", query, document, "shapes-1", embedder)
 
 
 def count_indexed_shapes(database: Database, index: Index) -> int:
-    return index.use(Shapes(database), lambda vectors: len(vectors.get(include=[])["ids"]))
+    return index.use(shape_source(database), lambda vectors: len(vectors.get(include=[])["ids"]))
 
 
 def _features(document: str) -> set[str]:
@@ -110,7 +88,7 @@ def _digest(document: str) -> str:
 def _nearest_shapes(
     database: Database, index: Index, response: Response, endpoint: str | None = None
 ) -> list[int]:
-    source, query = Shapes(database), _document(response.text, response.body.kind)
+    source, query = shape_source(database), _document(response.text, response.body.kind)
     if not source.newest():
         return []
     same: dict[str, Any] = {"features": _digest(query)}
