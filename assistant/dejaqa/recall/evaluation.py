@@ -41,7 +41,7 @@ def evaluate(
     """
     known = load_memories(memories)
     opened, policy = as_retriever(retriever, memories=known), policy or Policy()
-    known = known or opened.given()
+    known = known or list(opened.memories.values())
     asked, old = load_queries(queries), None if baseline is None else Snapshot.read(baseline)
     _refuse_slips(asked, known)
     try:

@@ -6,6 +6,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, Self
 
 from dejaqa.errors import CallError
@@ -50,6 +51,8 @@ class Retriever(ABC):
     embedder: Embedder | None = None
     # Whether it can be asked for any text, as a run file cannot.
     is_live = True
+    # Those that it was told it holds, by id.
+    memories: Mapping[str, Memory] = MappingProxyType({})
 
     def __enter__(self) -> Self:
         return self
@@ -73,10 +76,6 @@ class Retriever(ABC):
     def stored(self, ids: Sequence[str] | None, limit: int | None = None) -> list[Stored] | None:
         """These memories, or any, as the index holds them. None if it cannot be looked into."""
         return None
-
-    def given(self) -> list[Memory]:
-        """The memories that it was told it holds."""
-        return []
 
     def repeats(self) -> Iterator[tuple[str, Retriever]]:
         """Further forms of it that should give the same results, each with how it differs."""
@@ -112,7 +111,8 @@ def from_squared_distance(distance: Any) -> Any:
     return 1 - distance / 2
 
 
-def shuffled(memories: Sequence[Memory]) -> list[Memory]:
+def shuffled(memories: Mapping[str, Memory]) -> list[Memory]:
     """The same order in every run, and never the given one."""
-    mixed = random.Random(0).sample(list(memories), len(memories))
-    return mixed[::-1] if mixed == list(memories) else mixed
+    given = list(memories.values())
+    mixed = random.Random(0).sample(given, len(given))
+    return mixed[::-1] if mixed == given else mixed

@@ -228,9 +228,6 @@ class ChromaIndex(_InOwnFolder):
                 )
         self.memories |= {memory.id: memory for memory in new}
 
-    def given(self) -> list[Memory]:
-        return list(self.memories.values())
-
     def delete(self, ids: Sequence[str]) -> None:
         if ids:
             with _calling():
@@ -240,5 +237,5 @@ class ChromaIndex(_InOwnFolder):
 
     def repeats(self) -> Iterator[tuple[str, Retriever]]:
         yield REOPENED, self.reopen()
-        with ChromaIndex(shuffled(self.given()), self.embedder, *self._recipe) as new:
+        with ChromaIndex(shuffled(self.memories), self.embedder, *self._recipe) as new:
             yield REBUILT, new

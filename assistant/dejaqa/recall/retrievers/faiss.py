@@ -55,9 +55,6 @@ class _Faiss(VectorIndex):
     def facts(self) -> Facts:
         return Facts(self.index.ntotal, self.index.d, self.metric) if self.index else Facts(0)
 
-    def given(self) -> list[Memory]:
-        return list(self.memories.values())
-
     def _hit(self, label: int, score: float) -> Hit:
         id_ = self._ids.get(label, str(label))
         score = from_squared_distance(score) if self.metric == "l2" else score
@@ -195,4 +192,4 @@ class FaissIndex(_Faiss):
 
     def repeats(self) -> Iterator[tuple[str, Retriever]]:
         yield from super().repeats()
-        yield REBUILT, FaissIndex(shuffled(self.given()), self.embedder, *self._recipe)
+        yield REBUILT, FaissIndex(shuffled(self.memories), self.embedder, *self._recipe)

@@ -26,7 +26,6 @@ from dejaqa.recall.retrievers.base import (
 )
 from dejaqa.recall.retrievers.chroma import ChromaCollection
 from dejaqa.recall.retrievers.hits import HitReader
-from dejaqa.suite.recall_queries import Memory
 
 _K_NAMES = ("k", "top_k", "limit", "n_results")
 _FILTER_NAMES = ("filter", "filters", "where")
@@ -36,8 +35,8 @@ _calling = partial(translating, "the retriever", "Correct it, or what it depends
 class PythonRetriever(Retriever):
     def __init__(self, target: Any, embedder: Any = None, memories: Source = ()) -> None:
         self._target = target
-        self._memories = load_memories(memories)
-        self._reader = HitReader(self._memories)
+        self.memories = {memory.id: memory for memory in load_memories(memories)}
+        self._reader = HitReader(self.memories.values())
         store = getattr(target, "vectorstore", target)
         # The store's own embedder is the one that answers, whatever the suite says.
         own = getattr(store, "embeddings", None) or embedder
@@ -47,9 +46,6 @@ class PythonRetriever(Retriever):
         collection = getattr(store, "_collection", None) if is_direct else None
         is_chroma = hasattr(collection, "configuration_json") and self.embedder
         self._inside = ChromaCollection(collection, self.embedder) if is_chroma else None
-
-    def given(self) -> list[Memory]:
-        return self._memories
 
     def facts(self) -> Facts:
         return self._inside.facts() if self._inside else Facts()
@@ -125,8 +121,7 @@ class NewStore(PythonRetriever):
 
     def __init__(self, make: Callable[[Any], Any], memories: Source, embedder: Any) -> None:
         self._make, self._embedder = make, as_embedder(embedder)
-        self._memories = load_memories(memories)
-        self._is_filled = False
+        known = load_memories(memories)
         with _calling():
             store = make(_for_langchain(self._embedder))
             if store.similarity_search("memory", k=1):
@@ -134,26 +129,25 @@ class NewStore(PythonRetriever):
                     "the store from `new_store` is not empty, so nothing was written to it. "
                     "Return a new one from each call, or search this one with `python`."
                 )
-            if self._memories:
+            if known:
                 store.add_texts(
-                    [memory.text for memory in self._memories],
-                    [{**memory.metadata, "id": memory.id} for memory in self._memories],
-                    ids=[memory.id for memory in self._memories],
+                    [memory.text for memory in known],
+                    [{**memory.metadata, "id": memory.id} for memory in known],
+                    ids=[memory.id for memory in known],
                 )
-                self._is_filled = True
-        super().__init__(store, None, self._memories)
-        self.embedder = self._embedder
+        super().__init__(store, None, known)
+        self.embedder, self._is_filled = self._embedder, bool(known)
 
     def close(self) -> None:
         """Some stores outlive their object, and must be empty for the next run."""
         if self._is_filled and hasattr(self._target, "delete"):
             self._is_filled = False
             with _calling(), suppress(NotImplementedError):
-                self._target.delete([memory.id for memory in self._memories])
+                self._target.delete(list(self.memories))
 
     def repeats(self) -> Iterator[tuple[str, Retriever]]:
         yield AGAIN, self
-        with NewStore(self._make, shuffled(self._memories), self._embedder) as new:
+        with NewStore(self._make, shuffled(self.memories), self._embedder) as new:
             yield REBUILT, new
 
 
