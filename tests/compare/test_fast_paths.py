@@ -8,7 +8,7 @@ from unittest.mock import patch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dejaqa.compare.accepting import accept
+from dejaqa.compare.acceptance import accept
 from dejaqa.compare.baseline import make_variants
 from dejaqa.compare.judge import judge
 from dejaqa.compare.rules import Rules

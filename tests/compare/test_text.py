@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from dejaqa.compare.accepting import accept
+from dejaqa.compare.acceptance import accept
 from dejaqa.compare.baseline import make_variants
 from dejaqa.compare.judge import judge
 from dejaqa.compare.rules import Rules

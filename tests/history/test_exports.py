@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dejaqa.compare.accepting import condense
+from dejaqa.compare.acceptance import condense
 from dejaqa.compare.baseline import make_variants
 from dejaqa.compare.judge import judge
 from dejaqa.compare.rules import Rules

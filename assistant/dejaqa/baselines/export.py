@@ -13,7 +13,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from dejaqa.compare.accepting import condense
+from dejaqa.compare.acceptance import condense
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.rules import Rules
 from dejaqa.context.context import Context

@@ -21,7 +21,7 @@ from dejaqa.suite.selection import Item
 from dejaqa.summary import Summary
 
 if TYPE_CHECKING:
-    from dejaqa.recall.judging import Evaluation
+    from dejaqa.recall.judge import Evaluation
 
 
 class RecallChecker(BaselineChecker):
@@ -70,7 +70,7 @@ class RecallChecker(BaselineChecker):
     def evaluate(self, sender: Sender, item: Item, baseline: str | None) -> Evaluation | str:
         """Or why the retriever could not be asked."""
         from dejaqa.recall.evaluation import evaluate
-        from dejaqa.recall.opening import Opener
+        from dejaqa.recall.opener import Opener
 
         entry, options, redact = item.entry, self.context.options, redaction(sender)
         assert isinstance(entry, Recall)

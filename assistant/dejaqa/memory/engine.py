@@ -13,7 +13,7 @@ from dejaqa.exhibits import Artifact
 from dejaqa.findings import Category, Result, Verdict
 from dejaqa.memory import scripts
 from dejaqa.memory.bots.base import Link, Surroundings
-from dejaqa.memory.bots.choosing import bot_for
+from dejaqa.memory.bots.factory import bot_for
 from dejaqa.memory.bots.functions import importing_from
 from dejaqa.memory.schedule import Job, Plan, runs_alone, schedule
 from dejaqa.memory.stage import Stage

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
-from dejaqa.compare.accepting import accept
+from dejaqa.compare.acceptance import accept
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.judge import judge
 from dejaqa.compare.names import identity_rank

@@ -5,10 +5,10 @@ from __future__ import annotations
 from statistics import fmean
 
 from dejaqa.findings import Finding, Kind
-from dejaqa.recall.comparing import queries_counted
+from dejaqa.recall.comparison import queries_counted
 from dejaqa.recall.movement import Shift, as_text
 from dejaqa.recall.names import Names
-from dejaqa.recall.observing import Observation, Pass
+from dejaqa.recall.observation import Observation, Pass
 from dejaqa.recall.ranking import overlap
 from dejaqa.suite.recall import Policy
 

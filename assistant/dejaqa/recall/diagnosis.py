@@ -12,7 +12,7 @@ import numpy as np
 from dejaqa.errors import CallError
 from dejaqa.findings import Finding, Kind
 from dejaqa.recall.movement import Pair, as_text
-from dejaqa.recall.observing import Observation
+from dejaqa.recall.observation import Observation
 from dejaqa.recall.ranking import Ranking, is_tie
 from dejaqa.recall.retrievers.base import Ask, Retriever
 from dejaqa.recall.snapshot import Snapshot

@@ -11,10 +11,10 @@ from dejaqa.errors import ForeignError, UsageError, did_you_mean
 from dejaqa.findings import Finding, Kind
 from dejaqa.recall.diagnosis import Cause, Diagnosis
 from dejaqa.recall.inputs.files import Source, load_memories, load_queries
-from dejaqa.recall.judging import Evaluation, Judge
+from dejaqa.recall.judge import Evaluation, Judge
 from dejaqa.recall.movement import as_text
 from dejaqa.recall.names import Names
-from dejaqa.recall.observing import Observation, Observer
+from dejaqa.recall.observation import Observation, Observer
 from dejaqa.recall.retrievers.base import DimensionError
 from dejaqa.recall.retrievers.python import as_retriever
 from dejaqa.recall.snapshot import Snapshot

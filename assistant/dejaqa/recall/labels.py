@@ -19,7 +19,7 @@ def redaction(sender: Sender) -> Callable[[str], str]:
 def query_labels(suite: Suite, entry: Recall, environment: str) -> list[str]:
     """Each query as its findings name it. Nothing is searched."""
     from dejaqa.recall.names import Names
-    from dejaqa.recall.opening import Opener
+    from dejaqa.recall.opener import Opener
 
     sender = Sender(Builder(suite, environment), Pseudonyms(str))
     names = Names(redact=redaction(sender))

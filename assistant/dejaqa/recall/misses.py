@@ -11,7 +11,7 @@ from dejaqa.errors import did_you_mean
 from dejaqa.recall.diagnosis import Cause, Diagnosis
 from dejaqa.recall.movement import Shift
 from dejaqa.recall.names import Names
-from dejaqa.recall.observing import Observation
+from dejaqa.recall.observation import Observation
 from dejaqa.recall.ranking import mismatched
 from dejaqa.recall.retrievers.base import Retriever, Stored, VectorIndex, from_squared_distance
 from dejaqa.recall.vectors import Vectors, unit

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dejaqa.errors import UsageError
 from dejaqa.findings import Category, Report, Result, Severity
-from dejaqa.recall.comparing import compare, queries_counted, score_each
+from dejaqa.recall.comparison import compare, queries_counted, score_each
 from dejaqa.recall.inputs.trec import queries_of, read_qrels, read_run
 from dejaqa.recall.metrics import Scores, mean
 from dejaqa.recall.movement import Pair

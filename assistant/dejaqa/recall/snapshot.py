@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from dejaqa.errors import CallError
 from dejaqa.recall.embedders import Embedder
 from dejaqa.recall.names import Names
-from dejaqa.recall.observing import Observation
+from dejaqa.recall.observation import Observation
 from dejaqa.recall.ranking import Hit, Ranking
 from dejaqa.recall.retrievers.base import Facts
 from dejaqa.recall.vectors import Vectors, unit

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from dejaqa.exhibits import Exhibit, Move, RankMoves, Table
-from dejaqa.recall.comparing import Comparison, falls_in
+from dejaqa.recall.comparison import Comparison, falls_in
 from dejaqa.recall.metrics import Change, Scores
 from dejaqa.recall.movement import Pair, Shift
 from dejaqa.recall.names import Names

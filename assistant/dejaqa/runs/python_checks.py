@@ -38,7 +38,7 @@ from dejaqa.suite.selection import Item
 from dejaqa.suite.templates import literal
 
 if TYPE_CHECKING:
-    from dejaqa.recall.judging import Evaluation
+    from dejaqa.recall.judge import Evaluation
 
 _RULES = (
     *("compare", "ignore", "optional", "nullable", "exact", "ordered", "key", "tolerance"),

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dejaqa.compare.accepting import accept as accept_response
-from dejaqa.compare.accepting import changes_at
+from dejaqa.compare.acceptance import accept as accept_response
+from dejaqa.compare.acceptance import changes_at
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
 from dejaqa.context.options import Acceptance

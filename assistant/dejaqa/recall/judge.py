@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from dejaqa.exhibits import Exhibit
 from dejaqa.findings import Category, Finding, Kind, Result, Verdict
 from dejaqa.recall import consistency, diagnosis, snapshot
-from dejaqa.recall.comparing import Comparison, compare, queries_counted, score_each
+from dejaqa.recall.comparison import Comparison, compare, queries_counted, score_each
 from dejaqa.recall.diagnosis import Diagnosis
 from dejaqa.recall.expectations import unmet
 from dejaqa.recall.metrics import Scores, mean
 from dejaqa.recall.misses import Inquiry
 from dejaqa.recall.movement import Pair, Shift, as_text
 from dejaqa.recall.names import Names
-from dejaqa.recall.observing import Observation
+from dejaqa.recall.observation import Observation
 from dejaqa.recall.retrievers.base import Retriever
 from dejaqa.recall.snapshot import Snapshot
 from dejaqa.recall.tables import exhibits_of, scores_table
