@@ -13,10 +13,10 @@ from pathlib import Path
 
 import yaml
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.errors import DejaqaError
 from dejaqa.importers.importing import Job, import_file
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.loader import load_suite
 from dejaqa.suite.text import read_text
 
 METHODS = {"get", "put", "post", "delete", "options", "head", "patch"}

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from dejaqa.demo.chat_service import ChatService
 from dejaqa.findings import Report
-from dejaqa.suite.load import parse_suite
+from dejaqa.suite.loader import parse_suite
 from dejaqa.suite.model import Suite
 from dejaqa.workspace import Workspace
 

@@ -13,7 +13,7 @@ import zstandard
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.capture import to_response
 from dejaqa.api.compression import decompress
 from dejaqa.api.personal.pseudonyms import Pseudonyms
@@ -24,7 +24,7 @@ from dejaqa.compare.rules import Rules
 from dejaqa.errors import DejaqaError
 from dejaqa.memory.bots.events import SSE, Assembly, Splitter, events_in
 from dejaqa.suite.chat.wire import Reply
-from dejaqa.suite.load import parse_suite
+from dejaqa.suite.loader import parse_suite
 from dejaqa.suite.text import decode_file
 
 PIECES = [

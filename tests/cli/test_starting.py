@@ -6,7 +6,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from dejaqa.suite.load import parse_suite
+from dejaqa.suite.loader import parse_suite
 from dejaqa.suite.schema import suite_schema
 
 ROOT = Path(__file__).parents[2]

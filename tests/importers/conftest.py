@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.loader import load_suite
 
 
 class Importer:

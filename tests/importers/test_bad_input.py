@@ -5,12 +5,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.errors import UsageError
 from dejaqa.importers.converting import convert
 from dejaqa.importers.draft import Draft
 from dejaqa.importers.writing import suite_text
-from dejaqa.suite.load import parse_suite
+from dejaqa.suite.loader import parse_suite
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.loader import load_suite
 from support.chat import BODY, write_suite
 
 BOT = f"path: /chat\n{BODY}\n"

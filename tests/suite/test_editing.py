@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from dejaqa.errors import UsageError
-from dejaqa.suite.edit import add_request, add_rule, remove_rule
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.editor import add_request, add_rule, remove_rule
+from dejaqa.suite.loader import load_suite
 
 FILE = Path("s.yaml")
 PATH = "$['it\\'s'][*].价"

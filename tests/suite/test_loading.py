@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from dejaqa.errors import SuiteError
-from dejaqa.suite.load import load_suite, parse_suite
+from dejaqa.suite.loader import load_suite, parse_suite
 
 HEAD = "name: shop\nbase_url: http://127.0.0.1:1\nrequests:\n  - name: profile\n    path: /p\n"
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from dejaqa.errors import SuiteError
-from dejaqa.suite.edit import add_rule
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.editor import add_rule
+from dejaqa.suite.loader import load_suite
 
 
 def names(project, request):

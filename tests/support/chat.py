@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from textwrap import dedent, indent
 
-from dejaqa.demo.chat_brain import facts_in, reply_to
+from dejaqa.demo.chat_model import facts_in, reply_to
 from dejaqa.memory.standalone import probe
 
 BODY = 'json: {user: "{{user}}", session: "{{session}}", message: "{{message}}"}'

@@ -4,7 +4,7 @@ import time
 
 import streamlit as st
 
-from dejaqa.demo.chat_brain import facts_in, reply_to
+from dejaqa.demo.chat_model import facts_in, reply_to
 
 
 @st.cache_resource

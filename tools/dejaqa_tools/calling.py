@@ -20,7 +20,7 @@ from dejaqa.records import Subject
 from dejaqa.reports.text import render_report, render_result, summary
 from dejaqa.reports.wording import Line, place, plain_text
 from dejaqa.suite.chat.entry import Chat
-from dejaqa.suite.edit import add_request
+from dejaqa.suite.editor import add_request
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import READS, Request, Step
 from dejaqa.suite.selection import Item

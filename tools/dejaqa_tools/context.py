@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.rules import Rules
 from dejaqa.context.calls import host_guard

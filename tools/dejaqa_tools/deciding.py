@@ -18,9 +18,9 @@ from dejaqa.records import StoredResult, Subject, Version
 from dejaqa.reports.history import describe_version, render_decision
 from dejaqa.reports.text import View, render_findings
 from dejaqa.reports.wording import Line, place, plain_text, run_label
-from dejaqa.suite.edit import add_rule, remove_rule
+from dejaqa.suite.editor import add_rule, remove_rule
 from dejaqa.suite.model import Suite
-from dejaqa.suite.muting import EFFECTS, rule_for
+from dejaqa.suite.mute_rules import EFFECTS, rule_for
 from dejaqa.wording import listing
 from dejaqa_tools.arguments import AnyRequest, Environment, FieldName
 from dejaqa_tools.context import ToolContext

@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from dejaqa.agent.planner.model import BUILT_IN
 from dejaqa.errors import ModelError, UsageError
 from dejaqa.records import Embedder
-from dejaqa.suite.explain import complaint
+from dejaqa.suite.validation import complaint
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from dejaqa.api.building import Builder, with_query
+from dejaqa.api.builder import Builder, with_query
 from dejaqa.api.client import Outgoing
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.routes import Route

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from dejaqa.api.bodies import graphql_template
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json, dump, parse

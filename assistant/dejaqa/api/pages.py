@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from dejaqa.api.bodies import utf8
-from dejaqa.api.building import with_query
+from dejaqa.api.builder import with_query
 from dejaqa.api.client import Outgoing
 from dejaqa.api.compression import too_large
 from dejaqa.api.links import next_link

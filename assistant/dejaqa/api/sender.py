@@ -10,7 +10,7 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from dejaqa.api.auth import Authenticator
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.client import Client, Outgoing
 from dejaqa.api.expectations import graphql_errors, unmet_values
 from dejaqa.api.pacing import GATEWAY_ERRORS, Pacer, is_rate_limit, wait_before_retry

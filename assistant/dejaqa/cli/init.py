@@ -18,7 +18,7 @@ def init(
     ),
 ) -> None:
     """Write a first suite, and its JSON Schema for editors. It makes no request."""
-    from dejaqa.api.building import url_problem
+    from dejaqa.api.builder import url_problem
     from dejaqa.api.redaction import Redactor
     from dejaqa.cli.output import show
     from dejaqa.suite.schema import SCHEMA_FILE

@@ -15,10 +15,10 @@ from dejaqa.records import StoredResult
 from dejaqa.reports.history import render_decision
 from dejaqa.reports.text import View, render_findings, render_result
 from dejaqa.reports.wording import Span
-from dejaqa.suite.edit import add_rule
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.editor import add_rule
+from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
-from dejaqa.suite.muting import EFFECTS, rule_for
+from dejaqa.suite.mute_rules import EFFECTS, rule_for
 from dejaqa.workspace import Workspace
 
 _ACCEPT, _VARIANT, _MUTE, _EACH, _SKIP, _QUIT = (

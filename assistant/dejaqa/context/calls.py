@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
-from dejaqa.api.building import Builder, url_problem
+from dejaqa.api.builder import Builder, url_problem
 from dejaqa.api.client import HostGuard
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT, Variables

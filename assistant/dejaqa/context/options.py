@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Protocol
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.client import HostGuard
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.values import Json

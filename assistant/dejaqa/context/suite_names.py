@@ -18,7 +18,7 @@ from dejaqa.context.context import Context
 from dejaqa.errors import UsageError
 from dejaqa.history import files
 from dejaqa.history.schema import baselines, requests, runs
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.project import name_in_project, namesakes, project_of, repository_of, tails_of
 from dejaqa.suite.text import read_bytes, read_text

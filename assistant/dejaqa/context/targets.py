@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from dejaqa.api.building import url_problem
+from dejaqa.api.builder import url_problem
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.values import parse
 from dejaqa.errors import UsageError
-from dejaqa.suite.explain import validated
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.templates import literal
+from dejaqa.suite.validation import validated
 
 URL_SUITE = "(urls)"
 

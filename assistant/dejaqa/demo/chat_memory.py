@@ -8,7 +8,7 @@ import sqlite3
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from dejaqa.demo.chat_brain import facts_in, reply_to, topics_in, wants_deletion
+from dejaqa.demo.chat_model import facts_in, reply_to, topics_in, wants_deletion
 
 FAULTS = {
     "no_persistence": "keys its memory by session",

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.values import quote
 from dejaqa.errors import SuiteError, UsageError
@@ -18,7 +18,7 @@ from dejaqa.importers.draft import Draft
 from dejaqa.importers.slots import slot
 from dejaqa.importers.updating import Changes, update
 from dejaqa.importers.writing import suite_text
-from dejaqa.suite.load import load_suite, parse_suite
+from dejaqa.suite.loader import load_suite, parse_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.project import name_in_project
 from dejaqa.suite.templates import ENV, names_in

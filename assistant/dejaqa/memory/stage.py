@@ -7,7 +7,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.compare.values import Json
 from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Identity, Link

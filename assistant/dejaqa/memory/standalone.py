@@ -9,7 +9,7 @@ from tempfile import gettempdir
 from typing import Any
 
 from dejaqa.api.auth import Authenticator
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.loop import wait_for
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
@@ -17,8 +17,8 @@ from dejaqa.findings import Result
 from dejaqa.memory.bots.base import Surroundings
 from dejaqa.memory.engine import run_jobs
 from dejaqa.suite.chat.entry import Chat
-from dejaqa.suite.explain import validated
 from dejaqa.suite.model import Suite
+from dejaqa.suite.validation import validated
 
 
 def probe(

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 from sqlalchemy import func, select
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.personal.text import is_hidden
 from dejaqa.api.redaction import Redactor
@@ -31,7 +31,7 @@ from dejaqa.history.responses import load_responses, own_fields
 from dejaqa.history.runs import list_runs
 from dejaqa.privacy.privacy import Hidden, Privacy, paths_in, shown_in
 from dejaqa.records import Baseline, StoredResponse, StoredResult, Version
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_bytes
 

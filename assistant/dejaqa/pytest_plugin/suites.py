@@ -18,7 +18,7 @@ from dejaqa.errors import DejaqaError
 from dejaqa.findings import Category, Finding, Report, Verdict
 from dejaqa.pytest_plugin.session import Flags, Session, environment_of
 from dejaqa.recall.labels import query_labels
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.recall import Recall
 from dejaqa.suite.selection import Item

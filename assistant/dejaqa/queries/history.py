@@ -40,7 +40,7 @@ from dejaqa.records import (
     Suites,
     Version,
 )
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.wording import listing
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.personal.text import Fields, hide_in_text
 from dejaqa.api.sender import Sender

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from dejaqa.api.building import url_problem
+from dejaqa.api.builder import url_problem
 from dejaqa.api.client import HostGuard
 from dejaqa.api.loop import wait_for
 from dejaqa.api.sender import Sender

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.checks.caller import Caller
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.context.context import Context

@@ -12,7 +12,7 @@ from dejaqa.records import Subject
 from dejaqa.reports.wording import plain_text
 from dejaqa.slack.connection import Thread
 from dejaqa.slack.messages import Failure, Message, compose
-from dejaqa.suite.muting import rule_for
+from dejaqa.suite.mute_rules import rule_for
 from dejaqa_prompts import render
 from dejaqa_tools.deciding import apply_accept, apply_rule, propose_rule, require_latest
 from dejaqa_tools.evidence import Evidence

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from dejaqa.suite.edit import Source, entry_of, quoted
+from dejaqa.suite.editor import Source, entry_of, quoted
 from dejaqa.suite.yaml_tree import read_tree
 
 

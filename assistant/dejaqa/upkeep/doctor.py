@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.redaction import Redactor
 from dejaqa.errors import DejaqaError, StoreError, UsageError
 from dejaqa.history import schema
@@ -19,7 +19,7 @@ from dejaqa.history.search.served_index import ServedIndex
 from dejaqa.history.search.similar import count_indexed_shapes
 from dejaqa.history.store import Store
 from dejaqa.records import Observation
-from dejaqa.suite.load import load_suite
+from dejaqa.suite.loader import load_suite
 from dejaqa.suite.templates import ENV, names_in
 from dejaqa.wording import count, listing
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.expectations import UNACCEPTABLE, unacceptable
 from dejaqa.api.personal.text import BLANK
 from dejaqa.api.redaction import HIDDEN, Redactor

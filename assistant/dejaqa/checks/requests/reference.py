@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
 
-from dejaqa.api.building import url_problem
+from dejaqa.api.builder import url_problem
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.caller import Caller

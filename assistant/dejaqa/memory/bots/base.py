@@ -15,7 +15,7 @@ from typing import Any
 import httpx
 
 from dejaqa.api.auth import Authenticator
-from dejaqa.api.building import Builder
+from dejaqa.api.builder import Builder
 from dejaqa.api.client import Client, HostGuard, Outgoing
 from dejaqa.api.compression import too_large
 from dejaqa.api.pacing import Pacer

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from dejaqa.errors import UsageError
 from dejaqa.recall.inputs.rows import ID_NAMES, TEXT_NAMES, Row, read_rows
-from dejaqa.suite.explain import validated
 from dejaqa.suite.recall_queries import Memory, Query
+from dejaqa.suite.validation import validated
 from dejaqa.suite.yaml_tree import as_json
 
 Model = TypeVar("Model", Memory, Query)

@@ -15,7 +15,7 @@ from dejaqa.compare.rules import Container, Marks, child_at
 from dejaqa.compare.sightings import Sighting
 from dejaqa.compare.values import ABSENT, Absent, DuplicateKeys, Json, field_path, type_of
 from dejaqa.findings import Result
-from dejaqa.reports.html.marking import Marker, Place, Spot, Trail
+from dejaqa.reports.html.marker import Marker, Place, Spot, Trail
 from dejaqa.reports.html.rows import MUTED, Label, Row, lead_of, lines_of, unpaired
 
 Key = str | int | None

@@ -10,7 +10,7 @@ from dejaqa.compare.response import Response
 from dejaqa.findings import Kind, Result
 from dejaqa.records import Background
 from dejaqa.reports.html.alignment import align
-from dejaqa.reports.html.folding import Stretch, fold
+from dejaqa.reports.html.folds import Stretch, fold
 from dejaqa.reports.html.rows import MUTED, Label, Row, body_lines, marked_paths, unpaired
 from dejaqa.wording import listing
 

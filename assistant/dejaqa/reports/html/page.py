@@ -22,7 +22,7 @@ from dejaqa.records import MOST_RUNS, Background
 from dejaqa.reports import exhibits, news, wording
 from dejaqa.reports.html import charts
 from dejaqa.reports.html.bodies import Bodies, bodies_of
-from dejaqa.reports.html.folding import cells_of
+from dejaqa.reports.html.folds import cells_of
 from dejaqa.reports.html.images import Images
 from dejaqa.reports.news import State
 from dejaqa.reports.text import View

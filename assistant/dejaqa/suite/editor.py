@@ -17,7 +17,7 @@ import yaml
 
 from dejaqa.errors import SuiteError, UsageError
 from dejaqa.suite.fields import as_list
-from dejaqa.suite.load import load_suite, parse_suite
+from dejaqa.suite.loader import load_suite, parse_suite
 from dejaqa.suite.request import written_name
 from dejaqa.suite.text import decode_file, read_bytes
 from dejaqa.suite.yaml_tree import compose, read_tree

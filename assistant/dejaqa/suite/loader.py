@@ -10,12 +10,12 @@ from dejaqa.errors import SuiteError, did_you_mean
 from dejaqa.suite.auth import NO_AUTH, Auth
 from dejaqa.suite.chat.entry import MESSAGE, SESSION, USER
 from dejaqa.suite.checks import Check
-from dejaqa.suite.explain import validated
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
 from dejaqa.suite.tables import expand
 from dejaqa.suite.templates import GENERATED, is_ambient, names_in
 from dejaqa.suite.text import read_text
+from dejaqa.suite.validation import validated
 from dejaqa.suite.yaml_tree import Table, read_tree
 
 _SECTIONS = ("setup", "requests", "cleanup", "chat", "recall")
