@@ -41,6 +41,15 @@ class StoredResponse(Response):
     definition: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class RecallSnapshot:
+    """A retriever's rankings, as JSON. `id` is 0 until it is stored."""
+
+    text: str
+    captured_at: datetime
+    id: int = 0
+
+
 @dataclass
 class StoredResult:
     id: int
@@ -76,10 +85,13 @@ class Version:
 
 @dataclass
 class Baseline:
+    """A request's has variants, and a retriever's a snapshot."""
+
     version: Version
     variants: list[Variant]
     definition: dict[str, str]
     sightings: list[Sighting]
+    snapshot: RecallSnapshot | None = None
 
 
 @dataclass

@@ -39,7 +39,8 @@ def edited(draw, value):
 
 
 def response(value):
-    return Response.snapshot(json.dumps(value), datetime(2026, 3, 2, tzinfo=UTC))
+    headers = {"content-type": "application/json"}
+    return Response(200, json.dumps(value), datetime(2026, 3, 2, tzinfo=UTC), headers)
 
 
 def spelled(lines):

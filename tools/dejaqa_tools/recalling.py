@@ -35,7 +35,7 @@ def explain_recall(
         raise UsageError(
             f"No recall check has been run{place(environment)}. Check the suite first."
         )
-    snapshots = ctx.at(environment).history.responses(latest)
+    snapshots = ctx.at(environment).history.snapshots(latest)
     lines: list[Line] = []
     shown = []
     for stored in latest:

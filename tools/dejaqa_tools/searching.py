@@ -39,7 +39,7 @@ def find_similar(
         stored = (
             last_result(ctx, ctx.find(request, ctx.environment(environment))) if request else None
         )
-        if stored is None or stored.response_id is None:
+        if stored is None or not stored.result.status:
             raise UsageError("Paste the response, or name a request that has one stored.")
         probe = history.responses([stored])[stored.id]
     matches = history.similar(probe, _MOST)

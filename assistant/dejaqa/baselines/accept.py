@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -26,15 +26,16 @@ from dejaqa.history.baselines import (
 from dejaqa.history.database import in_batches
 from dejaqa.history.files import IMPORT
 from dejaqa.history.records import NewVersion
-from dejaqa.history.responses import load_responses
+from dejaqa.history.responses import load_responses, load_snapshots
 from dejaqa.history.runs import latest_results, list_results, load_runs
 from dejaqa.privacy.privacy import edited_parts
-from dejaqa.records import Baseline, Decision, StoredResponse, StoredResult
+from dejaqa.records import Baseline, Decision, RecallSnapshot, StoredResponse, StoredResult
 from dejaqa.suite.fields import require_path
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 from dejaqa.suite.selection import Item
 
+_Seen = Mapping[int, StoredResponse | RecallSnapshot]
 _UNEXPORTED = (
     "it is accepted already, but its baseline lives in git. "
     "Run `dejaqa baseline export` and commit the change"
@@ -120,13 +121,14 @@ def _changes(
     checker: Checker,
     item: Item,
     stored: StoredResult,
-    responses: dict[int, StoredResponse],
+    responses: _Seen,
     baseline: Baseline | None,
     paths: tuple[str, ...],
 ) -> dict[str, list[Finding]]:
-    if not (baseline and stored.response_id and isinstance(checker, BaselineChecker)):
+    seen = responses.get(stored.response_id or 0)
+    if not (baseline and isinstance(seen, StoredResponse) and isinstance(checker, BaselineChecker)):
         return {}
-    found = checker.changes_at(item, stored.result, responses[stored.response_id], baseline, paths)
+    found = checker.changes_at(item, stored.result, seen, baseline, paths)
     # A path that reaches a known bug alone is not meant to make that the baseline.
     known = {finding.path for finding in stored.result.findings if finding.known}
     return {path: at for path, at in found.items() if {f.path for f in at} - known}
@@ -170,9 +172,8 @@ def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
         chosen = [results[item.name] for item in items if item.name in results]
         baselines = _judged_by(connection, context, suite.name, chosen)
         behind = _files_behind(connection, context, chosen, baselines)
-        responses = load_responses(
-            connection, (r.response_id for r in results.values() if r.response_id)
-        )
+        ids = [stored.response_id for stored in chosen if stored.response_id]
+        responses: _Seen = {**load_responses(connection, ids), **load_snapshots(connection, ids)}
         checkers = checkers_for(context, suite)
         for item in items:
             name, stored = item.name, results.get(item.name)
@@ -211,7 +212,7 @@ def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
 def _is_pending(
     stored: StoredResult | None,
     baseline: Baseline | None,
-    responses: dict[int, StoredResponse],
+    responses: _Seen,
 ) -> bool:
     if stored is None or stored.result.recorded or stored.result.is_skipped:
         return False
@@ -220,16 +221,18 @@ def _is_pending(
     findings = [finding for finding in stored.result.findings if finding.is_news]
     if baseline is None or stored.response_id is None or stored.result.verdict is Verdict.NEW:
         return True
-    return bool(
-        findings or edited_parts(baseline.definition, responses[stored.response_id].definition)
+    seen = responses[stored.response_id]
+    is_edited = isinstance(seen, StoredResponse) and edited_parts(
+        baseline.definition, seen.definition
     )
+    return bool(findings or is_edited)
 
 
 def _decide(
     checker: Checker,
     item: Item,
     stored: StoredResult | None,
-    responses: dict[int, StoredResponse],
+    responses: _Seen,
     baseline: Baseline | None,
     wanted: Acceptance,
 ) -> NewVersion | str:
@@ -238,7 +241,7 @@ def _decide(
         raise UsageError(
             f"a {item.category} has no baseline. Fix the agent, or list the bug under `known`."
         )
-    if stored is None:
+    if stored is None or stored.result.category is not item.category:
         raise UsageError("it was not in that run. Run `dejaqa check` again.")
     result = stored.result
     if stored.response_id is None:
@@ -248,7 +251,9 @@ def _decide(
         raise UsageError(f"it was not checked in full: {result.error}")
     _require_fresh(stored, baseline)
     seen = responses[stored.response_id]
-    if baseline and any(seen in variant.samples for variant in baseline.variants):
+    if baseline and (
+        seen == baseline.snapshot or any(seen in v.samples for v in baseline.variants)
+    ):
         return "that response is its baseline already"
     return checker.accepted_version(item, result, seen, baseline, wanted)
 

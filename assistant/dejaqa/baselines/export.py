@@ -31,6 +31,7 @@ from dejaqa.history.baselines import (
     save_versions,
 )
 from dejaqa.history.records import Address, NewVersion
+from dejaqa.history.snapshots import packed
 from dejaqa.privacy.privacy import KEY, STAMPS, Privacy
 from dejaqa.privacy.screen import Screen
 from dejaqa.records import Baseline
@@ -58,7 +59,7 @@ class Exported(list[Path]):
 
 
 def _text(version: NewVersion, rules: Rules) -> str:
-    variants = [v if v.latest.is_snapshot else condense(v, rules) for v in version.variants]
+    variants = [condense(variant, rules) for variant in version.variants]
     return files.render(replace(version, variants=variants))
 
 
@@ -71,6 +72,7 @@ def _draft(baseline: Baseline) -> NewVersion:
         baseline.definition,
         version.summary,
         sightings=baseline.sightings,
+        snapshot=baseline.snapshot,
     )
 
 
@@ -141,7 +143,7 @@ def _read_if_whole(file: Path, name: str) -> NewVersion | None:
 
 def _essence(version: NewVersion | Baseline) -> str:
     """The responses alone, since what is learned from them varies with the suite's rules."""
-    variants = [Variant([v.latest], Carried(name=v.carried.name)) for v in version.variants]
+    variants = [Variant([v.latest], Carried(name=v.carried.name)) for v in packed(version)]
     definition = {n: v for n, v in sorted(version.definition.items()) if n not in STAMPS}
     return files.render(NewVersion("", "", variants, definition, Summary()))
 
@@ -170,7 +172,7 @@ def _is_ahead(read: NewVersion, file: Path, known: list[Baseline], stored: Basel
         return max(variant.latest.captured_at for variant in variants).replace(microsecond=0)
 
     is_decided = stored.version.action != files.IMPORT
-    if is_decided and captured(read.variants) < captured(stored.variants):
+    if is_decided and captured(packed(read)) < captured(packed(stored)):
         return False
     if held := [b.version for b in known if b.version.ended_as != _OUTDATED]:
         in_force = (version.id for version in held if version.ended_as != UNDONE)

@@ -114,6 +114,7 @@ def promote(
                     replaced.id if replaced else None,
                     version.source_response_id,
                     baseline.sightings,
+                    baseline.snapshot,
                 )
             )
         return Decision(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from dejaqa.checks.caller import Caller
 from dejaqa.checks.verdict import judge_in_suite
@@ -12,11 +13,13 @@ from dejaqa.context.context import Context
 from dejaqa.context.options import Acceptance, Sampling
 from dejaqa.findings import Finding, Result, RunInfo, Severity
 from dejaqa.history.records import Entry, NewVersion
-from dejaqa.records import Baseline, StoredResponse, StoredResult
+from dejaqa.records import Baseline, RecallSnapshot, StoredResponse, StoredResult
 from dejaqa.suite.checks import Check
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 from dejaqa.suite.selection import Item
+
+Seen = TypeVar("Seen", StoredResponse, RecallSnapshot)
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Checker(ABC):
         return []
 
 
-class BaselineChecker(Checker):
+class BaselineChecker(Checker, Generic[Seen]):
     """A checker whose observations can become a baseline."""
 
     reads_baselines = True
@@ -72,20 +75,20 @@ class BaselineChecker(Checker):
         self,
         item: Item,
         result: Result,
-        seen: StoredResponse,
+        seen: Seen,
         old: Baseline | None,
         wanted: Acceptance,
     ) -> NewVersion | str:
         """The next version, or why none is needed. A UsageError says why there can be none."""
 
     def changes_at(
-        self, item: Item, result: Result, seen: StoredResponse, old: Baseline, paths: Sequence[str]
+        self, item: Item, result: Result, seen: Seen, old: Baseline, paths: Sequence[str]
     ) -> dict[str, list[Finding]]:
         """What accepting each JSONPath would take. Only the paths at which something changed."""
         return {}
 
     @abstractmethod
     def compare_again(
-        self, item: Item | None, stored: StoredResult, seen: StoredResponse, baseline: Baseline
+        self, item: Item | None, stored: StoredResult, seen: Seen, baseline: Baseline
     ) -> None:
         """Brings its findings up to today's baseline. With no `item`, the rules are unknown."""

@@ -1,6 +1,5 @@
 """Memory probes as a kind of check. What they expect is in the probe, so they have no baseline."""
 
-from dejaqa.api.loop import wait_for
 from dejaqa.checks.checker import Checker, Run
 from dejaqa.history.records import Entry
 from dejaqa.records import Baseline
@@ -30,4 +29,4 @@ class ProbeChecker(Checker):
             caller.tick,
             caller.sender.pseudonyms,
         )
-        return list(map(Entry, wait_for(run_jobs(jobs, around, options.seed), options.stop)))
+        return list(map(Entry, run_jobs(jobs, around, options.seed, options.stop)))

@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING
 from dejaqa.api.expectations import unacceptable
 from dejaqa.api.sender import Sender
 from dejaqa.checks.checker import BaselineChecker, Run
-from dejaqa.compare.baseline import Variant
-from dejaqa.compare.response import Response
 from dejaqa.context.options import Acceptance, Sampling
 from dejaqa.errors import CallError, CancelledError, ModelError, UsageError
 from dejaqa.findings import Kind, Result
 from dejaqa.history.records import Entry, NewVersion
 from dejaqa.recall.labels import redaction
-from dejaqa.records import Baseline, StoredResponse, StoredResult
+from dejaqa.records import Baseline, RecallSnapshot, StoredResult
 from dejaqa.suite.recall import Recall
 from dejaqa.suite.selection import Item
 from dejaqa.summary import Summary
@@ -24,7 +22,7 @@ if TYPE_CHECKING:
     from dejaqa.recall.judge import Evaluation
 
 
-class RecallChecker(BaselineChecker):
+class RecallChecker(BaselineChecker[RecallSnapshot]):
     def check(self, run: Run, items: list[Item], baselines: dict[str, Baseline]) -> list[Entry]:
         run.caller.expect_calls(len(items))
         entries = [self._observe(run, item, baselines.get(item.name)) for item in items]
@@ -41,9 +39,9 @@ class RecallChecker(BaselineChecker):
             run.judge(entry, item.entry)
             if any(f.kind is Kind.EXPECTATION and f.fails() for f in result.findings):
                 problem = "it fails its own expectations. Fix the retriever, or what is expected"
-            if problem or not entry.responses:
+            if problem or not entry.snapshot:
                 entry.leave_unchecked(f"{problem or 'it cannot be searched. Fix the index'}.")
-                entry.responses = []
+                entry.snapshot = None
         return entries
 
     def _observe(self, run: Run, item: Item, baseline: Baseline | None) -> Entry:
@@ -51,7 +49,7 @@ class RecallChecker(BaselineChecker):
             raise CancelledError("Cancelled.")
         run.caller.hide_environment()
         started = time.perf_counter()
-        old = baseline.variants[-1].latest.text if baseline else None
+        old = baseline.snapshot.text if baseline and baseline.snapshot else None
         found = self.evaluate(run.caller.sender, item, old)
         run.caller.tick()
         if isinstance(found, str):
@@ -64,7 +62,7 @@ class RecallChecker(BaselineChecker):
             version = baseline.version
             entry.baseline_id, result.baseline_version = version.id, version.number
         if found.snapshot and not found.blindness:
-            entry.responses = [Response.snapshot(found.snapshot, self.context.options.clock())]
+            entry.snapshot = RecallSnapshot(found.snapshot, self.context.options.clock())
         return entry
 
     def evaluate(self, sender: Sender, item: Item, baseline: str | None) -> Evaluation | str:
@@ -96,21 +94,14 @@ class RecallChecker(BaselineChecker):
     def recorded_version(
         self, run: Run, item: Item, entry: Entry, old: Baseline | None, more: bool
     ) -> NewVersion:
-        variants = [Variant(entry.responses)]
-        return NewVersion(
-            item.name,
-            "record",
-            variants,
-            {},
-            Summary("a snapshot"),
-            old.version.id if old else None,
-        )
+        summary, replaced = Summary("a snapshot"), old.version.id if old else None
+        return NewVersion(item.name, "record", [], {}, summary, replaced, snapshot=entry.snapshot)
 
     def accepted_version(
         self,
         item: Item,
         result: Result,
-        seen: StoredResponse,
+        seen: RecallSnapshot,
         old: Baseline | None,
         wanted: Acceptance,
     ) -> NewVersion:
@@ -122,10 +113,10 @@ class RecallChecker(BaselineChecker):
             raise UsageError(problem)
         summary = Summary.of(result.findings, "its latest rankings")
         replaced = old.version.id if old else None
-        return NewVersion(item.name, "accept", [Variant([seen])], {}, summary, replaced, seen.id)
+        return NewVersion(item.name, "accept", [], {}, summary, replaced, seen.id, snapshot=seen)
 
     def compare_again(
-        self, item: Item | None, stored: StoredResult, seen: StoredResponse, baseline: Baseline
+        self, item: Item | None, stored: StoredResult, seen: RecallSnapshot, baseline: Baseline
     ) -> None:
         """A snapshot cannot be searched, so only its own accept settles a result."""
         if baseline.version.source_response_id == seen.id:

@@ -16,7 +16,6 @@ from dejaqa.compare.times import parse_time
 from dejaqa.compare.values import Json, dump, parse
 
 BodyKind = Literal["json", "malformed", "text", "binary", "empty"]
-SNAPSHOT = "SNAPSHOT"
 
 
 _NDJSON = re.compile(r".*[/-](nd-?json|jsonl(ines)?)")
@@ -103,15 +102,6 @@ class Response:
     elapsed_ms: float = 0.0
     # The captured values that the body repeats, by name.
     echoes: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def snapshot(cls, text: str, captured_at: datetime) -> Response:
-        """The state of something that is no HTTP call, as JSON, so that it can be a baseline."""
-        return cls(200, text, captured_at, {"content-type": "application/json"}, method=SNAPSHOT)
-
-    @property
-    def is_snapshot(self) -> bool:
-        return self.method == SNAPSHOT
 
     @property
     def media_type(self) -> str:

@@ -18,6 +18,7 @@ from dejaqa.context.context import Context
 from dejaqa.errors import UsageError
 from dejaqa.history import files
 from dejaqa.history.schema import baselines, requests, runs
+from dejaqa.history.snapshots import packed
 from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.project import name_in_project, namesakes, project_of, repository_of, tails_of
@@ -134,7 +135,7 @@ class _Names:
         for environment in home.glob("*/") if home else ():
             for request in suite.requests:
                 if (file := environment / files.file_of("", "", request.name).name).exists():
-                    url = files.read(read_text(file), "", str(file)).variants[0].latest.url
+                    url = packed(files.read(read_text(file), "", str(file)))[0].latest.url
                     score += 1 + urlsplit(url).path.endswith(urlsplit(request.address).path)
         return score
 

@@ -13,8 +13,9 @@ from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.sightings import Sighting
 from dejaqa.history.database import in_batches, insert_all, insert_for_ids
 from dejaqa.history.records import Address, NewVersion
-from dejaqa.history.responses import Captured, load_responses, request_ids, save_responses
+from dejaqa.history.responses import Captured, load_rows, request_ids, save_responses
 from dejaqa.history.schema import DEFAULT_LINE, baseline_samples, baselines, requests, sightings
+from dejaqa.history.snapshots import packed, unpack
 from dejaqa.records import Baseline, StoredResponse, Version
 from dejaqa.summary import Summary
 
@@ -118,14 +119,17 @@ def _variants(connection: Connection, versions: Sequence[Version]) -> dict[int, 
     }
     links = select(baseline_samples).where(baseline_samples.c.baseline_id.in_(by_id))
     rows = connection.execute(links.order_by(baseline_samples.c.id)).all()
-    samples = load_responses(connection, (row.response_id for row in rows))
+    samples = load_rows(connection, (row.response_id for row in rows))
     for row in rows:
         found[row.baseline_id].variants[row.variant].samples.append(samples[row.response_id])
+    for baseline in found.values():
+        unpack(baseline)
     return found
 
 
-def carried_json(variants: list[Variant]) -> Any:
-    return _CARRIED.dump_python([v.carried for v in variants], mode="json", exclude_defaults=True)
+def carried_json(version: Baseline | NewVersion) -> Any:
+    carried = [variant.carried for variant in packed(version)]
+    return _CARRIED.dump_python(carried, mode="json", exclude_defaults=True)
 
 
 def summary_columns(summary: Summary) -> dict[str, Any]:
@@ -158,7 +162,7 @@ def save_versions(
             "action": version.action,
             "replaces_id": version.replaces_id,
             "source_response_id": version.source_response_id,
-            "carried": carried_json(version.variants),
+            "carried": carried_json(version),
             "definition": version.definition,
             **summary_columns(version.summary),
         }
@@ -180,7 +184,7 @@ def _link_samples(
 ) -> None:
     links = []
     for baseline_id, version in saved:
-        for number, variant in enumerate(version.variants):
+        for number, variant in enumerate(packed(version)):
             for sample in variant.samples:
                 if not isinstance(sample, StoredResponse):
                     composed = Captured(ids[version.name], sample, version.definition)

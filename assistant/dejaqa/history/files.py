@@ -19,6 +19,7 @@ from dejaqa.compare.sightings import Sighting
 from dejaqa.compare.values import Json, dump, pairs_of, parse, plain, quote
 from dejaqa.errors import CallError, UsageError
 from dejaqa.history.records import NewVersion
+from dejaqa.history.snapshots import packed, unpack
 from dejaqa.summary import Summary
 
 FORMAT = 1
@@ -102,7 +103,7 @@ def render(version: NewVersion) -> str:
         "format": _as_json(FORMAT),
         "name": version.name,
         "request": {**version.definition},
-        "variants": [_variant_json(variant) for variant in version.variants],
+        "variants": [_variant_json(variant) for variant in packed(version)],
         "watched": _as_json(
             _SIGHTINGS.dump_python(
                 list(dict.fromkeys(version.sightings)),
@@ -156,7 +157,7 @@ def read(text: str, name: str, source: str) -> NewVersion:
         raise UsageError(
             f"{source}: not a baseline file ({problem}). Restore it from git, or export it again."
         ) from None
-    return NewVersion(
+    version = NewVersion(
         name,
         IMPORT,
         variants,
@@ -164,6 +165,8 @@ def read(text: str, name: str, source: str) -> NewVersion:
         Summary(file=source),
         sightings=[replace(s, is_exported=True) for s in file.watched],
     )
+    unpack(version)
+    return version
 
 
 def is_foreign(text: str) -> bool:

@@ -8,6 +8,7 @@ from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
 from dejaqa.compare.sightings import Sighting
 from dejaqa.findings import Result, Severity
+from dejaqa.records import RecallSnapshot
 from dejaqa.summary import Summary
 
 
@@ -30,6 +31,7 @@ class NewVersion:
     replaces_id: int | None = None
     source_response_id: int | None = None
     sightings: list[Sighting] = field(default_factory=list)
+    snapshot: RecallSnapshot | None = None
 
 
 @dataclass
@@ -42,6 +44,7 @@ class Entry:
     baseline_id: int | None = None
     sightings: list[Sighting] = field(default_factory=list)
     compared: Response | None = None
+    snapshot: RecallSnapshot | None = None
     # What it was judged by, or None where it was being recorded.
     fail_on: Severity | None = None
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from dejaqa.compare.names import endpoint_of
 from dejaqa.compare.response import Response
@@ -17,7 +17,8 @@ from dejaqa.compare.values import quote
 from dejaqa.history.database import in_batches, insert_all, insert_for_ids
 from dejaqa.history.records import Address
 from dejaqa.history.schema import bodies, requests, responses, shape_fields, shapes
-from dejaqa.records import StoredResponse
+from dejaqa.history.snapshots import SNAPSHOT, from_row
+from dejaqa.records import RecallSnapshot, StoredResponse
 
 # PostgreSQL indexes no longer text.
 _LONGEST_NAME = 500
@@ -70,7 +71,7 @@ def response_rows(
     _save_bodies(
         connection, {h: item.response.text for h, item in zip(hashes, captured, strict=True)}
     )
-    sent = [at for at, item in enumerate(captured) if run_id and not item.response.is_snapshot]
+    sent = [at for at, item in enumerate(captured) if run_id and item.response.method != SNAPSHOT]
     found_shapes = _save_shapes(
         connection, [captured[at].response for at in sent], [hashes[at] for at in sent]
     )
@@ -154,10 +155,21 @@ def _interned(table: dict[str, str]) -> dict[str, str]:
 
 
 def load_responses(connection: Connection, ids: Iterable[int]) -> dict[int, StoredResponse]:
+    return {at: row for at, row in load_rows(connection, ids).items() if row.method != SNAPSHOT}
+
+
+def load_snapshots(connection: Connection, ids: Iterable[int]) -> dict[int, RecallSnapshot]:
+    rows = load_rows(connection, ids, responses.c.method == SNAPSHOT)
+    return {at: from_row(row) for at, row in rows.items()}
+
+
+def load_rows(
+    connection: Connection, ids: Iterable[int], *conditions: ColumnElement[bool]
+) -> dict[int, StoredResponse]:
     found = {}
     for batch in in_batches(list(set(ids))):
         query = select(responses, bodies.c.text).join(bodies).where(responses.c.id.in_(batch))
-        for row in connection.execute(query):
+        for row in connection.execute(query.where(*conditions)):
             found[row.id] = StoredResponse(
                 status=row.status,
                 text=row.text,

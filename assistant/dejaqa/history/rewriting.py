@@ -23,7 +23,11 @@ def all_responses(connection: Connection) -> Iterator[tuple[StoredResponse, tupl
     ).all()
     for batch in in_batches(owners):
         found = load_responses(connection, (row.id for row in batch))
-        yield from ((found[row.id], (row.suite, row.environment, row.name)) for row in batch)
+        yield from (
+            (found[row.id], (row.suite, row.environment, row.name))
+            for row in batch
+            if row.id in found
+        )
 
 
 def replace_response(connection: Connection, new: StoredResponse) -> None:
@@ -45,7 +49,7 @@ def replace_findings(connection: Connection, result_id: int, new: Sequence[Findi
 def replace_baseline(connection: Connection, new: Baseline) -> None:
     """All but its samples and sightings."""
     row = {
-        "carried": carried_json(new.variants),
+        "carried": carried_json(new),
         "definition": new.definition,
         **summary_columns(new.version.summary),
     }

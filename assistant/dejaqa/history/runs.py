@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
-from dejaqa.compare.response import SNAPSHOT
 from dejaqa.exhibits import Exhibit
 from dejaqa.findings import Category, Finding, Kind, Muted, Result, RunInfo, Severity, Verdict
 from dejaqa.history.baselines import save_sightings
@@ -25,6 +24,7 @@ from dejaqa.history.schema import (
     results,
     runs,
 )
+from dejaqa.history.snapshots import SNAPSHOT, as_row, from_row
 from dejaqa.records import StoredResponse, StoredResult
 
 # A response with one of these says nothing about the findings that it hid.
@@ -70,10 +70,22 @@ def start_run(connection: Connection, run: RunInfo) -> RunInfo:
 def save_captures(
     connection: Connection, run: RunInfo, address: Address, entries: Sequence[Entry]
 ) -> list[list[Saved]]:
+    """Also gives each entry's responses, or its snapshot, their ids."""
     ids = request_ids(connection, address, [entry.result.name for entry in entries])
-    captured = [Captured(ids[e.result.name], r, e.definition) for e in entries for r in e.responses]
-    saved = iter(save_responses(connection, run.id, captured))
-    return [[next(saved) for _ in entry.responses] for entry in entries]
+    rows = [[as_row(e.snapshot)] if e.snapshot else e.responses for e in entries]
+    captured = [
+        Captured(ids[entry.result.name], row, entry.definition)
+        for entry, own in zip(entries, rows, strict=True)
+        for row in own
+    ]
+    in_order = iter(save_responses(connection, run.id, captured))
+    captures = [[next(in_order) for _ in own] for own in rows]
+    for entry, saved in zip(entries, captures, strict=True):
+        if entry.snapshot:
+            entry.snapshot = from_row(saved[-1].response)
+        else:
+            entry.responses = [item.response for item in saved]
+    return captures
 
 
 def save_results(

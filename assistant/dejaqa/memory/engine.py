@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import re
 import secrets
+import threading
 import time
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from importlib import import_module
 
+from dejaqa.api.loop import wait_for
 from dejaqa.errors import CallError
 from dejaqa.exhibits import Artifact
 from dejaqa.findings import Category, Result, Verdict
 from dejaqa.memory import scripts
 from dejaqa.memory.bots.base import Link, Surroundings
 from dejaqa.memory.bots.factory import bot_for
-from dejaqa.memory.bots.functions import importing_from
 from dejaqa.memory.schedule import Job, Plan, runs_alone, schedule
 from dejaqa.memory.stage import Stage
 from dejaqa.memory.tally import conclude
 from dejaqa.memory.trial import Fault, Trial, together
 from dejaqa.suite.chat.entry import SESSION, Chat
 from dejaqa.suite.chat.probes import Probe, Script
+from dejaqa.suite.user_code import importing_from
 
 _CLEANED_AT_ONCE = 8
 
@@ -44,11 +46,17 @@ def _to_clean(trial: Trial) -> list[Link]:
     return list({link.identity.user: link for link in reversed(trial.links)}.values())
 
 
-async def run_jobs(jobs: list[Job], around: Surroundings, seed: int | None = None) -> list[Result]:
+def run_jobs(
+    jobs: list[Job], around: Surroundings, seed: int | None, stop: threading.Event | None = None
+) -> list[Result]:
     """One result for each job, in order. Without a seed, one is drawn."""
+    names_python = any(chat.names_python for chat, _ in jobs)
+    with importing_from(around.builder.suite.folder) if names_python else nullcontext():
+        return wait_for(_run_all(jobs, around, seed), stop)
+
+
+async def _run_all(jobs: list[Job], around: Surroundings, seed: int | None) -> list[Result]:
     async with AsyncExitStack() as stack:
-        if any(chat.names_python for chat, _ in jobs):
-            await stack.enter_async_context(importing_from(around.builder.suite.folder))
         run = _Run(around, seed, stack)
         stack.push_async_callback(run.clean_up)
         for chat, _ in jobs:

@@ -10,7 +10,6 @@ from typing import Any
 
 from dejaqa.api.auth import Authenticator
 from dejaqa.api.builder import Builder
-from dejaqa.api.loop import wait_for
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.findings import Result
@@ -50,4 +49,4 @@ def probe(
         artifacts or Path(gettempdir(), f"dejaqa-{secrets.token_hex(4)}"),
         chat_model=lambda: chat_model,
     )
-    return wait_for(run_jobs([(chat, chat.plans[0])], around, seed))[0]
+    return run_jobs([(chat, chat.plans[0])], around, seed)[0]

@@ -133,8 +133,6 @@ class Privacy:
 
     def response(self, old: Response, definition: dict[str, str]) -> Response:
         """The same object where there is nothing more to hide."""
-        if old.is_snapshot:
-            return old
         plain = Response(**own_fields(old))
         given = self.pseudonyms.seen & _captured(old, definition.get("path", ""))
         done = paths_in(definition)
@@ -155,7 +153,7 @@ class Privacy:
         return replace(response, text=self.pseudonyms.whole(response.text))
 
     def baseline(self, old: Versioned) -> Versioned:
-        if old.variants[-1].latest.is_snapshot:
+        if old.snapshot:
             return old
         hidden = Hidden(self)
         samples = [[hidden.add(s, old.definition) for s in v.samples] for v in old.variants]

@@ -15,7 +15,6 @@ from dejaqa.api.builder import Builder
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.personal.text import is_hidden
 from dejaqa.api.redaction import Redactor
-from dejaqa.compare.response import SNAPSHOT
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.shapes import spots
 from dejaqa.context.context import Context
@@ -29,6 +28,7 @@ from dejaqa.history.baselines import list_versions, load_baselines
 from dejaqa.history.database import in_batches
 from dejaqa.history.responses import load_responses, own_fields
 from dejaqa.history.runs import list_runs
+from dejaqa.history.snapshots import SNAPSHOT
 from dejaqa.privacy.privacy import Hidden, Privacy, paths_in, shown_in
 from dejaqa.records import Baseline, StoredResponse, StoredResult, Version
 from dejaqa.suite.loader import load_suite
@@ -169,9 +169,7 @@ class Screen:
         if self._passes(privacy, old.definition):
             return old
         new = hidden.add(old, old.definition) if hidden else privacy.response(old, old.definition)
-        definition = (
-            old.definition if old.is_snapshot else privacy.stored_definition(old.definition, [new])
-        )
+        definition = privacy.stored_definition(old.definition, [new])
         return StoredResponse(**own_fields(new), id=old.id, definition=definition)
 
     def baseline(self, old: Baseline) -> Baseline:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from sqlalchemy import Connection, Row, bindparam, func, select
 
 from dejaqa.compare.baseline import Variant
-from dejaqa.compare.response import SNAPSHOT, Response
+from dejaqa.compare.response import Response
 from dejaqa.context.context import Context
 from dejaqa.findings import Kind, RunInfo, Verdict
 from dejaqa.history.baselines import list_versions, load_baselines
@@ -16,6 +16,7 @@ from dejaqa.history.due_variants import Part
 from dejaqa.history.responses import load_responses
 from dejaqa.history.runs import in_past_of, load_runs
 from dejaqa.history.schema import baselines, findings, requests, responses, results
+from dejaqa.history.snapshots import SNAPSHOT
 from dejaqa.privacy.privacy import Privacy
 from dejaqa.privacy.screen import Screen
 from dejaqa.records import MOST_RUNS, Background, Moment, StoredResponse
@@ -47,7 +48,7 @@ def load_backgrounds(
 def _add_bodies(connection: Connection, link: _Link, background: Background) -> None:
     found = load_responses(connection, filter(None, (link.response_id, link.compared_id)))
     response, compared = found.get(link.response_id), found.get(link.compared_id)
-    if response is None or response.is_snapshot:
+    if response is None:
         return
     versions = list_versions(connection, baselines.c.id == link.baseline_id)
     loaded = load_baselines(connection, versions, link.line)

@@ -17,7 +17,7 @@ from dejaqa.findings import Kind, Report, RunInfo
 from dejaqa.history import schema
 from dejaqa.history.baselines import current_baselines, list_versions
 from dejaqa.history.fields import field_lives, field_names
-from dejaqa.history.responses import load_responses
+from dejaqa.history.responses import load_responses, load_snapshots
 from dejaqa.history.runs import in_past_of, latest_results, list_results, list_runs, load_runs
 from dejaqa.history.search.episodes import past_findings, search_decisions, search_findings
 from dejaqa.history.search.similar import find_similar
@@ -34,6 +34,7 @@ from dejaqa.records import (
     FieldLife,
     Match,
     Reading,
+    RecallSnapshot,
     StoredResponse,
     StoredResult,
     Subject,
@@ -225,8 +226,14 @@ class History:
                 found[r.response_id], r.run.suite, r.run.environment, r.result.name
             )
             for r in results
-            if r.response_id
+            if r.response_id in found
         }
+
+    def snapshots(self, results: list[StoredResult]) -> dict[int, RecallSnapshot]:
+        """By the id of the result."""
+        with self._read() as connection:
+            found = load_snapshots(connection, (r.response_id for r in results if r.response_id))
+        return {r.id: found[r.response_id] for r in results if r.response_id in found}
 
     def backgrounds(
         self, run: RunInfo, with_bodies: Sequence[str], most_characters: int

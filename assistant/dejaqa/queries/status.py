@@ -30,7 +30,8 @@ def _of_suite(context: Context, subject: Subject, suite: Suite | None) -> list[S
     if suite and not subject.name:
         latest = [s for s in latest if (item := items.get(s.result.name)) and not item.entry.skip]
     baselines = history.baselines(subject.suite or "", [stored.result.name for stored in latest])
-    responses = history.responses([s for s in latest if not (s.result.recorded or s.result.error)])
+    whole = [s for s in latest if not (s.result.recorded or s.result.error)]
+    seen = {**history.responses(whole), **history.snapshots(whole)}
     checkers = checkers_for(context, suite or Suite(name=subject.suite or "?"))
     for stored in latest:
         result, item = stored.result, items.get(stored.result.name)
@@ -39,9 +40,10 @@ def _of_suite(context: Context, subject: Subject, suite: Suite | None) -> list[S
             finding.fails() for finding in result.findings
         )
         fail_on = Severity.INFO if was_strict else Severity.CHANGED
-        checker, baseline = checkers[(item or result).category], baselines.get(result.name)
-        if baseline and stored.id in responses and isinstance(checker, BaselineChecker):
-            checker.compare_again(item, stored, responses[stored.id], baseline)
+        checker, baseline = checkers[result.category], baselines.get(result.name)
+        is_same_kind = item is None or item.category is result.category
+        if baseline and is_same_kind and stored.id in seen and isinstance(checker, BaselineChecker):
+            checker.compare_again(item, stored, seen[stored.id], baseline)
         if suite and item:
             judge_in_suite(result, suite, item.entry, history.today, fail_on)
         else:

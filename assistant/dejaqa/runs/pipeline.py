@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from dejaqa.baselines.export import disagreements
 from dejaqa.baselines.lookup import baselines_for, lender_of
@@ -127,8 +128,6 @@ class Pipeline:
             else:
                 info = start_run(connection, run.info)
             captures = save_captures(connection, info, address, entries)
-            for entry, saved in zip(entries, captures, strict=True):
-                entry.responses = [item.response for item in saved]
             if recorded := [item for item in items if self._entries[item.name].result.recorded]:
                 old = current_baselines(connection, address, {item.name for item in recorded})
                 drafts = [
@@ -145,6 +144,6 @@ class Pipeline:
         return info
 
 
-def _recorder(checker: Checker) -> BaselineChecker:
+def _recorder(checker: Checker) -> BaselineChecker[Any]:
     assert isinstance(checker, BaselineChecker)
     return checker

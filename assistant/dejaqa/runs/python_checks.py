@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from dejaqa.api.bodies import make_payload
 from dejaqa.api.capture import to_response
@@ -36,6 +36,7 @@ from dejaqa.suite.recall import Policy, Recall
 from dejaqa.suite.request import Request, Step
 from dejaqa.suite.selection import Item
 from dejaqa.suite.templates import literal
+from dejaqa.suite.validation import validated
 
 if TYPE_CHECKING:
     from dejaqa.recall.judge import Evaluation
@@ -50,12 +51,7 @@ def _validated(model: type[BaseModel], fields: dict[str, Any], allowed: Any) -> 
     for key in fields.keys() - {*allowed}:
         remedy = did_you_mean(key, allowed) or f" There are: {', '.join(sorted(allowed))}."
         raise UsageError(f'there is no setting "{key}".{remedy}')
-    try:
-        return model.model_validate(fields)
-    except ValidationError as error:
-        first = error.errors()[0]
-        problem = first["msg"].removeprefix("Value error, ")
-        raise UsageError(f"{'.'.join(map(str, first['loc']))}: {problem}.") from None
+    return validated(model, fields, "the check")
 
 
 def _read(given: Any) -> tuple[Response, Any]:

@@ -40,7 +40,7 @@ def accepted_version(
         baseline.version.id if baseline else None,
         response.id,
     )
-    if baseline is None:
+    if not (baseline and baseline.variants):
         return version
     rules = suite.rules_for(request)
     baseline, hidden = privacy.baseline(baseline), privacy.response(response, response.definition)

@@ -39,7 +39,7 @@ _SENT_ONCE = (
 )
 
 
-class RequestChecker(BaselineChecker):
+class RequestChecker(BaselineChecker[StoredResponse]):
     def __init__(self, context: Context, suite: Suite) -> None:
         super().__init__(context, suite)
         self._rule_use = RuleUse(suite)

@@ -5,10 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 import json
-from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, asynccontextmanager
-from pathlib import Path
+from collections.abc import AsyncIterable, Callable, Iterator, Mapping
 from typing import Any
 
 from dejaqa.api.loop import in_own_thread
@@ -23,21 +20,6 @@ _ALIASES = {
     "user_id": USER,
     **dict.fromkeys(("session_id", "thread_id", "conversation_id"), SESSION),
 }
-
-
-@asynccontextmanager
-async def importing_from(folder: Path) -> AsyncIterator[None]:
-    """In a thread of its own: another run may hold the imports, and need the loop to finish."""
-    thread, scope = ThreadPoolExecutor(1), ExitStack()
-    try:
-        await asyncio.wrap_future(
-            thread.submit(lambda: scope.enter_context(user_code.importing_from(folder)))
-        )
-        yield
-    finally:
-        left = thread.submit(scope.close)
-        thread.shutdown(wait=False)
-        await asyncio.shield(asyncio.wrap_future(left))
 
 
 def load(function: str | Callable[..., Any]) -> Callable[..., Any]:
