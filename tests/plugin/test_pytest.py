@@ -175,7 +175,7 @@ def test_a_run_that_does_not_use_it_loads_nothing(user):
     assert (run(), Path("chroma_db").exists()) == ({"test_light": None}, False)
 
 
-@pytest.mark.parametrize("file", ["test_it.py", "shop.yaml"])
+@pytest.mark.parametrize("file", ["test_it.py", pytest.param("shop.yaml", marks=pytest.mark.full)])
 def test_the_command_that_is_offered_records_no_other_test_s_regression(user, service, file):
     def write(*names):
         user.suite("\n".join(f"- {{name: test_{n}, path: /{n}}}" for n in names))

@@ -16,10 +16,7 @@ _OTHER_JSON = (
     r'\{\s*"version": 1,\s*"'
     '(runs|results|baselines|fields|approvals|matches|changes|metrics|variants|action|answer)": '
 )
-_REPORT = re.compile(
-    "|".join([_OTHER_JSON, *(form.signature for form in FORMATS.values())]),
-    re.DOTALL | re.MULTILINE,
-)
+_SIGNATURES = (_OTHER_JSON, *(form.signature for form in FORMATS.values()))
 _ENDS = 4096
 
 
@@ -37,7 +34,8 @@ def require_replaceable(output: Path, inputs: Iterable[Path] = ()) -> None:
             return
         if str(target) in map(os.path.realpath, inputs):
             raise UsageError(f"{output} is also an input. Pass another --output.")
-        if (ends := _ends_of(target)) and not _REPORT.match(ends):
+        ends = _ends_of(target)
+        if ends and not any(re.match(s, ends, re.DOTALL | re.MULTILINE) for s in _SIGNATURES):
             raise UsageError(
                 f"{output} exists, and is no report of dejaqa's. "
                 "Pass another --output, or delete it first."
