@@ -261,6 +261,13 @@ def test_an_iban_is_hidden_as_a_key_and_in_the_paths_that_named_it(upgraded):
     assert [iban for iban in IBANS if iban.encode() in everything] == []
 
 
+def test_an_iban_that_was_a_key_is_hidden_in_the_history_of_fields(upgraded):
+    said = [upgraded.run("history", "--field", field).out for field in ("sum", IBANS[0][:-1])]
+    said.append(upgraded.ask("when did sum appear?").out)
+    assert ["$.accounts" in text for text in said] == [True, False, True]
+    assert [iban for iban in IBANS if iban in repr(said)] == []
+
+
 def test_an_embedding_model_sees_nothing_until_the_store_is_redacted(upgraded, model, monkeypatch):
     monkeypatch.delenv("DEJAQA_MODEL")
     monkeypatch.setenv("DEJAQA_EMBEDDING_MODEL", "words")

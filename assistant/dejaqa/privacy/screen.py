@@ -12,8 +12,9 @@ from pydantic import TypeAdapter
 from sqlalchemy import func, select
 
 from dejaqa.api.builder import Builder
+from dejaqa.api.personal.numbers import hide_numbers
 from dejaqa.api.personal.pseudonyms import Pseudonyms
-from dejaqa.api.personal.text import is_hidden
+from dejaqa.api.personal.text import BLANK, is_hidden
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.shapes import spots
@@ -30,7 +31,7 @@ from dejaqa.history.responses import load_responses, own_fields
 from dejaqa.history.runs import list_runs
 from dejaqa.history.snapshots import SNAPSHOT
 from dejaqa.privacy.privacy import Hidden, Privacy, paths_in, shown_in
-from dejaqa.records import Baseline, StoredResponse, StoredResult, Version
+from dejaqa.records import Baseline, FieldLife, StoredResponse, StoredResult, Version
 from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.text import read_bytes
@@ -238,6 +239,14 @@ class Screen:
             self._findings[key] = self._hidden(self.privacy(*place), ids, versions).finding(old)
         new = self._findings[key]
         return replace(new, first_seen=old.first_seen, last_good=old.last_good, known=old.known)
+
+    def name(self, name: str) -> str:
+        """A field's, which may be a map's key, such as an IBAN."""
+        return hide_numbers(name, lambda _: BLANK)
+
+    def life(self, old: FieldLife) -> FieldLife:
+        privacy = self.privacy(old.suite, old.environment, old.name)
+        return replace(old, path=Hidden(privacy).path(old.path))
 
     def version(self, old: Version) -> Version:
         """An accept's summary quotes what it took."""

@@ -252,11 +252,13 @@ class History:
 
     def field_names(self) -> list[str]:
         with self._read() as connection:
-            return field_names(connection)
+            names = field_names(connection)
+        return list(dict.fromkeys(map(self._screen.name, names)))
 
     def field_lives(self, field: str, subject: Subject) -> list[FieldLife]:
         with self._read() as connection:
-            return field_lives(connection, field, self._context.line, *_about(subject))
+            found = field_lives(connection, field, self._context.line, *_about(subject))
+        return list(map(self._screen.life, found))
 
     def episodes(self, text: str, embedder: Embedder) -> list[Episode]:
         """Past findings whose words are near these, the nearest first."""
