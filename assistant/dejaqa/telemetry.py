@@ -8,7 +8,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from dejaqa.errors import StoreError
 
 if TYPE_CHECKING:
     from chromadb.config import Settings
@@ -28,6 +34,18 @@ def own_tracing() -> Iterator[None]:
             silent: Any = BaseCallbackHandler()
             stack.callback(tracing_v2_callback_var.reset, tracing_v2_callback_var.set(silent))
         yield
+
+
+def load_chromadb() -> ModuleType:
+    """It reads CHROMA_* and ./.env as it loads, and nothing can stop that."""
+    try:
+        return import_module("chromadb")
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0]).upper()
+        raise StoreError(
+            f"Chroma cannot load with the value of {name}, from the environment or ./.env. "
+            "Correct it or unset it."
+        ) from None
 
 
 def chroma_settings() -> Settings:

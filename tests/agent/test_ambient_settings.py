@@ -150,6 +150,12 @@ def test_the_index_ignores_the_settings_of_the_users_own_chroma(
     assert (connections, "profile" in said) == ([], True), said
 
 
+def test_a_setting_that_keeps_chroma_from_loading_is_named(regressed):
+    said = dejaqa("similar", "profile", CHROMA_SERVER_HTTP_PORT="tcp://chroma:8000")
+    assert "CHROMA_SERVER_HTTP_PORT, from the environment" in said
+    assert "profile" in dejaqa("similar", "profile")
+
+
 def test_a_model_is_never_sent_to_a_place_that_nobody_named(listener, monkeypatch, project):
     monkeypatch.setenv("DEJAQA_MODEL", "qwen3:8b")
     monkeypatch.setenv("LANGSMITH_GATEWAY", listener.url)

@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 from dejaqa.errors import DejaqaError, StoreError
 from dejaqa.history.folder import make_private
 from dejaqa.history.search.index import Source
-from dejaqa.telemetry import chroma_settings
+from dejaqa.telemetry import chroma_settings, load_chromadb
 
 if TYPE_CHECKING:
     from langchain_chroma import Chroma
@@ -107,8 +107,7 @@ class EmbeddedIndex:
 
     @contextmanager
     def _open(self) -> Iterator[tuple[Any, dict[str, Any]]]:
-        import chromadb
-
+        chromadb = load_chromadb()
         store_id, progress = self._store_id(), self._read_mark()
         (self._folder / _CLEAN_MARK).unlink(missing_ok=True)
         if progress is None and self._folder.exists():

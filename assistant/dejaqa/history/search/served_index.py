@@ -15,7 +15,7 @@ import httpx
 from dejaqa.errors import DejaqaError, StoreError, UsageError
 from dejaqa.history.folder import make_private
 from dejaqa.history.search.index import Source
-from dejaqa.telemetry import chroma_settings
+from dejaqa.telemetry import chroma_settings, load_chromadb
 
 if TYPE_CHECKING:
     from langchain_chroma import Chroma
@@ -105,8 +105,7 @@ class ServedIndex:
     @contextmanager
     def _client(self) -> Iterator[Any]:
         self.require_answer()
-        import chromadb
-
+        chromadb = load_chromadb()
         try:
             client: Any = chromadb.HttpClient(
                 self.url,

@@ -31,7 +31,7 @@ from dejaqa.recall.retrievers.base import (
 from dejaqa.recall.vectors import Vectors
 from dejaqa.suite.recall import Metric
 from dejaqa.suite.recall_queries import Memory
-from dejaqa.telemetry import chroma_settings
+from dejaqa.telemetry import chroma_settings, load_chromadb
 
 _DATABASE_FILE = "chroma.sqlite3"
 _BATCH = 2000
@@ -65,8 +65,7 @@ class ChromaCollection(VectorIndex):
         cls, url: str, collection: str | None, embedder: Any, **connection: Any
     ) -> ChromaCollection:
         """`connection` may hold Chroma's `headers`, `tenant` and `database`."""
-        import chromadb
-
+        chromadb = load_chromadb()
         with translating("the Chroma server", "Check that it runs, its URL and its credentials"):
             client: Any = chromadb.HttpClient(url, settings=chroma_settings(), **connection)
             with ExitStack() as cleanup:
@@ -142,8 +141,7 @@ class _InOwnFolder(ChromaCollection):
         self._cleanup.callback(lambda: self._client and self._client.close())
 
     def _connect(self) -> Any:
-        import chromadb
-
+        chromadb = load_chromadb()
         if self._client:
             self._client.close()
         self._client = chromadb.PersistentClient(self._folder, chroma_settings(), **self._scope)
