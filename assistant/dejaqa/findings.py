@@ -30,8 +30,14 @@ class Kind(StrEnum):
     PRECISION = "precision"
     VALUE = "value"
     MEMBERS = "members"
+    ORDER = "order"
     ADDED = "added"
+    EXPOSED = "exposed"
+    ACCESS = "access"
+    PROTECTION = "protection"
+    CONTRACT_HEADER = "contract_header"
     HEADER = "header"
+    SLOW = "slow"
     LATENCY = "latency"
     EXPECTATION = "expectation"
     GRAPHQL_ERRORS = "graphql_errors"
@@ -54,8 +60,9 @@ class Kind(StrEnum):
 
 
 _MILDER = {
+    **dict.fromkeys((Kind.PRECISION, Kind.VALUE, Kind.MEMBERS, Kind.ORDER), Severity.CHANGED),
     **dict.fromkeys(
-        (Kind.PRECISION, Kind.VALUE, Kind.MEMBERS, Kind.DUPLICATED, Kind.RANK), Severity.CHANGED
+        (Kind.CONTRACT_HEADER, Kind.SLOW, Kind.DUPLICATED, Kind.RANK), Severity.CHANGED
     ),
     **dict.fromkeys(
         (Kind.ADDED, Kind.HEADER, Kind.LATENCY, Kind.FLAKY, Kind.REORDERED, Kind.DIAGNOSIS),
