@@ -1,9 +1,8 @@
-"""Headers and latency. All but a redirect's target give `info`, and only where a person cares."""
+"""Headers. All but a redirect's target give `info`, and only where a person cares."""
 
 import re
 from dataclasses import replace
 from functools import lru_cache
-from statistics import median
 
 from dejaqa.compare.differences import contrast
 from dejaqa.compare.names import is_entry_key
@@ -20,8 +19,6 @@ _TRANSIENT = re.compile(
     r"|.*(request|trace|correlation|span)-?id|.*-(time|duration)|x-cache.*"
     r"|.*rate-?limit-(remaining|reset|used).*"
 )
-_SLOWER_FACTOR = 3
-_SLOWER_MS = 300
 
 
 @lru_cache(maxsize=1024)
@@ -91,12 +88,3 @@ def _header_finding(name: str, was: str | None, now: str | None) -> Finding:
     else:
         message = f"gone, was {brief(before)}" if before else f"new, {brief(after or '')}"
     return Finding(Kind.HEADER, None, before, after, f"{name}: {message}")
-
-
-def compare_latency(samples: list[Response], new: Response) -> list[Finding]:
-    """Slower than the slowest sample by a factor and by a margin, so that jitter stays silent."""
-    slowest = max(sample.elapsed_ms for sample in samples)
-    if new.elapsed_ms < max(slowest * _SLOWER_FACTOR, slowest + _SLOWER_MS):
-        return []
-    before, after = f"{median(s.elapsed_ms for s in samples):.0f}", f"{new.elapsed_ms:.0f}"
-    return [Finding(Kind.LATENCY, None, before, after, f"took {after} ms, usually {before} ms")]

@@ -9,7 +9,8 @@ from http import HTTPStatus
 
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.differences import Difference, Place, Scope, group
-from dejaqa.compare.envelope import compare_headers, compare_latency
+from dejaqa.compare.envelope import compare_headers
+from dejaqa.compare.latency import compare_latency
 from dejaqa.compare.learn import Learner
 from dejaqa.compare.lines import compare_lines
 from dejaqa.compare.noise import Setting
