@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -130,18 +131,27 @@ class Finding:
     known: str | None = None
     # The ids of the memories that a recall finding is about.
     memories: tuple[str, ...] = ()
+    # What the suite's `severity` puts in place of its kind's own.
+    level: Severity | None = None
 
     @property
     def severity(self) -> Severity:
-        return self.kind.severity
+        return self.level or self.kind.severity
 
     @property
     def is_news(self) -> bool:
         """Whether accepting the response would change what the baseline says of it."""
-        return self.kind not in (Kind.LATENCY, Kind.FLAKY) and not self.known
+        if self.kind is Kind.LATENCY:
+            return self.fails()
+        return self.kind is not Kind.FLAKY and not self.known
 
     def fails(self, threshold: Severity = Severity.CHANGED) -> bool:
         return self.known is None and self.severity.rank <= threshold.rank
+
+
+def graded(findings: Iterable[Finding], levels: Mapping[Kind, Severity]) -> list[Finding]:
+    """The findings at these levels, and at their kinds' own where none is set."""
+    return [f if f.level is (to := levels.get(f.kind)) else replace(f, level=to) for f in findings]
 
 
 @dataclass(frozen=True)
@@ -190,9 +200,12 @@ class Result:
     is_compared: bool = False
     # Why what it saw cannot become a baseline.
     refusal: str | None = None
+    # The suite's `severity` when it was last judged.
+    levels: dict[Kind, Severity] = field(default_factory=dict)
 
     def judge(self, fail_on: Severity | None = Severity.CHANGED) -> Result:
         """The one place that sets a verdict. While recording, `fail_on` is None: nothing fails."""
+        self.findings = graded(self.findings, self.levels)
         if self.is_skipped:
             self.verdict = Verdict.SKIPPED
         elif fail_on and any(finding.fails(fail_on) for finding in self.findings):

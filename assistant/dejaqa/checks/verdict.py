@@ -1,11 +1,11 @@
-"""The verdict on a suite's result, fresh or stored: known bugs are excused until they expire."""
+"""The verdict on a suite's result, fresh or stored, by the suite's levels and known bugs."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from datetime import date
 
-from dejaqa.findings import Finding, Result, Severity
+from dejaqa.findings import Finding, Result, Severity, graded
 from dejaqa.suite.checks import Check
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
@@ -16,7 +16,10 @@ def judge_in_suite(
     result: Result, suite: Suite, entry: Request | Check, today: date, fail_on: Severity | None
 ) -> None:
     bugs = [*entry.known, *suite.known]
-    result.findings = [_excused(finding, bugs, today) for finding in result.findings]
+    result.levels = suite.levels_for(entry)
+    result.findings = [_excused(f, bugs, today) for f in graded(result.findings, result.levels)]
+    if result.levels:
+        result.findings.sort(key=lambda finding: finding.severity.rank)
     # Any other entry's bugs may be meant for another of its results.
     could_show = isinstance(entry, Request) and result.is_compared and not result.error
     is_hidden = any(f.path is None and f.severity is not Severity.INFO for f in result.findings)

@@ -10,7 +10,17 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from dejaqa.exhibits import Exhibit
-from dejaqa.findings import Category, Finding, Kind, Muted, Result, RunInfo, Severity, Verdict
+from dejaqa.findings import (
+    Category,
+    Finding,
+    Kind,
+    Muted,
+    Result,
+    RunInfo,
+    Severity,
+    Verdict,
+    graded,
+)
 from dejaqa.history.baselines import save_sightings
 from dejaqa.history.database import in_batches, insert_all, insert_for_ids
 from dejaqa.history.records import Address, Entry
@@ -44,6 +54,7 @@ class _Details:
     source: str | None = None
     definition_changed: bool = False
     refusal: str | None = None
+    levels: dict[Kind, Severity] = field(default_factory=dict)
     method: str = ""
     url: str = ""
     elapsed_ms: float | None = None
@@ -146,6 +157,7 @@ def _details(result: Result) -> dict[str, Any] | None:
         result.source,
         result.definition_changed,
         result.refusal,
+        result.levels,
         *(() if result.status else (result.method, result.url, result.elapsed_ms)),
     )
     return _DETAILS.dump_python(details, mode="json")  # type: ignore[no-any-return]
@@ -334,7 +346,7 @@ def _result(row: Row[Any], found: list[Finding]) -> Result:
         row.name,
         Verdict(row.verdict),
         **details,
-        findings=found,
+        findings=graded(found, details["levels"]),
         muted=[Muted(path, reason) for path, reason in row.muted],
         notes=row.notes,
         error=row.error,

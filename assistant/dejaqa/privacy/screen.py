@@ -238,7 +238,8 @@ class Screen:
             ids = stored.response_id, stored.compared_id
             self._findings[key] = self._hidden(self.privacy(*place), ids, versions).finding(old)
         new = self._findings[key]
-        return replace(new, first_seen=old.first_seen, last_good=old.last_good, known=old.known)
+        dated = replace(new, first_seen=old.first_seen, last_good=old.last_good)
+        return replace(dated, known=old.known, level=old.level)
 
     def name(self, name: str) -> str:
         """A field's, which may be a map's key, such as an IBAN."""

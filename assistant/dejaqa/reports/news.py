@@ -19,6 +19,7 @@ from dejaqa.findings import (
     Report,
     Result,
     RunInfo,
+    Severity,
     Verdict,
 )
 from dejaqa.reports.wording import Commands
@@ -153,7 +154,9 @@ def by_reason(muted: list[Muted]) -> dict[str, list[str]]:
 
 def shared_headers(results: list[Result]) -> dict[str, int]:
     """A header that changed for many requests is one piece of news."""
-    counts = Counter(f.message for r in results for f in r.findings if f.kind is Kind.HEADER)
+    found = [f for r in results for f in r.findings if f.kind is Kind.HEADER]
+    raised = {f.message for f in found if f.severity is not Severity.INFO}
+    counts = Counter(f.message for f in found if f.message not in raised)
     return {message: times for message, times in counts.items() if times > 1}
 
 

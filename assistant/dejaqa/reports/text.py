@@ -209,7 +209,8 @@ def _fold(findings: list[Finding], kind: Kind) -> list[Line]:
     paths = [f.path or "" for f in findings if f.kind is kind and not f.known]
     text = f"{len(paths)} fields {kind}: {listing(paths, _MOST_FOLDED[kind])}"
     first, *rest = wrap(text, 88, break_long_words=False, break_on_hyphens=False)
-    return [[_severity(kind.severity), f"  {first}"], *(_INDENT + line for line in rest)]
+    severity = next(finding.severity for finding in findings if finding.kind is kind)
+    return [[_severity(severity), f"  {first}"], *(_INDENT + line for line in rest)]
 
 
 def _muted(muted: list[Muted], view: View) -> str:

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 _RULES = (
     *("compare", "ignore", "optional", "nullable", "exact", "ordered", "key", "tolerance"),
-    *("redact", "known", "expect", "not_secret"),
+    *("redact", "known", "severity", "expect", "not_secret"),
 )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejaqa.suite.auth import AuthChoice
 from dejaqa.suite.fields import Name, Section, Texts
-from dejaqa.suite.settings import KnownBugs
+from dejaqa.suite.settings import KnownBugs, Levels
 
 
 class Check(Section):
@@ -14,6 +14,7 @@ class Check(Section):
     skip: bool = False
     auth: AuthChoice = None
     known: KnownBugs = []
+    severity: Levels = {}
 
     def result_names(self) -> list[str]:
         """The results that a whole run of it gives, in order."""

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PrivateAttr
 
 from dejaqa.compare.rules import Rules
-from dejaqa.findings import Category
+from dejaqa.findings import Category, Kind, Severity
 from dejaqa.suite.auth import AuthChoice, Profile
 from dejaqa.suite.chat.entry import Chat
 from dejaqa.suite.checks import Check
@@ -112,6 +112,9 @@ class Suite(Shared):
 
     def rules_for(self, request: Request) -> Rules:
         return request.rules(self.rules())
+
+    def levels_for(self, entry: Request | Check) -> dict[Kind, Severity]:
+        return self.severity | entry.severity
 
     def items(self) -> list[Item]:
         """All that gives a result, in order."""

@@ -12,7 +12,8 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from dejaqa.compare.rules import Key, Rules, Tolerance
 from dejaqa.compare.values import is_within
-from dejaqa.findings import Finding, Kind
+from dejaqa.errors import did_you_mean
+from dejaqa.findings import Finding, Kind, Severity
 from dejaqa.suite.auth import AuthChoice
 from dejaqa.suite.fields import (
     Headers,
@@ -80,6 +81,18 @@ class Known(Section):
 KnownBugs = Annotated[list[Known], one_or_many(Known)]
 
 
+def _of_kinds(levels: Any) -> Any:
+    kinds = [kind.value for kind in Kind]
+    for name in levels if isinstance(levels, dict) else ():
+        if name not in kinds:
+            remedy = did_you_mean(str(name), kinds) or f" The kinds are: {', '.join(kinds)}"
+            raise ValueError(f'"{name}" is no kind of finding.{remedy}')
+    return levels
+
+
+Levels = Annotated[dict[Kind, Severity], BeforeValidator(_of_kinds)]
+
+
 class Flagged(Section):
     """A named variant is the one that is due while these variables have these values."""
 
@@ -110,6 +123,7 @@ class Shared(Section):
     ] = {}
     redact: Paths = []
     known: KnownBugs = []
+    severity: Levels = {}
 
     def rules(self, inherited: Rules | None = None) -> Rules:
         base = inherited or Rules()

@@ -24,7 +24,7 @@ from dejaqa.context.context import Context
 from dejaqa.context.options import Acceptance, Sampling
 from dejaqa.context.targets import URL_SUITE
 from dejaqa.errors import UsageError
-from dejaqa.findings import AGAINST, Finding, Kind, Result
+from dejaqa.findings import AGAINST, Finding, Kind, Result, Severity, graded
 from dejaqa.history.due_variants import Part, due_part
 from dejaqa.history.records import Entry, NewVersion
 from dejaqa.privacy.privacy import Privacy, differs
@@ -140,7 +140,8 @@ class RequestChecker(BaselineChecker[StoredResponse]):
         found = with_expectations(
             [f for f in result.findings if f.kind in (*UNACCEPTABLE, Kind.FLAKY)], found
         )
-        if not result.is_compared or _failing(result.findings) != _failing(found):
+        levels = self.suite.levels_for(request) if request else result.levels
+        if not result.is_compared or _failing(result.findings, levels) != _failing(found, levels):
             result.findings = [earlier.get((f.kind, f.path), f) if f.path else f for f in found]
             result.notes = ["Judged again, by the baseline and the rules as they are now."]
             result.is_compared = True
@@ -156,6 +157,6 @@ def _request(item: Item) -> Request:
     return item.entry
 
 
-def _failing(findings: list[Finding]) -> set[tuple[Kind, str | None]]:
+def _failing(findings: list[Finding], levels: dict[Kind, Severity]) -> set[tuple[Kind, str | None]]:
     """Known or not."""
-    return {(f.kind, f.path) for f in findings if replace(f, known=None).fails()}
+    return {(f.kind, f.path) for f in graded(findings, levels) if replace(f, known=None).fails()}

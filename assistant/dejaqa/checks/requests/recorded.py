@@ -9,9 +9,8 @@ from dejaqa.compare.baseline import Variant, make_variants
 from dejaqa.compare.judge import describe_status, judge
 from dejaqa.compare.profile import Node
 from dejaqa.compare.reasons import Reason
-from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules
-from dejaqa.findings import Muted, Result, Severity
+from dejaqa.findings import Muted, Result, Severity, graded
 from dejaqa.history.due_variants import Part, due_part, named
 from dejaqa.history.records import Entry, NewVersion
 from dejaqa.privacy import privacy
@@ -34,8 +33,9 @@ def refuse_regression(entry: Entry, request: Request, suite: Suite, old: Baselin
     lost = [
         finding
         for look in looks
-        for finding in look.findings
-        if finding.severity is Severity.BREAKING or finding.after in ("[]", "{}")
+        for finding in graded(look.findings, entry.result.levels)
+        if Severity.BREAKING in (finding.severity, finding.kind.severity)
+        or finding.after in ("[]", "{}")
         if finding.fails()
     ]
     if lost:
@@ -76,7 +76,7 @@ def recorded_version(
         summary += f" in {len(variants)} variants"
         result.notes.append(f"It answers in {len(variants)} ways. Each is kept as a variant.")
     is_comparable = old and not privacy.differs(old.definition, entry.definition)
-    if old and part and is_comparable and (changes := _changes(part, entry.responses[-1], rules)):
+    if old and part and is_comparable and (changes := _changes(part, entry, rules)):
         effect = "Those differences now count as noise" if more else "They are now the baseline"
         result.notes.append(
             f"It differs from baseline version {old.version.number} at {changes}. "
@@ -107,8 +107,11 @@ def recorded_version(
     )
 
 
-def _changes(old: Part, response: Response, rules: Rules) -> str:
-    findings = judge(old.variants, response, rules, old.sightings).findings if old.variants else []
+def _changes(old: Part, entry: Entry, rules: Rules) -> str:
+    if not old.variants:
+        return ""
+    found = judge(old.variants, entry.responses[-1], rules, old.sightings).findings
+    findings = graded(found, entry.result.levels)
     return listing(list(dict.fromkeys(f.path or f"the {f.kind}" for f in findings if f.fails())), 5)
 
 

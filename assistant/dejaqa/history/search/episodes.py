@@ -50,7 +50,10 @@ def _nearest(index: Index, source: Source, text: str, is_offline: bool) -> list[
     ]
 
 
-_IS_FIRST = (findings.c.first_run_id == results.c.run_id) & findings.c.kind.in_(_FAILING)
+# Only what fails has a last good run, which shows a kind that the suite made graver.
+_IS_FIRST = (findings.c.first_run_id == results.c.run_id) & (
+    findings.c.kind.in_(_FAILING) | findings.c.last_good_run_id.is_not(None)
+)
 
 
 def past_findings(
