@@ -171,7 +171,7 @@ def test_a_cookie_login_is_sent_for_a_selected_request(project, service):
     project.suite(
         """
         - {name: enter, method: POST, path: /login}
-        - {name: other, method: POST, path: /item}
+        - {name: other, method: POST, path: /other}
         - {name: item, path: /item}
         """
     )

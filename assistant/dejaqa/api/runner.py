@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from dejaqa.api.client import Client, HostGuard
+from dejaqa.api.dependencies import Dependencies
 from dejaqa.api.expectations import unexpected_status
 from dejaqa.api.sender import Outcome, Sender
 from dejaqa.compare.judge import describe_status
@@ -45,29 +46,8 @@ class Runner:
         self.warnings: list[str] = []
         # Why the service may still hold what a pass made.
         self.left_behind: str | None = None
-        self.providers = self._find_providers()
-
-    def _find_providers(self) -> dict[str, dict[str, Step]]:
-        """For each step, the earlier step that captures each name that it uses."""
-        latest: dict[str, Step] = {}
-        providers = {}
-        for step in self.suite.steps:
-            slots = self.sender.builder.slots_of(step) if latest else frozenset()
-            providers[step.name] = {name: latest[name] for name in sorted(slots) if name in latest}
-            latest.update(dict.fromkeys(step.capture, step))
-        return providers
-
-    def with_providers(self, requests: list[Request]) -> list[Request]:
-        """These requests and all that they need, in the suite's order."""
-        needed = {request.name for request in requests if not request.skip}
-        lacks_login = False
-        for request in reversed(self.suite.requests):
-            if lacks_login and request.is_login and not request.skip:
-                needed.add(request.name)
-            if request.name in needed:
-                lacks_login = not request.is_login
-                needed.update(provider.name for provider in self.providers[request.name].values())
-        return [r for r in self.suite.requests if r.name in needed and not r.skip]
+        self.dependencies = Dependencies(sender.builder)
+        self.providers = self.dependencies.providers
 
     async def run(self, requests: list[Request], conduct: Conduct) -> dict[str, Outcome]:
         """Set-up, the requests, and then clean-up, even after a failure or Ctrl-C."""

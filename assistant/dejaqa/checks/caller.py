@@ -37,6 +37,10 @@ class Caller:
         # Why nothing can be called, once `arrive` has found that.
         self.obstacle: str | None = None
         self.withhold: Callable[[Step], str | None] = lambda _: None
+        # What `--skip-tag` left out, which is not sent for the sake of another request.
+        self.barred: set[str] = set()
+        # The names of all that its passes have sent.
+        self.sent: set[str] = set()
         self._context = context
         self._done = self._total = 0
         self._no_commit: str | None = None
@@ -81,8 +85,11 @@ class Caller:
                 )
         return None
 
+    def needed(self, requests: list[Request]) -> list[Request]:
+        return self.runner.dependencies.needed(requests, self.barred) if requests else []
+
     def expect(self, requests: list[Request], passes: int) -> None:
-        needed = self.runner.with_providers(requests)
+        needed = self.needed(requests)
         if any(map(self.builder.needs_base_url, [*needed, *(self.suite.setup if needed else ())])):
             self.builder.base_url()
         self.expect_calls(len(needed) * passes)
@@ -93,11 +100,13 @@ class Caller:
     def one_pass(
         self, requests: list[Request], fails: Callable[[Request, Outcome], bool] | None = None
     ) -> dict[str, Outcome]:
-        needed = self.runner.with_providers(requests)
+        needed = self.needed(requests)
         if self.obstacle:
             return {request.name: Outcome(error=self.obstacle) for request in needed}
         running = self.runner.run(needed, Conduct(self.tick, fails, self.withhold))
-        return wait_for(running, self._context.options.stop)
+        outcomes = wait_for(running, self._context.options.stop)
+        self.sent.update(name for name, outcome in outcomes.items() if not outcome.skipped)
+        return outcomes
 
     def hide_environment(self) -> None:
         """The user's own code may read any variable, and quote it in an error."""

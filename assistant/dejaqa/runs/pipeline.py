@@ -21,8 +21,9 @@ from dejaqa.history.runs import save_captures, save_results, start_run
 from dejaqa.history.shards import Shard, join_run
 from dejaqa.runs.advice import advise_new
 from dejaqa.runs.shards import share_of
+from dejaqa.runs.writes import explain_selection
 from dejaqa.suite.model import Suite
-from dejaqa.suite.selection import Item
+from dejaqa.suite.selection import Item, unwanted_tags
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Pipeline:
             self._observe(run, new, lambda c, due: _recorder(c).record(run, due, sampling))
         self.caller.leave(run.info, self._entries.values())
         report = Report(suite.name, [self._entries[item.name].result for item in items])
+        self._warnings += explain_selection(self.caller, report.results)
         try:
             if plan.fail_on and not plan.is_small:
                 self._warnings += advise_new(context, suite, [self._entries[i.name] for i in new])
@@ -90,6 +92,8 @@ class Pipeline:
 
     def _select(self) -> list[Item]:
         items = self._suite.choose(list(self._plan.only), list(self._plan.tags))
+        unwanted = unwanted_tags(self._plan.tags)
+        self.caller.barred = {r.name for r in self._suite.requests if unwanted & {*r.tags}}
         if not self._plan.fail_on:
             if items and not (items := [item for item in items if item.category.has_baseline]):
                 raise UsageError("memory probes need no baseline. Run them with `dejaqa check`.")

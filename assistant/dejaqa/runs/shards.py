@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from dejaqa.checks.caller import Caller
-from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.suite.request import Request
 from dejaqa.suite.selection import Item
 
@@ -37,15 +36,6 @@ def _chains(items: list[Item], caller: Caller) -> list[set[str]]:
 
 
 def _links(items: list[Item], caller: Caller) -> Iterator[tuple[str, str]]:
-    """A credential ties nothing together, since each runner can log in for itself."""
-    credentials = caller.builder.secret_captures()
-    requests = [request for request in caller.suite.requests if not request.skip]
-    writers = {r.resource: r.name for r in requests if not r.is_safe}
-    for request in requests:
-        for name, provider in caller.runner.providers[request.name].items():
-            if isinstance(provider, Request) and not (name in credentials or is_secret_name(name)):
-                yield request.name, provider.name
-        if writer := writers.get(request.resource):
-            yield request.name, writer
+    yield from caller.runner.dependencies.ties()
     # The probes of one agent may restart it, or count on its being left alone.
     yield from ((item.name, item.group) for item in items if not isinstance(item.entry, Request))

@@ -11,7 +11,7 @@ from dejaqa.suite.auth import NO_AUTH, Auth
 from dejaqa.suite.chat.entry import MESSAGE, SESSION, USER
 from dejaqa.suite.checks import Check
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import Request, Step
+from dejaqa.suite.request import Request, Step, written_name
 from dejaqa.suite.tables import expand
 from dejaqa.suite.templates import GENERATED, is_ambient, names_in
 from dejaqa.suite.text import read_text
@@ -44,6 +44,7 @@ def _parse(text: str, path: Path) -> tuple[Suite, bool]:
     suite.locate(path, _place_entries(suite, tree, path), is_named)
     _check_slots(suite, tree, path)
     _check_references(suite, tree, path)
+    _check_needs(suite)
     return suite, reads_files
 
 
@@ -110,6 +111,18 @@ def _require(used: Iterable[str], known: set[str], later: set[str], who: str) ->
                 f' Add it to "variables", capture it, or write {{{{env.{name}}}}}.'
             )
         raise SuiteError(f"{who} uses {{{{{name}}}}}, which is not defined.{remedy}")
+
+
+def _check_needs(suite: Suite) -> None:
+    above: set[str] = set()
+    for request in suite.requests:
+        for name in (name for name in request.needs if name not in above):
+            remedy = did_you_mean(name, above) or " Name one, or move it up."
+            raise SuiteError(
+                f'{suite.source_of(request)}: request "{request.name}" needs "{name}", '
+                f"which is no request above it.{remedy}"
+            )
+        above |= {request.name, written_name(request)}
 
 
 def _check_references(suite: Suite, tree: Table, path: Path) -> None:

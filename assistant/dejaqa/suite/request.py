@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from itertools import dropwhile
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -31,6 +32,12 @@ METHODS = READS | {"POST", "PUT", "PATCH", "DELETE"}
 LOGIN = re.compile(r"(^|/)(log[-_]?(in|on)|sign[-_]?in|authenticate)(\.\w+)?/?$", re.IGNORECASE)
 _PREFIX = re.compile(r"|api|rest|v\d[\w.]*|\{\{.*")
 _BODIES = ("form", "multipart", "body", "body_file", "graphql")
+
+
+def path_segments(address: str) -> list[str]:
+    """From the resource on: `orders` and `7` for /api/v2/orders/7."""
+    segments = re.sub(r"^\w+://[^/]*|[?#].*", "", address).split("/")
+    return [segment for segment in dropwhile(_PREFIX.fullmatch, segments) if segment]
 
 
 class Expect(Section):
@@ -156,8 +163,7 @@ class Step(Shared):
     @property
     def resource(self) -> str:
         """`orders` for /api/v2/orders/7. A write there may change what any read there sees."""
-        segments = re.sub(r"^\w+://[^/]*|[?#].*", "", self.address).split("/")
-        return next((s for s in segments if not _PREFIX.fullmatch(s)), "")
+        return next(iter(path_segments(self.address)), "")
 
     @property
     def is_graphql(self) -> bool:
@@ -189,6 +195,7 @@ class Step(Shared):
 
 class Request(Step):
     tags: Texts = []
+    needs: Texts = []
     each: str | list[dict[str, JsonValue]] | dict[str, JsonValue] | None = None
     paginate: Annotated[
         Paginate | None,

@@ -34,7 +34,7 @@ def choose(
         if tag not in in_use:
             raise UsageError(f'suite "{suite}" has no tag "{tag}".{_remedy(tag, in_use)}')
     wanted = {tag for tag in tags if not tag.startswith(WITHOUT)}
-    unwanted = {tag.removeprefix(WITHOUT) for tag in tags if tag.startswith(WITHOUT)}
+    unwanted = unwanted_tags(tags)
     return [
         item
         for item in items
@@ -42,6 +42,10 @@ def choose(
         if not wanted or wanted.intersection(item.entry.tags)
         if unwanted.isdisjoint(item.entry.tags)
     ]
+
+
+def unwanted_tags(tags: Sequence[str]) -> set[str]:
+    return {tag.removeprefix(WITHOUT) for tag in tags if tag.startswith(WITHOUT)}
 
 
 def _named(suite: str, items: list[Item], pattern: str) -> list[Item]:

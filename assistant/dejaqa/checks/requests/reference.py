@@ -49,6 +49,7 @@ class ReferenceChecker(RequestChecker):
         assert reference
         caller = _reference_caller(self.context, self.suite, reference.url)
         caller.withhold = candidate.withhold = partial(_withhold, caller, candidate, reference)
+        caller.barred = candidate.barred
         there = caller.arrive(run.info)
         own = {request.name: request for request in caller.suite.requests}
         sampling = Sampling(reference.samples, reference.spread)
