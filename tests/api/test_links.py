@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dejaqa.api.links import next_link
+from dejaqa.compare.headers.links import next_link
 
 
 @pytest.mark.parametrize(

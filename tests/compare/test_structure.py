@@ -142,8 +142,8 @@ def test_headers_and_latency_inform_without_chatter():
     ("target", "expected"),
     [
         ("/orders/18?state=b", []),
-        ("/login?error=1", [("value", None)]),
-        ("//a.test/orders/17", [("value", None)]),
+        ("/login?error=1", [("value", "header.Location")]),
+        ("//a.test/orders/17", [("value", "header.Location")]),
     ],
 )
 def test_a_redirect_must_keep_its_target(target, expected):

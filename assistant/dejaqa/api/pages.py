@@ -11,8 +11,8 @@ from dejaqa.api.bodies import utf8
 from dejaqa.api.builder import with_query
 from dejaqa.api.client import Outgoing
 from dejaqa.api.compression import too_large
-from dejaqa.api.links import next_link
 from dejaqa.api.sources import read_source
+from dejaqa.compare.headers.links import next_link
 from dejaqa.compare.names import words
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import values_at

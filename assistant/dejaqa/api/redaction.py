@@ -28,6 +28,7 @@ _SESSION = re.compile("sess|sid|token|auth|jwt|[cx]srf|remember|key|secret|login
 _WORD = re.compile(r"[\w.+/=-]+")
 _URL = re.compile(r"(\w+://)([^/?#]*@)?([^/?#]*)(.*)", re.DOTALL)
 _TOKEN_PATH = re.compile(r"/(auth|jwt|([\w-]+[-_])?token(-auth|/refresh)?)/?$", re.IGNORECASE)
+_COOKIE_FLAGS = ("", "secure", "httponly", "partitioned")
 _ID_NAMES = (("id",), ("uuid",), ("guid",), ("uid",))
 # A placeholder can change how the text around it reads, so a changed text is read again.
 _READINGS = 4
@@ -116,7 +117,14 @@ class Redactor:
         return make_object(pairs) if isinstance(value, dict) else [child for _, child in pairs]
 
     def header(self, name: str, value: str) -> str:
-        return self._text(value, self.detector.in_header(name, value))
+        """A switch is no secret, and nor is the flag in `token=x; HttpOnly`."""
+        if value.lower() in ("true", "false"):
+            return value
+        pieces = value.split(";")
+        while pieces[1:] and pieces[-1].strip().lower() in _COOKIE_FLAGS:
+            pieces.pop()
+        rest = ";".join(pieces)
+        return self._text(rest, self.detector.in_header(name, rest)) + value[len(rest) :]
 
     def url(self, url: str) -> str:
         """The host stays readable even if a password happens to spell part of it."""

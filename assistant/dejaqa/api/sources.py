@@ -1,9 +1,10 @@
 """Reading a JSONPath, a header or a cookie from a response."""
 
+from dejaqa.compare.headers.paths import HEADER
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import values_at
 from dejaqa.compare.values import Json
-from dejaqa.suite.fields import COOKIE, HEADER
+from dejaqa.suite.fields import COOKIE
 
 
 def read_source(response: Response, source: str) -> list[Json]:

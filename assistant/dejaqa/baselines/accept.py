@@ -114,7 +114,7 @@ def changes_at(context: Context, suite: Suite, stored: StoredResult, path: str) 
         responses = load_responses(connection, filter(None, [stored.response_id]))
     checker, paths = item and checkers_for(context, suite)[item.category], (require_path(path),)
     found = item and checker and _changes(checker, item, stored, responses, baseline, paths)
-    return (found or {}).get(path, [])
+    return (found or {}).get(paths[0], [])
 
 
 def _changes(
@@ -157,8 +157,7 @@ def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
     """Named requests are accepted together or not at all. Otherwise each stands alone."""
     if wanted.variant is not None:
         require_variant_name(wanted.variant)
-    for path in wanted.paths:
-        require_path(path)
+    wanted = replace(wanted, paths=tuple(map(require_path, wanted.paths)))
     items, address = suite.choose(list(wanted.names)), context.address(suite.name)
     decision, versions = Decision("accepted"), []
     unmatched = set(() if wanted.names else wanted.paths)

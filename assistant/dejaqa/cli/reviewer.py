@@ -10,15 +10,17 @@ from datetime import UTC, datetime
 from dejaqa.cli.output import show
 from dejaqa.context.options import Acceptance
 from dejaqa.errors import UsageError
-from dejaqa.findings import Finding
+from dejaqa.findings import Finding, Verdict
 from dejaqa.records import StoredResult
 from dejaqa.reports.history import render_decision
+from dejaqa.reports.news import header_news
 from dejaqa.reports.text import View, render_findings, render_result
 from dejaqa.reports.wording import Span
 from dejaqa.suite.editor import add_rule
 from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.mute_rules import EFFECTS, rule_for
+from dejaqa.wording import count
 from dejaqa.workspace import Workspace
 
 _ACCEPT, _VARIANT, _MUTE, _EACH, _SKIP, _QUIT = (
@@ -54,6 +56,12 @@ class Reviewer:
         chosen = {item.name for item in self._suite.choose(names)}
         listed = [s for s in self._workspace.pending(self._suite, run) if s.result.name in chosen]
         pending = [s for s in listed if self._open(s) or not s.result.findings]
+        # Someone who names a request wants to see all of it.
+        minor = [] if names else [stored for stored in pending if self._is_minor(stored)]
+        pending = [stored for stored in pending if names or not self._is_minor(stored)]
+        if minor:
+            which = count(len(minor), "request")
+            show([f"Left out: {which} whose only news is a harmless header. Name one to see it."])
         if not pending:
             show(["Nothing is pending. `dejaqa check` finds what has changed."])
             return
@@ -64,6 +72,13 @@ class Reviewer:
                 self._decide(stored, self._open(stored), is_whole=True)
         done = ", ".join(f"{times} {_DONE[choice]}" for choice, times in self._tally.items())
         show(["", f"{done or 'Nothing was decided'}."])
+
+    def _is_minor(self, stored: StoredResult) -> bool:
+        result, findings = stored.result, self._open(stored)
+        is_strict = result.verdict is Verdict.REGRESSED and not any(
+            finding.fails() for finding in result.findings
+        )
+        return bool(findings) and not is_strict and all(map(header_news, findings))
 
     def _open(self, stored: StoredResult) -> list[Finding]:
         """Without those that a rule has muted since the run."""
@@ -81,7 +96,7 @@ class Reviewer:
             _ACCEPT: True,
             _VARIANT: is_whole and is_request and stored.baseline_id is not None,
             _MUTE: bool(self._suite.path and failing and all(map(_rule, failing))),
-            _EACH: is_whole and len({f.path for f in findings if f.path}) > 1,
+            _EACH: is_whole and len(_places(findings)) > 1,
             _SKIP: True,
             _QUIT: True,
         }
@@ -99,7 +114,7 @@ class Reviewer:
         self, choice: str, stored: StoredResult, findings: list[Finding], is_whole: bool
     ) -> None:
         if choice == _EACH:
-            for path in dict.fromkeys(finding.path for finding in findings if finding.path):
+            for path in _places(findings):
                 here = [finding for finding in findings if finding.path == path]
                 show(render_findings(here, self._view))
                 self._decide(stored, here, is_whole=False)
@@ -121,6 +136,11 @@ class Reviewer:
             add_rule(file, name, rule, path)
             self._suite = load_suite(file)
             show([f"Wrote `{rule}: {path}` to {file}. {EFFECTS[rule]}"])
+
+
+def _places(findings: list[Finding]) -> list[str]:
+    """Those that are worth a decision each."""
+    return list(dict.fromkeys(f.path for f in findings if f.path and not header_news(f)))
 
 
 def _rule(finding: Finding) -> str | None:

@@ -8,6 +8,9 @@ from typing import Any
 
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.differences import Difference, group
+from dejaqa.compare.headers.acceptance import header_findings, with_chosen_headers
+from dejaqa.compare.headers.learning import transient_evidence
+from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.judge import Comparison, judge
 from dejaqa.compare.profile import ANY_VALUE, Facts
 from dejaqa.compare.response import Response
@@ -39,11 +42,13 @@ def accept(
     scratch = replace(response)
     outcome = judge(variants, scratch, rules, sightings)
     taken, findings = outcome.differences, outcome.findings
+    nearest = variants[outcome.variant]
     if paths:
         taken = _chosen(outcome, scratch.body.value, paths)
-        findings = group(taken, outcome.sizes)
-        response = response.with_value(_revert_others(outcome, taken, scratch.body.value))
-    nearest = variants[outcome.variant]
+        findings = group(taken, outcome.sizes) + header_findings(outcome.findings, paths)
+        if outcome.profile is not None:
+            response = response.with_value(_revert_others(outcome, taken, scratch.body.value))
+        response = with_chosen_headers(nearest, response, outcome, paths)
     carried = _carry(nearest, response, rules, outcome, taken)
     name = None if also else nearest.carried.name
     variant = Variant([response], replace(carried, headers=nearest.learn_headers(), name=name))
@@ -67,6 +72,7 @@ def _touch(taken: list[Difference], path: str) -> bool:
 def condense(variant: Variant, rules: Rules) -> Variant:
     """The latest sample alone, carrying only what it could not teach by itself."""
     (whole,) = accept([variant], variant.latest, rules).variants
+    whole.carried.transient = transient_evidence(variant.headers, rules.exact)
     if variant.latest.body.kind != "json":
         return whole
     alone = {
@@ -86,13 +92,17 @@ def changes_at(
     """What accepting each path would take."""
     scratch = replace(response)
     outcome = judge(variants, scratch, rules, sightings)
-    if not outcome.differences:
-        return {}
-    return {path: group(_at(outcome, scratch.body.value, path), outcome.sizes) for path in paths}
+    return {
+        path: group(_at(outcome, scratch.body.value, path), outcome.sizes)
+        + header_findings(outcome.findings, [path])
+        for path in paths
+    }
 
 
 def _at(outcome: Comparison, body: Json, path: str) -> list[Difference]:
     """The differences at or under a finding's own path, or any JSONPath."""
+    if header_at(path) or not outcome.differences:
+        return []
     # A path must find a field that was removed, so those are put back while it looks.
     lost = [d for d in outcome.differences if d.place.value is ABSENT]
     parents: list[Any] = [d.place.parent for d in lost]
@@ -121,8 +131,9 @@ def _chosen(outcome: Comparison, body: Json, paths: Sequence[str]) -> list[Diffe
     chosen: dict[int, Difference] = {}
     for path in paths:
         found = {id(d): d for d in _at(outcome, body, path)}
-        if not found:
-            changed = sorted({d.path for d in outcome.differences})
+        if not (found or header_findings(outcome.findings, [path])):
+            in_headers = (f.path or "" for f in header_findings(outcome.findings))
+            changed = sorted({*(d.path for d in outcome.differences), *in_headers})
             remedy = did_you_mean(path, changed) or (
                 f" The changes are at {', '.join(changed[:8])}."
                 if changed

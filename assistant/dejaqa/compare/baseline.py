@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from dejaqa.compare.envelope import varying_headers
+from dejaqa.compare.headers.learning import learn_headers
 from dejaqa.compare.learn import Learner, Track
 from dejaqa.compare.lines import learn_lines
 from dejaqa.compare.noise import Setting
@@ -24,6 +24,8 @@ class Carried:
     lines: set[str] = field(default_factory=set)
     headers: set[str] = field(default_factory=set)
     name: str | None = None
+    # What counts of the headers that a baseline file leaves out, such as that there was an ETag.
+    transient: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -35,6 +37,10 @@ class Variant:
     def latest(self) -> Response:
         return self.samples[-1]
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return self.carried.transient | self.latest.headers
+
     def learn(self, marks: Marks, skipped: Collection[str] = ()) -> Node:
         """The profile of a JSON variant."""
         setting = Setting.between(self.samples[0], self.latest)
@@ -42,7 +48,7 @@ class Variant:
         return Learner(setting, marks, self.carried.paths, skipped).learn([Track(bodies)])
 
     def learn_headers(self) -> set[str]:
-        return self.carried.headers | varying_headers(self.samples)
+        return self.carried.headers | learn_headers(self.samples)
 
     def learn_lines(self) -> set[str]:
         return self.carried.lines | learn_lines([sample.text for sample in self.samples])

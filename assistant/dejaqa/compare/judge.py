@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.differences import Difference, Place, Scope, group
-from dejaqa.compare.envelope import compare_headers
+from dejaqa.compare.headers.comparison import HeaderComparison
 from dejaqa.compare.latency import compare_latency
 from dejaqa.compare.learn import Learner
 from dejaqa.compare.lines import compare_lines
@@ -71,15 +71,17 @@ def judge(
         _compare(at, _with_borrowed_noise(at, variants, rules), response, rules, sightings, skim)
         for at in candidates
     ]
+    alike = [variants[at] for at in candidates]
+    for outcome, variant in zip(outcomes, alike, strict=True):
+        headers = HeaderComparison(variant, alike, response, rules)
+        outcome.findings += headers.findings
+        outcome.muted += headers.muted
     nearest = outcomes[0]
     if len(outcomes) > 1:
         nearest = min(reversed(outcomes), key=lambda o: _distance(o, variants[o.variant], response))
     if nearest.matched is not None:
         nearest.matched = set().union(*(outcome.matched or () for outcome in outcomes))
-    samples, varying = variants[nearest.variant].samples, variants[nearest.variant].learn_headers()
-    nearest.findings += compare_headers(
-        samples, varying, response, Setting.between(samples[-1], response)
-    )
+    samples = variants[nearest.variant].samples
     nearest.findings += compare_latency(samples, response)
     nearest.findings.sort(key=lambda finding: finding.severity.rank)
     return nearest
@@ -99,12 +101,13 @@ def replay(
 
 def _distance(outcome: Comparison, variant: Variant, new: Response) -> tuple[int, ...]:
     """A response is of the variant whose tag it bears, however much it has lost since."""
-    kinds = [finding.kind for finding in outcome.findings]
+    kinds = [finding.kind for finding in outcome.findings if finding.kind is not Kind.HEADER]
     return (
         Kind.CONTENT_TYPE in kinds or Kind.MALFORMED in kinds,
         count_other_tags(variant.latest.body.value, new.body.value),
         len(kinds),
         -sum(kind.severity.rank for kind in kinds),
+        len(outcome.findings),
     )
 
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.values import Json, Number, plain
 
 Container: TypeAlias = "dict[str, Json] | list[Json]"
@@ -29,7 +30,7 @@ class Tolerance:
 
 @dataclass(frozen=True)
 class Rules:
-    """Each entry is an RFC 9535 JSONPath."""
+    """Each entry is an RFC 9535 JSONPath, or in some rules `header.NAME`."""
 
     shape: bool = False
     ignore: tuple[str, ...] = ()
@@ -74,7 +75,7 @@ class Marks:
 
     def add(self, holder: list[Json]) -> None:
         """Mark the body `holder[0]`. The holder gives the root a place too, and must stay alive."""
-        listed = list(self.rules)
+        listed = [(name, path) for name, path in self.rules if not header_at(path)]
         document = plain(holder[0]) if listed else None
         for name, path in listed:
             for parent, key in select(path, holder, document):

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from dejaqa.compare.baseline import Carried, Variant
-from dejaqa.compare.envelope import is_transient
+from dejaqa.compare.headers.table import is_transient
 from dejaqa.compare.response import Response, media_type_of, write_body
 from dejaqa.compare.sightings import Sighting
 from dejaqa.compare.values import Json, dump, pairs_of, parse, plain, quote

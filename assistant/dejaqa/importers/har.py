@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from dejaqa.api.redaction import Redactor
+from dejaqa.compare.headers.paths import HEADER
 from dejaqa.compare.names import words
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.secrets.values import is_distinctive
@@ -17,7 +18,7 @@ from dejaqa.importers.documents import Table, json_in, table, tables, text
 from dejaqa.importers.draft import Call, Draft
 from dejaqa.importers.slots import map_texts, slot, unused_name, url_decoded
 from dejaqa.importers.writes import skip_if_write
-from dejaqa.suite.fields import COOKIE, HEADER
+from dejaqa.suite.fields import COOKIE
 from dejaqa.suite.request import READS
 from dejaqa.suite.templates import literal
 

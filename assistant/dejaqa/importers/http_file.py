@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from dejaqa.compare.headers.paths import HEADER
 from dejaqa.compare.names import words
 from dejaqa.errors import UsageError
 from dejaqa.importers import messages
@@ -13,7 +14,7 @@ from dejaqa.importers.curl import read_curl
 from dejaqa.importers.draft import Call, Draft
 from dejaqa.importers.scripts import read_script
 from dejaqa.importers.slots import map_texts, replace_slots, slot, unused_name
-from dejaqa.suite.fields import HEADER, check_path
+from dejaqa.suite.fields import check_path
 from dejaqa.suite.text import read_text
 
 _ADDRESS = r"(?:https?://|\{\{|/)"

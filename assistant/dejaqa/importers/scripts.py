@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from dejaqa.compare.headers.paths import HEADER
 from dejaqa.compare.values import Number, field_path
 from dejaqa.importers.documents import json_in
 from dejaqa.importers.draft import Call
 from dejaqa.importers.javascript import STRING, Statement, statements, string_value, terms
 from dejaqa.importers.messages import is_header_name
 from dejaqa.importers.slots import slot, variable_name
-from dejaqa.suite.fields import COOKIE, HEADER
+from dejaqa.suite.fields import COOKIE
 from dejaqa.suite.templates import literal
 
 _STORE = r"(?:pm\.(?:environment|collectionVariables|globals|variables)|client\.global|request\.variables)"  # noqa: E501

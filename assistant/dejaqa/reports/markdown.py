@@ -33,7 +33,10 @@ def render_markdown(report: Report, view: View, most_bytes: int | None = None) -
     sections = [(c.state.rank, len(c.results), _cause(c)) for c in causes]
     quiet = []
     for result in news.gravest_first(results):
-        own, state = [f for f in result.findings if f.message not in shared], State.of(result)
+        own, state = (
+            [f for f in result.findings if news.header_news(f) not in shared],
+            State.of(result),
+        )
         if state.is_trouble or own or result.notes or (view.verbose and result.exhibits):
             sections.append((state.rank, 1, _result(result, own, view)))
         else:

@@ -154,10 +154,15 @@ def by_reason(muted: list[Muted]) -> dict[str, list[str]]:
 
 def shared_headers(results: list[Result]) -> dict[str, int]:
     """A header that changed for many requests is one piece of news."""
-    found = [f for r in results for f in r.findings if f.kind is Kind.HEADER]
-    raised = {f.message for f in found if f.severity is not Severity.INFO}
-    counts = Counter(f.message for f in found if f.message not in raised)
+    counts = Counter(filter(None, (header_news(f) for r in results for f in r.findings)))
     return {message: times for message, times in counts.items() if times > 1}
+
+
+def header_news(finding: Finding) -> str | None:
+    """None unless it only informs of a header. An older one has no path, and names it itself."""
+    if finding.kind is not Kind.HEADER or finding.severity is not Severity.INFO:
+        return None
+    return f"{finding.path}: {finding.message}" if finding.path else finding.message
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def render_report(report: Report, view: View) -> list[Line]:
     lines: list[Line] = []
     # Regressions come last, beside the summary, where a terminal leaves the eye.
     for result in sorted(results, key=lambda r: r.verdict is Verdict.REGRESSED):
-        own = [f for f in result.findings if f.message not in shared]
+        own = [f for f in result.findings if news.header_news(f) not in shared]
         is_quiet = not (own or result.notes) and (result.verdict is Verdict.PASS or result.recorded)
         if result.verdict is Verdict.REGRESSED and lines:
             lines.append("")

@@ -1,5 +1,6 @@
 """What a check says of requests that have no baseline."""
 
+from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.judge import judge
 from dejaqa.compare.rules import Rules
 from dejaqa.context.context import Context
@@ -32,7 +33,9 @@ def advise_new(context: Context, suite: Suite, entries: list[Entry]) -> list[str
         for entry in [entry for entry in entries if entry.result.status][:_MOST_SIBLINGS]:
             if sibling := find_sibling(store.database, store.index, entry.responses[-1], address):
                 findings = judge(sibling.variants, entry.responses[-1], Rules(shape=True)).findings
-                in_body = [f for f in findings if f.kind not in (Kind.HEADER, Kind.LATENCY)]
+                in_body = [
+                    f for f in findings if f.kind is not Kind.LATENCY and not header_at(f.path)
+                ]
                 entry.result.sibling = Sibling(sibling.version.name, in_body)
     except StoreError as error:
         return [str(error)]

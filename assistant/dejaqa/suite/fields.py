@@ -7,12 +7,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from dejaqa.compare.headers.paths import HEADER, header_at, header_path
 from dejaqa.compare.rules import compile_path
 from dejaqa.errors import UsageError
 from dejaqa.suite.yaml_tree import as_json
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-HEADER, COOKIE = "header.", "cookie."
+COOKIE = "cookie."
 
 
 def check_path(path: str) -> str:
@@ -26,10 +27,18 @@ def check_path(path: str) -> str:
     return path
 
 
+def _place(written: str) -> str:
+    if header_at(written) is not None:
+        return header_path(_header_name(written[len(HEADER) :]))
+    if written.lower().startswith("headers."):
+        raise ValueError(f'"{written}" is no path. Write it like "{header_path(written[8:])}"')
+    return check_path(written)
+
+
 def require_path(path: str) -> str:
-    """For a path that is given outside a suite file."""
+    """For a JSONPath or a header that is given outside a suite file."""
     try:
-        return check_path(path)
+        return _place(path)
     except ValueError as error:
         raise UsageError(f"{error}.") from None
 
@@ -64,6 +73,9 @@ JsonPath = Annotated[str, AfterValidator(check_path)]
 Source = Annotated[str, AfterValidator(_source)]
 """A place in a response: a JSONPath, `header.NAME` or `cookie.NAME`."""
 Paths = Annotated[list[JsonPath], one_or_many(str)]
+Place = Annotated[str, AfterValidator(_place)]
+"""Where a finding can be: a JSONPath or `header.NAME`."""
+Places = Annotated[list[Place], one_or_many(str)]
 Texts = Annotated[list[str], one_or_many(Scalar)]
 JsonValue = Annotated[Any, BeforeValidator(as_json)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]

@@ -1,5 +1,6 @@
 """The rule that mutes a finding."""
 
+from dejaqa.compare.headers.paths import header_at
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding, Kind
 
@@ -15,6 +16,8 @@ _BY_IGNORE = (Kind.VALUE, Kind.PRECISION, Kind.FORMAT, Kind.MEMBERS)
 
 
 def rule_for(finding: Finding) -> str:
+    if header_at(finding.path) and finding.kind is not Kind.EXPECTATION:
+        return "optional" if finding.after is None else "ignore"
     if finding.path:
         if finding.kind is Kind.REMOVED:
             return "optional"

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
+from dejaqa.compare.headers.paths import header_at, header_path
 from dejaqa.compare.rules import Key, Rules, Tolerance
 from dejaqa.compare.values import is_within
 from dejaqa.errors import did_you_mean
@@ -20,6 +21,8 @@ from dejaqa.suite.fields import (
     JsonPath,
     JsonValue,
     Paths,
+    Place,
+    Places,
     Seconds,
     Section,
     Text,
@@ -62,7 +65,7 @@ def _day(value: Any) -> Any:
 class Known(Section):
     """A bug that is reported without failing, up to and including a day."""
 
-    path: JsonPath | None = None
+    path: Place | None = None
     kind: Kind | None = None
     ticket: Text
     until: Annotated[date, BeforeValidator(_day)]
@@ -74,7 +77,8 @@ class Known(Section):
         return self
 
     def covers(self, finding: Finding) -> bool:
-        is_there = self.path is None or is_within(finding.path or "", self.path)
+        place = header_path(name) if (name := header_at(finding.path)) else finding.path
+        is_there = self.path is None or is_within(place or "", self.path)
         return is_there and self.kind in (None, finding.kind)
 
 
@@ -108,10 +112,10 @@ class Shared(Section):
     confirm: bool | None = None
     follow_redirects: bool | None = None
     compare: Literal["values", "shape"] | None = None
-    ignore: Paths = []
-    optional: Paths = []
+    ignore: Places = []
+    optional: Places = []
     nullable: Paths = []
-    exact: Paths = []
+    exact: Places = []
     ordered: Paths = []
     key: Annotated[
         dict[JsonPath, Texts],

@@ -8,6 +8,7 @@ from dejaqa.api.expectations import unexpected_status
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.checker import Run
 from dejaqa.checks.requests.rule_use import RuleUse
+from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.judge import Comparison
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
@@ -154,7 +155,9 @@ class Looks:
         entry.compared, result.muted = variants[comparison.variant].latest, comparison.muted
         if comparison.matched is not None or comparison.is_clean:
             matched = comparison.matched or {(rule, "$") for rule in ("ignore", "exact", "redact")}
-            self._rule_use.observe(request, matched)
+            self._rule_use.observe(
+                request, matched, [response.headers, variants[comparison.variant].headers]
+            )
         result.notes += [
             f"Warning: {m.path} is a {m.reason}."
             for m in comparison.muted
@@ -181,7 +184,9 @@ def _lost_rule(request: Request, comparison: Comparison, response: Response) -> 
     matched = comparison.matched
     if matched is None or not comparison.muted:
         return None
-    for path in (path for path in request.exact if path not in request.optional):
+    for path in (
+        path for path in request.exact if not (path in request.optional or header_at(path))
+    ):
         if ("exact", path) not in matched and goes_astray(path, response.body.value):
             return (
                 f"`exact: {path}` matches nothing, so what it means may be among the muted values. "

@@ -10,7 +10,7 @@ from dejaqa.compare.judge import describe_status, judge
 from dejaqa.compare.profile import Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.rules import Marks, Rules
-from dejaqa.findings import Muted, Result, Severity, graded
+from dejaqa.findings import Kind, Muted, Result, Severity, graded
 from dejaqa.history.due_variants import Part, due_part, named
 from dejaqa.history.records import Entry, NewVersion
 from dejaqa.privacy import privacy
@@ -36,6 +36,7 @@ def refuse_regression(entry: Entry, request: Request, suite: Suite, old: Baselin
         for finding in graded(look.findings, entry.result.levels)
         if Severity.BREAKING in (finding.severity, finding.kind.severity)
         or finding.after in ("[]", "{}")
+        or (finding.kind is Kind.CONTRACT_HEADER and finding.after is None)
         if finding.fails()
     ]
     if lost:
@@ -142,7 +143,7 @@ def _describe(
     holders = [[sample.body.value] for sample in variant.samples]
     for holder in holders:
         marks.add(holder)
-    rule_use.observe(request, marks.matched)
+    rule_use.observe(request, marks.matched, [sample.headers for sample in variant.samples])
     nodes = [node for _, node in variant.learn(marks).walk()]
     result.muted += [Muted(node.path, reason) for node in nodes if (reason := _noise_in(node))]
     empty = [n.path for n in nodes if "array" in n.facts.types and not (n.members or n.positions)]

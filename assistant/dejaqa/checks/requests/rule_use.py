@@ -1,5 +1,8 @@
 """Noticing rules that select nothing, which is what a typo in a path looks like."""
 
+from collections.abc import Container, Sequence
+
+from dejaqa.compare.headers.paths import header_at
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 
@@ -12,8 +15,18 @@ class RuleUse:
         self._suite = suite
         self._matched: dict[str, set[tuple[str, str]]] = {}
 
-    def observe(self, request: Request, matched: set[tuple[str, str]]) -> None:
-        self._matched.setdefault(request.name, set()).update(matched)
+    def observe(
+        self, request: Request, matched: set[tuple[str, str]], headers: Sequence[Container[str]]
+    ) -> None:
+        """`matched` is the rules that selected something in the body."""
+        self._matched.setdefault(request.name, set()).update(
+            matched,
+            (
+                (rule, path)
+                for rule, path in self._suite.rules_for(request)
+                if (name := header_at(path)) and any(name in sent for sent in headers)
+            ),
+        )
 
     def warnings(self) -> list[str]:
         suite = self._suite

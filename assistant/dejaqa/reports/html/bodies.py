@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.lines import line_edits
 from dejaqa.compare.response import Response
 from dejaqa.findings import Kind, Result
@@ -64,7 +65,9 @@ def _rows(result: Result, background: Background, new: Response) -> tuple[list[R
 
 def _unmarked(result: Result, rows: list[Row]) -> list[str]:
     marked = marked_paths(rows)
-    paths = [f.path for f in result.findings if f.path and f.path not in marked]
+    paths = [
+        f.path for f in result.findings if f.path and not (f.path in marked or header_at(f.path))
+    ]
     return [f"No line is marked for {listing(paths, 5)}: see the findings."] if paths else []
 
 

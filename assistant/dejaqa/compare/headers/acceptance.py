@@ -1,0 +1,38 @@
+"""Accepting some of a response's changes: each header is taken or left on its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+
+from dejaqa.compare.baseline import Variant
+from dejaqa.compare.headers.learning import moved
+from dejaqa.compare.headers.paths import header_at
+from dejaqa.compare.judge import Comparison
+from dejaqa.compare.response import Response
+from dejaqa.findings import Finding
+
+
+def header_findings(findings: Iterable[Finding], paths: Sequence[str] = ()) -> list[Finding]:
+    """Those at these paths, or with none, at any header."""
+    names = set(map(header_at, paths))
+    return [f for f in findings if (name := header_at(f.path)) and (name in names or not paths)]
+
+
+def with_chosen_headers(
+    old: Variant, new: Response, outcome: Comparison, paths: Sequence[str]
+) -> Response:
+    """The next sample: of the headers that changed, it has the new state only at `paths`."""
+    changed = {header_at(finding.path) or "" for finding in header_findings(outcome.findings)}
+    chosen = changed.intersection(map(header_at, paths))
+    if outcome.profile is None and any(f.path is None and f.is_news for f in outcome.findings):
+        # A body with no structure cannot be mended, so the old one stays, with its clock.
+        kept = {field.name: getattr(old.latest, field.name) for field in fields(Response)}
+        return _grafted(new, chosen, replace(Response(**kept), headers=old.headers))
+    return _grafted(replace(old.latest, headers=old.headers), changed - chosen, new)
+
+
+def _grafted(source: Response, names: set[str], target: Response) -> Response:
+    kept = {name: value for name, value in target.headers.items() if name not in names}
+    taken = {n: moved(value, source, target) for n, value in source.headers.items() if n in names}
+    return replace(target, headers=kept | taken)
