@@ -76,7 +76,7 @@ def test_secrets_are_known_by_their_looks():
         "ghp_" + "a1" * 18,
         "-----BEGIN PRIVATE KEY-----\nMIIE\n-----END PRIVATE KEY-----",
     ]
-    assert json.loads(redact(shaped).text) == ["<redacted:jwt>", "<redacted>", "<redacted>"]
+    assert json.loads(redact(shaped).text) == ["<redacted:jwt>", "<redacted:key>", "<redacted:key>"]
 
 
 def test_a_known_secret_is_hidden_however_it_is_encoded():
@@ -136,7 +136,7 @@ def test_redacting_twice_changes_nothing():
 
 
 def test_a_name_can_be_declared_no_secret(project, service):
-    service["/item"] = {"token": "ETH"}
+    service["/item"] = {"token": "ether"}
     project.suite(top="exact: [$.token]")
     project.record()
     assert "not_secret" in project.check().result()["notes"][0]

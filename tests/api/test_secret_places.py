@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.secrets import sent_secrets
+from dejaqa.compare.secrets.marks import coarsened
 from support.bodies import response
 from support.secret_cases import ENCRYPTED, LEAKS, ORDINARY, ORDINARY_TEXTS, TEXTS, VALUES, S, block
 
@@ -31,7 +32,7 @@ def test_an_ordinary_value_stays(text, media):
 @pytest.mark.parametrize("value", VALUES, ids=str)
 def test_json_in_a_string_is_redacted_as_json_is(value):
     assert json.loads(Redactor().text(json.dumps(value))) == json.loads(
-        Redactor().response(response(value)).text
+        coarsened(Redactor().response(response(value)).text)
     )
 
 

@@ -15,6 +15,8 @@ from dejaqa.compare.judge import Comparison, judge
 from dejaqa.compare.profile import ANY_VALUE, Facts
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules, child_at, select
+from dejaqa.compare.secrets.coarse import levelled
+from dejaqa.compare.secrets.exposure import passing_places
 from dejaqa.compare.sightings import Sighting
 from dejaqa.compare.values import ABSENT, Json, is_within, plain
 from dejaqa.errors import UsageError, did_you_mean
@@ -39,6 +41,7 @@ def accept(
     also: bool = False,
 ) -> Accepted:
     """The response replaces its nearest variant, or with `also` joins it. Others are kept."""
+    response = levelled(variants, response)[1] if paths else response
     scratch = replace(response)
     outcome = judge(variants, scratch, rules, sightings)
     taken, findings = outcome.differences, outcome.findings
@@ -50,6 +53,7 @@ def accept(
             response = response.with_value(_revert_others(outcome, taken, scratch.body.value))
         response = with_chosen_headers(nearest, response, outcome, paths)
     carried = _carry(nearest, response, rules, outcome, taken)
+    carried.secrets = passing_places(nearest, outcome.profile)
     name = None if also else nearest.carried.name
     variant = Variant([response], replace(carried, headers=nearest.learn_headers(), name=name))
     if also:
@@ -90,7 +94,7 @@ def changes_at(
     paths: Sequence[str],
 ) -> dict[str, list[Finding]]:
     """What accepting each path would take."""
-    scratch = replace(response)
+    scratch = replace(levelled(variants, response)[1])
     outcome = judge(variants, scratch, rules, sightings)
     return {
         path: group(_at(outcome, scratch.body.value, path), outcome.sizes)

@@ -26,6 +26,8 @@ class Carried:
     name: str | None = None
     # What counts of the headers that a baseline file leaves out, such as that there was an ETag.
     transient: dict[str, str] = field(default_factory=dict)
+    # The places at which a secret or a trace came and went.
+    secrets: set[str] = field(default_factory=set)
 
 
 @dataclass

@@ -17,7 +17,7 @@ _FORMATS = {
     "nil UUID": "0{8}(?:-0{4}){3}-0{12}",
     NOT_FINITE: "[-+]?(?:Inf(?:inity)?|NaN)",
     "UUID": f"{UUID}|<redacted:uuid>",
-    "JWT": f"{JWT}|<redacted:jwt>",
+    "JWT": f"{JWT}|<redacted:jwt(?:_[0-9]+[dhms])?>",
     **SPELLINGS,
     NUMERIC: r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,3})?",
     HEX: r"[0-9a-fA-F]{16,}",

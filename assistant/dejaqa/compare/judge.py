@@ -18,6 +18,8 @@ from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules
+from dejaqa.compare.secrets.coarse import levelled
+from dejaqa.compare.secrets.exposure import weigh_secrets
 from dejaqa.compare.sightings import Sighting, Watch
 from dejaqa.compare.steady import steady_paths
 from dejaqa.compare.values import ABSENT, Json, brief, dump, duplicate_keys, quote
@@ -67,8 +69,9 @@ def judge(
     candidates = [at for at, v in enumerate(variants) if v.latest.status == response.status]
     if not candidates:
         return Comparison(len(variants) - 1, [_status_finding(variants, response)])
+    level, seen = levelled(variants, response)
     outcomes = [
-        _compare(at, _with_borrowed_noise(at, variants, rules), response, rules, sightings, skim)
+        _compare(at, _with_borrowed_noise(at, level, rules), seen, rules, sightings, skim)
         for at in candidates
     ]
     alike = [variants[at] for at in candidates]
@@ -81,6 +84,7 @@ def judge(
         nearest = min(reversed(outcomes), key=lambda o: _distance(o, variants[o.variant], response))
     if nearest.matched is not None:
         nearest.matched = set().union(*(outcome.matched or () for outcome in outcomes))
+    weigh_secrets(nearest, variants, response)
     samples = variants[nearest.variant].samples
     nearest.findings += compare_latency(samples, response)
     nearest.findings.sort(key=lambda finding: finding.severity.rank)

@@ -102,6 +102,8 @@ class Response:
     elapsed_ms: float = 0.0
     # The captured values that the body repeats, by name.
     echoes: dict[str, str] = field(default_factory=dict)
+    # An earlier version redacted its body, with coarse marks: see secrets/marks.py.
+    is_coarse: bool = False
 
     @property
     def media_type(self) -> str:

@@ -88,6 +88,12 @@ class Acceptance:
     patch_only: bool = False
     # A name for the variant that the response becomes.
     variant: str | None = None
+    # The names were picked by a program that accepts whatever differs.
+    is_wholesale: bool = False
+
+    @property
+    def is_by_name(self) -> bool:
+        return bool(self.names) and not self.is_wholesale
 
 
 def builder_for(suite: Suite, options: Options) -> Builder:

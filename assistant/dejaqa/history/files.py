@@ -36,6 +36,7 @@ class _Variant(BaseModel):
     elapsed_ms: float
     headers: dict[str, str]
     echoes: dict[str, str] = {}
+    marks: str = "coarse"
     lines: list[str] = []
     binary: str | None = None
     learned: Carried = Carried()
@@ -81,6 +82,7 @@ def _variant_json(variant: Variant) -> Json:
             n: v for n, v in sorted(sample.headers.items()) if n == "date" or not is_transient(n)
         },
         **({"echoes": sample.echoes} if sample.echoes else {}),
+        **({} if sample.is_coarse else {"marks": "fine"}),
     }
     body: dict[str, Json] = {"lines": [*sample.text.splitlines(keepends=True)]}
     if sample.binary or (sample.body.kind == "json" and sample.body.syntax != "NDJSON"):
@@ -192,5 +194,6 @@ def _variant(checked: _Variant, raw: dict[str, Json]) -> Variant:
         checked.url,
         checked.elapsed_ms,
         checked.echoes,
+        is_coarse=checked.marks == "coarse",
     )
     return Variant([sample], checked.learned)

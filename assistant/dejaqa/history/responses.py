@@ -22,6 +22,8 @@ from dejaqa.records import RecallSnapshot, StoredResponse
 
 # PostgreSQL indexes no longer text.
 _LONGEST_NAME = 500
+# Beside a row's definition, and missing from the rows that earlier versions wrote.
+_MARKS = "marks"
 
 
 class Captured(NamedTuple):
@@ -91,7 +93,7 @@ def response_rows(
             "is_binary": response.binary,
             "elapsed_ms": response.elapsed_ms,
             "captured_at": response.captured_at,
-            "definition": definition,
+            "definition": definition if response.is_coarse else definition | {_MARKS: "fine"},
             "echoes": response.echoes,
         }
         for (request_id, response, definition), body_hash, shape_id in zip(
@@ -180,6 +182,7 @@ def load_rows(
                 url=sys.intern(row.url),
                 elapsed_ms=row.elapsed_ms,
                 echoes=row.echoes or {},
+                is_coarse=not row.definition.pop(_MARKS, None) and row.method != SNAPSHOT,
                 id=row.id,
                 definition=_interned(row.definition),
             )

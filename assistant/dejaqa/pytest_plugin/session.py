@@ -121,7 +121,10 @@ class Session:
                 assert report.run
                 try:
                     decision = self.workspace.accept(
-                        suite, Acceptance((result.name,), run_id=report.run.id, reason=_REASON)
+                        suite,
+                        Acceptance(
+                            (result.name,), run_id=report.run.id, reason=_REASON, is_wholesale=True
+                        ),
                     )
                 except UsageError as error:
                     problems[result.name] = f"{problems.get(result.name, '')}\n{error}".strip()

@@ -8,9 +8,12 @@ from dejaqa.compare.acceptance import accept as accept_response
 from dejaqa.compare.acceptance import changes_at
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
+from dejaqa.compare.secrets.exposure import newly_exposed
+from dejaqa.compare.secrets.leaks import Leak
+from dejaqa.compare.values import is_within
 from dejaqa.context.options import Acceptance
 from dejaqa.errors import UsageError
-from dejaqa.findings import Finding, Result
+from dejaqa.findings import Finding, Kind, Result
 from dejaqa.history.due_variants import due_part, named, unexpected_failures
 from dejaqa.history.records import NewVersion
 from dejaqa.history.responses import own_fields
@@ -55,6 +58,7 @@ def accepted_version(
         accepted = accept_response(part.variants, taken, rules, part.sightings, paths, wanted.also)
         if not accepted.findings and not edited_parts(baseline.definition, version.definition):
             return "it does not differ from its baseline"
+    _require_intent(result, wanted, newly_exposed(baseline.variants, accepted.sample))
     variants = [named(v, name) if v.latest is accepted.sample else v for v in accepted.variants]
     # A failure passes beside a success only under a name, which shows that it is meant.
     failures = unexpected_failures(request, [variant.latest.status for variant in variants])
@@ -86,6 +90,24 @@ def changes_by_path(
     sent = Response(**own_fields(privacy.response(response, response.definition)))
     found = changes_at(part.variants, sent, rules, part.sightings, paths) if part.variants else {}
     return {path: findings for path, findings in found.items() if findings}
+
+
+def _require_intent(result: Result, wanted: Acceptance, exposed: list[Leak]) -> None:
+    """A leak becomes the baseline only where somebody named its request, or its path."""
+    found = [f for f in result.findings if f.kind is Kind.EXPOSED]
+    unmeant = [
+        f
+        for f in found
+        if (f.path or "$") in {leak.path for leak in exposed}
+        if f.known
+        or (wanted.paths and not any(is_within(f.path or "$", p) for p in wanted.paths))
+        or not (wanted.paths or wanted.is_by_name)
+    ]
+    if unmeant:
+        raise UsageError(
+            f"that would accept an exposure: {unmeant[0].path or 'the body'} {unmeant[0].message}. "
+            f'Fix the service, or if it is intended, accept "{result.name}" alone, by name.'
+        )
 
 
 def _beside_known(result: Result) -> tuple[str, ...]:

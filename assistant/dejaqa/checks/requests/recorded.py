@@ -10,6 +10,7 @@ from dejaqa.compare.judge import describe_status, judge
 from dejaqa.compare.profile import Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.rules import Marks, Rules
+from dejaqa.compare.secrets.leaks import leaks_in
 from dejaqa.findings import Kind, Muted, Result, Severity, graded
 from dejaqa.history.due_variants import Part, due_part, named
 from dejaqa.history.records import Entry, NewVersion
@@ -127,6 +128,12 @@ def _describe(
             f"Warning: it answered {describe_status(status)}, which is now its baseline. "
             f"If that is wrong, record again with {remedy}. "
             f"In a suite, `expect: {{status: {status}}}` says that it is right."
+        )
+    leaks = (leak for sample in variant.samples for leak in leaks_in(sample) if not leak.is_issued)
+    if exposed := list(dict.fromkeys(f"{leak.what} at {leak.path}" for leak in leaks)):
+        result.notes.append(
+            f"Warning: it already exposes {listing(exposed, 5)}. As part of the baseline, that "
+            "will not fail. Taking it out will pass too; record again then."
         )
     if variant.latest.body.kind != "json":
         if rules.shape and variant.latest.body.kind != "empty":

@@ -17,7 +17,15 @@ from typing import NamedTuple
 from dejaqa.compare.formats import REDACTED
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.formats import SecretKind, Span, is_jumbled, is_opaque
-from dejaqa.compare.secrets.names import HINT, Names, is_header, is_hinted, is_notable, is_telling
+from dejaqa.compare.secrets.names import (
+    HINT,
+    Names,
+    is_header,
+    is_hinted,
+    is_notable,
+    is_telling,
+    label_of,
+)
 from dejaqa.compare.secrets.records import in_siblings
 from dejaqa.compare.secrets.text import signs, spans_in
 from dejaqa.compare.secrets.values import KnownSecrets, is_distinctive
@@ -39,6 +47,7 @@ class Secret:
     """A string, number or name that is or holds a secret. `text` is all of it.
 
     `path` is a JSONPath. `route` is the position at each level, which tells duplicate keys apart.
+    `names` lead to it. Where a label or a heading beside it made it a secret, that is its name.
     """
 
     path: str
@@ -46,6 +55,8 @@ class Secret:
     text: str
     spans: tuple[Span, ...]
     is_name: bool = False
+    names: tuple[str, ...] = ()
+    is_field: bool = False
 
     @property
     def is_named(self) -> bool:
@@ -215,13 +226,15 @@ class _Walk:
         self.found: list[Secret] = []
         self._known, self._names = detector.known, detector.names
         self._texts, self._keys = texts, keys
-        self._trail: list[tuple[int, str | None]] = []
+        self._trail: list[tuple[int, str | None, str]] = []
 
     def _add(self, text: str, spans: tuple[Span, ...], is_name: bool = False) -> None:
         path = "$"
-        for at, name in self._trail:
+        for at, name, _ in self._trail:
             path = f"{path}[{at}]" if name is None else field_path(path, name)
-        self.found.append(Secret(path, tuple(at for at, _ in self._trail), text, spans, is_name))
+        route = tuple(at for at, _, _ in self._trail)
+        names = tuple(label for _, _, label in self._trail if label)
+        self.found.append(Secret(path, route, text, spans, is_name, names, not self._is_listed()))
 
     def visit(
         self, value: Json, is_secret: bool, outer: str = "", columns: list[str] | None = None
@@ -248,16 +261,18 @@ class _Walk:
     def _list(
         self, members: list[Json], is_secret: bool, outer: str, columns: list[str] | None
     ) -> None:
-        hidden = self._cells(members, columns) if columns else set()
+        hidden = self._cells(members, columns) if columns else {}
         is_pair = len(members) == 2 and self._is_listed() and not columns
         previous: Json = None
         for at, member in enumerate(members):
-            is_own = is_secret or at in hidden
+            label = hidden.get(at, "")
             if isinstance(previous, str) and len(previous) < 80 and is_hinted(previous):
-                is_own = is_own or (not columns and self._follows(previous, member, is_pair))
+                is_next = not (is_secret or columns) and self._follows(previous, member, is_pair)
+                label = previous if is_next else label
+            is_own = is_secret or bool(label)
             if outer and isinstance(member, str):
                 is_own = is_own or self._names.holds_within(outer, "", member, True)
-            self._trail.append((at, None))
+            self._trail.append((at, None, label))
             self.visit(member, is_own, outer, columns)
             self._trail.pop()
             previous = member
@@ -275,12 +290,13 @@ class _Walk:
         is_option = name.startswith("--") and not member.startswith("-")
         return is_pair or is_option or (is_header(name) and " " in member) or is_jumbled(member)
 
-    def _cells(self, row: list[Json], columns: list[str]) -> set[int]:
+    def _cells(self, row: list[Json], columns: list[str]) -> dict[int, str]:
         if all(isinstance(cell, list | dict) for cell in row):
-            return set()
-        beside = self._names.beside(dict(zip(columns, row, strict=False)))
+            return {}
+        fields = dict(zip(columns, row, strict=False))
+        beside = self._names.beside(fields)
         return {
-            at
+            at: label_of(fields, name) if name in beside else name
             for at, name in enumerate(columns[: len(row)])
             if name in beside or (len(name) < 40 and self._names.is_secret(name))
         }
@@ -294,7 +310,7 @@ class _Walk:
             text = child.text if isinstance(child, Number) else child
             if is_plain and is_leaf and text not in self._texts and name not in self._keys:
                 continue
-            self._trail.append((at, name))
+            self._trail.append((at, name, label_of(fields, name) if name in beside else name))
             if name in self._keys:
                 self._add(name, self._keys[name], is_name=True)
             text, is_mixed = child if isinstance(child, str) else None, names.is_mixed(name)

@@ -129,6 +129,13 @@ def _roles(names: tuple[str, ...]) -> tuple[list[str], list[str], bool]:
     return labels if values else [], values, not _SORTS.isdisjoint(names)
 
 
+def label_of(fields: Mapping[str, object], name: str) -> str:
+    """What to call a field that the others show to be secret."""
+    said = (fields[label] for label in _roles(tuple(fields))[0])
+    label = next((text for text in said if isinstance(text, str) and is_notable(text)), None)
+    return label or (name if name == "code" else "secret")
+
+
 class Names:
     """The rules, less the names that a suite has declared `not_secret`."""
 

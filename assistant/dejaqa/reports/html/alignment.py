@@ -12,6 +12,7 @@ from dejaqa.compare.pairing import Pairing, Reader, pair_by_content, pair_equal
 from dejaqa.compare.profile import Node
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Container, Marks, child_at
+from dejaqa.compare.secrets.coarse import levelled
 from dejaqa.compare.sightings import Sighting
 from dejaqa.compare.values import ABSENT, Absent, DuplicateKeys, Json, field_path, type_of
 from dejaqa.findings import Result
@@ -32,6 +33,7 @@ class _At(NamedTuple):
 
 
 def align(result: Result, compared: Variant, new: Response, watched: list[Sighting]) -> list[Row]:
+    (compared,), new = levelled([compared], new)
     marker = Marker(result, compared, new, watched)
     marks, holders = Marks(marker.rules), [[compared.latest.body.value], [new.body.value]]
     for holder in holders:
