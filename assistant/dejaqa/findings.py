@@ -200,6 +200,8 @@ class Result:
     is_compared: bool = False
     # Why what it saw cannot become a baseline.
     refusal: str | None = None
+    # It was meant to succeed, and got a 404 or the login. Its pass says little of the service.
+    is_uncovered: bool = False
     # The suite's `severity` when it was last judged.
     levels: dict[Kind, Severity] = field(default_factory=dict)
 

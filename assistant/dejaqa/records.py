@@ -258,6 +258,18 @@ class Doubt(StrEnum):
 
 
 @dataclass
+class Coverage:
+    """What the requests that passed show of the service."""
+
+    # Those that got an answer, by what they do, and those that were turned away as is meant.
+    reads: int = 0
+    writes: int = 0
+    refusals: int = 0
+    # The profiles that requests were sent as besides the usual one. `none` is a stranger.
+    profiles: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Release:
     """How the suites stand in one environment, and whether that is safe to release."""
 
@@ -275,6 +287,7 @@ class Release:
     # What fails, or else what could not be checked, in each other environment.
     failing_elsewhere: dict[str, list[str]] = field(default_factory=dict)
     unchecked_elsewhere: dict[str, list[str]] = field(default_factory=dict)
+    coverage: Coverage = field(default_factory=Coverage)
 
     @property
     def results(self) -> list[Result]:
@@ -292,11 +305,16 @@ class Release:
         return self.named(Verdict.NEW, Verdict.ERROR, Verdict.SKIPPED)
 
     @property
+    def uncovered(self) -> list[str]:
+        return [r.name for r in self.results if r.verdict is Verdict.PASS and r.is_uncovered]
+
+    @property
     def safety(self) -> Safety:
         if self.failing:
             return Safety.NOT_SAFE
         elsewhere = self.is_guess and (self.failing_elsewhere or self.unchecked_elsewhere)
-        is_unknown = self.unchecked or not self.latest or self.doubts or elsewhere
+        gaps = self.unchecked or self.uncovered
+        is_unknown = gaps or not self.latest or self.doubts or elsewhere
         return Safety.UNKNOWN if is_unknown else Safety.SAFE
 
     @property

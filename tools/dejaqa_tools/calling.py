@@ -16,7 +16,7 @@ from dejaqa.context.calls import is_marked_unsafe, with_request
 from dejaqa.context.targets import is_url
 from dejaqa.errors import UsageError
 from dejaqa.findings import CALL, Report, Verdict
-from dejaqa.records import Subject
+from dejaqa.records import Safety, Subject
 from dejaqa.reports.text import render_report, render_result, summary
 from dejaqa.reports.wording import Line, place, plain_text
 from dejaqa.suite.chat.entry import Chat
@@ -110,6 +110,8 @@ def check_suite(
     lines: list[Line] = [[f"Checked {chosen.name}{place(environment)}: ", *summary(report)], ""]
     evidence = _evidence(lines + render_report(report, ctx.view)[:-1], report, environment)
     evidence.covers_suite = not names
+    if any(result.is_uncovered for result in report.results):
+        evidence.safety = Safety.NOT_SAFE if report.exit_code == 1 else Safety.UNKNOWN
     return evidence
 
 

@@ -77,7 +77,7 @@ class _Check:
         self._all_pass = set(self._verdicts.values()) == {"pass"}
         self._is_whole = any(item.covers_suite for item in evidence)
         self._is_safe = any(
-            item.safety is Safety.SAFE or (item.covers_suite and item.exit_code == 0)
+            item.safety is Safety.SAFE if item.safety else item.covers_suite and item.exit_code == 0
             for item in evidence
         )
 

@@ -18,7 +18,7 @@ from dejaqa.compare.values import Json
 from dejaqa.errors import CallError, UsageError, did_you_mean
 from dejaqa.suite.auth import NO_AUTH, Auth, Profile
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import Step
+from dejaqa.suite.request import Repeat, Step
 from dejaqa.suite.templates import as_text, fill, names_in
 
 _TIMEOUT = 30.0
@@ -144,10 +144,13 @@ class Builder:
     def build(self, step: Step, known: Known) -> Outgoing:
         """Without its auth profile, which may need a token first."""
         suite = self.suite
-        headers = self._merged(suite.headers, step.headers, known)
+        shared = (
+            (step.suite_headers, {}) if isinstance(step, Repeat) else (suite.headers, suite.cookies)
+        )
+        headers = self._merged(shared[0], step.headers, known)
         cookies = {
             name: quote(utf8(value), safe="!#$%&'()*+-./:<=>?@[]^`{|}~\"")
-            for name, value in self._merged(suite.cookies, step.cookies, known).items()
+            for name, value in self._merged(shared[1], step.cookies, known).items()
         }
         payload = make_payload(step, self.variables, known, suite.folder)
         if step.multipart is not None:
@@ -203,6 +206,8 @@ class Builder:
             url = f"{self.base_url()}/{url.removeprefix('/')}" if url else self.base_url()
         if problem := url_problem(url):
             raise CallError(f'"{url}" is not a valid URL: {problem}. Correct it in the suite.')
+        if isinstance(step, Repeat):
+            url = re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
         pairs = filled_pairs(step.query, self.variables, known)
         if step.graphql and step.method == "GET":
             parts = graphql_template(step.graphql).items()

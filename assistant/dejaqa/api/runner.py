@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from dejaqa.api.client import Client, HostGuard
@@ -13,6 +13,9 @@ from dejaqa.api.sender import Outcome, Sender
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.values import Json
 from dejaqa.suite.request import Request, Step
+
+Resend = Callable[[Request], Awaitable[Outcome]]
+Watch = Callable[[Sequence[tuple[Request, Outcome]], Resend], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Conduct:
     fails: Callable[[Request, Outcome], bool] | None = None
     # Why a step must not be sent, if so.
     withhold: Callable[[Step], str | None] = lambda _: None
+    # It is shown the requests that have ended, and may time them again before the next write.
+    watch: Watch | None = None
 
 
 def step_problem(step: Step, outcome: Outcome) -> str | None:
@@ -111,6 +116,7 @@ class _Pass:
                 await self._settle(reads)
                 reads = []
                 await self._send(request)
+                await self._watch([request])
                 continue
             # Taking the slot here bounds the number of tasks alive, however long the suite.
             await self._slots.acquire()
@@ -136,6 +142,16 @@ class _Pass:
                 await self._confirm(request)
 
         await asyncio.gather(*map(confirm, await self._failed([r for r in reads if not r.capture])))
+        await self._watch(reads)
+
+    async def _watch(self, ended: list[Request]) -> None:
+        async def resend(request: Request) -> Outcome:
+            again = await self._outcome(request, is_alone=False)
+            self.outcomes[request.name].captured |= again.captured
+            return again
+
+        if self._conduct.watch and ended:
+            await self._conduct.watch([(r, self.outcomes[r.name]) for r in ended], resend)
 
     async def _failed(self, requests: list[Request]) -> list[Request]:
         fails, usual = self._conduct.fails, self._runner.suite.confirm is not False

@@ -28,7 +28,7 @@ from dejaqa.errors import CallError, NoResponseError
 from dejaqa.findings import Finding, Kind
 from dejaqa.suite.auth import NO_AUTH, Profile
 from dejaqa.suite.fields import COOKIE
-from dejaqa.suite.request import Request, Step
+from dejaqa.suite.request import Repeat, Request, Step
 from dejaqa.suite.templates import as_text, names_in
 
 _LONGEST_ECHO = 200
@@ -109,7 +109,7 @@ class Sender:
         """A link that a response gave gets the suite's credential only on the suite's own host."""
         profile = self.builder.profile_for(step, known)
         leading = next(names_in(step.address), "") if step.address.startswith("{{") else ""
-        if leading in captured and not step.auth:
+        if leading in captured and (not step.auth or isinstance(step, Repeat)):
             home = urlsplit(self.builder.base_url())[:2] if self.builder.has_base_url else None
             if urlsplit(url)[:2] != home:
                 return Profile.model_validate(profile.connection())

@@ -9,7 +9,7 @@ from dataclasses import replace
 from dejaqa.api.definition import definition
 from dejaqa.api.deployment import deployed_commit, wait_until_ready
 from dejaqa.api.loop import wait_for
-from dejaqa.api.runner import Conduct, Runner
+from dejaqa.api.runner import Conduct, Runner, Watch
 from dejaqa.api.sender import Outcome, Sender
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.names import is_secret_name
@@ -41,6 +41,7 @@ class Caller:
         self.barred: set[str] = set()
         # The names of all that its passes have sent.
         self.sent: set[str] = set()
+        self.watch: Watch | None = None
         self._context = context
         self._done = self._total = 0
         self._no_commit: str | None = None
@@ -103,7 +104,7 @@ class Caller:
         needed = self.needed(requests)
         if self.obstacle:
             return {request.name: Outcome(error=self.obstacle) for request in needed}
-        running = self.runner.run(needed, Conduct(self.tick, fails, self.withhold))
+        running = self.runner.run(needed, Conduct(self.tick, fails, self.withhold, self.watch))
         outcomes = wait_for(running, self._context.options.stop)
         self.sent.update(name for name, outcome in outcomes.items() if not outcome.skipped)
         return outcomes

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import date
 
-from dejaqa.findings import Finding, Result, Severity, graded
+from dejaqa.findings import Finding, Kind, Result, Severity, graded
 from dejaqa.suite.checks import Check
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import Request
+from dejaqa.suite.request import Repeat, Request
 from dejaqa.suite.settings import Known
 
 
@@ -21,12 +21,16 @@ def judge_in_suite(
     if result.levels:
         result.findings.sort(key=lambda finding: finding.severity.rank)
     # Any other entry's bugs may be meant for another of its results.
-    could_show = isinstance(entry, Request) and result.is_compared and not result.error
+    is_own = isinstance(entry, Request) and not isinstance(entry, Repeat)
+    could_show = is_own and result.is_compared and not result.error
     is_hidden = any(f.path is None and f.severity is not Severity.INFO for f in result.findings)
     for bug in bugs:
         covered = [finding for finding in result.findings if bug.covers(finding)]
         if bug.until < today and any(finding.fails() for finding in covered):
             note = f"expired on {bug.until}. Fix it, or move `until`."
+        elif bug.kind is Kind.ACCESS and isinstance(entry, Request) and not entry.expect.status:
+            # It may show in one of the request's repeats.
+            continue
         elif bug in entry.known and could_show and not (covered or is_hidden):
             note = "did not show. If it is fixed, remove it from `known`."
         else:

@@ -56,6 +56,11 @@ def accept(
     carried.secrets = passing_places(nearest, outcome.profile)
     name = None if also else nearest.carried.name
     variant = Variant([response], replace(carried, headers=nearest.learn_headers(), name=name))
+    if nearest.latest.status == response.status:
+        variant.carried.private = nearest.carried.private
+        # One look, perhaps at a busy moment, is no usual time.
+        if not also and (times := nearest.times()) != [response.elapsed_ms]:
+            variant.carried.times = times
     if also:
         return Accepted([*variants, variant], list(sightings), findings, response)
     if any(finding.kind is Kind.STATUS for finding in findings):

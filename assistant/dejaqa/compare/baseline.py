@@ -9,6 +9,7 @@ from dejaqa.compare.headers.learning import learn_headers
 from dejaqa.compare.learn import Learner, Track
 from dejaqa.compare.lines import learn_lines
 from dejaqa.compare.noise import Setting
+from dejaqa.compare.ownership import Overlap
 from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks
@@ -28,6 +29,10 @@ class Carried:
     transient: dict[str, str] = field(default_factory=dict)
     # The places at which a secret or a trace came and went.
     secrets: set[str] = field(default_factory=set)
+    # How long they took, in milliseconds.
+    times: list[float] = field(default_factory=list)
+    # Of a repeat: by path, the lists in which it or the owner had rows of their own.
+    private: dict[str, Overlap] = field(default_factory=dict)
 
 
 @dataclass
@@ -51,6 +56,11 @@ class Variant:
 
     def learn_headers(self) -> set[str]:
         return self.carried.headers | learn_headers(self.samples)
+
+    def times(self) -> list[float]:
+        """What is carried stands for the first sample, and the others were recorded since."""
+        first, *later = (sample.elapsed_ms for sample in self.samples)
+        return [*(self.carried.times or [first]), *later]
 
     def learn_lines(self) -> set[str]:
         return self.carried.lines | learn_lines([sample.text for sample in self.samples])

@@ -85,8 +85,7 @@ def judge(
     if nearest.matched is not None:
         nearest.matched = set().union(*(outcome.matched or () for outcome in outcomes))
     weigh_secrets(nearest, variants, response)
-    samples = variants[nearest.variant].samples
-    nearest.findings += compare_latency(samples, response)
+    nearest.findings += compare_latency(variants[nearest.variant], response)
     nearest.findings.sort(key=lambda finding: finding.severity.rank)
     return nearest
 

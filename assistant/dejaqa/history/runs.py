@@ -38,7 +38,7 @@ from dejaqa.history.snapshots import SNAPSHOT, as_row, from_row
 from dejaqa.records import StoredResponse, StoredResult
 
 # A response with one of these says nothing about the findings that it hid.
-HIDING = (Kind.STATUS, Kind.MALFORMED, Kind.CONTENT_TYPE)
+HIDING = (Kind.STATUS, Kind.ACCESS, Kind.MALFORMED, Kind.CONTENT_TYPE)
 _LOOK_BACK = 50
 IS_JUDGED = results.c.recorded | results.c.verdict.in_((Verdict.PASS, Verdict.REGRESSED))
 
@@ -55,6 +55,7 @@ class _Details:
     definition_changed: bool = False
     refusal: str | None = None
     levels: dict[Kind, Severity] = field(default_factory=dict)
+    is_uncovered: bool = False
     method: str = ""
     url: str = ""
     elapsed_ms: float | None = None
@@ -158,6 +159,7 @@ def _details(result: Result) -> dict[str, Any] | None:
         result.definition_changed,
         result.refusal,
         result.levels,
+        result.is_uncovered,
         *(() if result.status else (result.method, result.url, result.elapsed_ms)),
     )
     return _DETAILS.dump_python(details, mode="json")  # type: ignore[no-any-return]

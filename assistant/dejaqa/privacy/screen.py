@@ -229,7 +229,7 @@ class Screen:
 
     def finding(self, stored: StoredResult, old: Finding) -> Finding:
         """One that run after run repeats is looked into once."""
-        if old.kind is Kind.LATENCY:
+        if old.kind in (Kind.LATENCY, Kind.SLOW, Kind.ACCESS):
             return old
         place = stored.run.suite, stored.run.environment, stored.result.name
         key = *place, old.kind, old.path, old.before, old.after, old.message, old.detail

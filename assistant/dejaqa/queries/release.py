@@ -9,13 +9,14 @@ from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.checks.caller import Caller
 from dejaqa.context.context import Context
 from dejaqa.context.options import Options, base_url_of
-from dejaqa.findings import CALL, Result, Verdict
+from dejaqa.findings import CALL, Category, Result, Verdict
 from dejaqa.history.files import IMPORT
 from dejaqa.privacy import privacy
 from dejaqa.queries.history import History
 from dejaqa.queries.status import current_results
-from dejaqa.records import Doubt, Release, StoredResult, Subject, Suites
+from dejaqa.records import Coverage, Doubt, Release, StoredResult, Subject, Suites
 from dejaqa.suite.model import Suite
+from dejaqa.suite.request import READS, Repeat
 
 
 def release_of(context: Context, suites: Suites, environment: str | None) -> Release:
@@ -41,6 +42,7 @@ def release_of(context: Context, suites: Suites, environment: str | None) -> Rel
         is_at_usual_url=not run
         or run.base_url in (None, base_url_of(suites[run.suite], there.options)),
         is_guess=not environment and chosen != context.options.environment,
+        coverage=_coverage(latest, suites),
     )
     for name, suite in suites.items():
         if own := [stored for stored in latest if stored.run.suite == name]:
@@ -54,6 +56,27 @@ def release_of(context: Context, suites: Suites, environment: str | None) -> Rel
         elif unchecked := [r.name for r in results if r.error is not None]:
             release.unchecked_elsewhere[name] = unchecked
     return release
+
+
+def _coverage(latest: list[StoredResult], suites: Suites) -> Coverage:
+    stated = {(name, r.name): r for name, s in suites.items() if s for r in s.requests}
+    found, profiles = Coverage(), set()
+    for stored in latest:
+        result, suite = stored.result, suites[stored.run.suite]
+        request = stated.get((stored.run.suite, result.name))
+        is_request = result.category is Category.REQUEST
+        if not is_request or result.verdict is not Verdict.PASS or result.is_uncovered:
+            continue
+        if (result.status or 0) >= (300 if isinstance(request, Repeat) else 400):
+            found.refusals += 1
+        elif request.is_write if request else result.method not in READS:
+            found.writes += 1
+        else:
+            found.reads += 1
+        if suite and request and request.auth and request.auth != suite.auth:
+            profiles.add(None if request.is_login else request.auth.use)
+    found.profiles = sorted(filter(None, profiles))
+    return found
 
 
 def _in(context: Context, environment: str) -> Context:

@@ -76,6 +76,8 @@ def release_document(release: Release) -> Document:
         "environment": release.environment,
         "failing": release.failing,
         "unchecked": release.unchecked,
+        "uncovered": release.uncovered,
+        "covered": vars(release.coverage),
         "doubts": release.doubts,
         "failing_elsewhere": release.failing_elsewhere,
         "unchecked_elsewhere": release.unchecked_elsewhere,

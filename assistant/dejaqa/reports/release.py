@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dejaqa.findings import RunInfo, Verdict
-from dejaqa.records import Doubt, Release, Safety
+from dejaqa.records import Coverage, Doubt, Release, Safety
 from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import Line, place, run_label
+from dejaqa.suite.auth import NO_AUTH
 from dejaqa.wording import count, listing
 
 _DOUBTS = {
@@ -25,11 +26,28 @@ def render_safety(release: Release, how_to_check: str) -> str:
         return f"Not safe to release: {listing(release.failing, 8)} regressed."
     if release.safety is Safety.SAFE:
         amount = count(len(release.results), "request")
-        return f"Safe to release, as far as the suite can tell: all {amount} passed."
+        passed = f"Safe to release, as far as the suite can tell: all {amount} passed."
+        return passed + _covered(release.coverage, len(release.skipped))
     if release.unchecked or not release.latest:
         unchecked = listing(release.unchecked, 8) or "the suite"
         return f"I cannot say that it is safe. Not checked: {unchecked}."
+    if release.uncovered:
+        return (
+            f"I cannot say that it is safe. Not covered: {listing(release.uncovered, 8)}, which "
+            "passed by getting a 404 or the login again. Mend and record each, or where that "
+            "answer is meant, give it under `expect: {status: ...}`."
+        )
     return f"I cannot say that it is safe, for the reasons below. {how_to_check} for a fresh run."
+
+
+def _covered(coverage: Coverage, skipped: int) -> str:
+    amounts = {"read": coverage.reads, "write": coverage.writes, "refusal": coverage.refusals}
+    if not (parts := [count(amount, noun) for noun, amount in amounts.items() if amount]):
+        return ""
+    names = ["a stranger" if name == NO_AUTH else name for name in coverage.profiles]
+    who = f"some as {listing(names, 5)}" if names else "none as another user or a stranger"
+    left_out = f" The suite skips {skipped}." if skipped else ""
+    return f" That covers {listing(parts, 3)}; {who}.{left_out}"
 
 
 def render_status(
@@ -69,8 +87,10 @@ def _headline(release: Release, run: RunInfo, view: View) -> str:
 
 
 def _roll_call(release: Release) -> list[str]:
+    uncovered = set(release.uncovered)
     groups = {
-        "Passing": release.named(Verdict.PASS),
+        "Passing": [name for name in release.named(Verdict.PASS) if name not in uncovered],
+        "Not covered, as they only get a 404 or the login": release.uncovered,
         "Not checked against a baseline yet": release.named(Verdict.NEW),
         "Passed only when sent again": [r.name for r in release.results if r.is_flaky],
         "With a known bug": [

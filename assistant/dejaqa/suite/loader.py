@@ -11,6 +11,7 @@ from dejaqa.suite.auth import NO_AUTH, Auth
 from dejaqa.suite.chat.entry import MESSAGE, SESSION, USER
 from dejaqa.suite.checks import Check
 from dejaqa.suite.model import Suite
+from dejaqa.suite.repeats import with_repeats
 from dejaqa.suite.request import Request, Step, written_name
 from dejaqa.suite.tables import expand
 from dejaqa.suite.templates import GENERATED, is_ambient, names_in
@@ -41,10 +42,12 @@ def _parse(text: str, path: Path) -> tuple[Suite, bool]:
     is_named, tree["name"] = bool(tree.get("name")), tree.get("name") or path.stem
     suite = validated(Suite, tree, "the suite", path)
     reads_files = any(isinstance(request.each, str) for request in suite.requests)
-    suite.locate(path, _place_entries(suite, tree, path), is_named)
+    lines = _place_entries(suite, tree, path)
+    suite.locate(path, lines, is_named)
     _check_slots(suite, tree, path)
     _check_references(suite, tree, path)
     _check_needs(suite)
+    suite.requests = with_repeats(suite, lines)
     return suite, reads_files
 
 

@@ -15,7 +15,7 @@ from dejaqa.suite.chat.entry import Chat
 from dejaqa.suite.checks import Check
 from dejaqa.suite.fields import JsonValue, Name, Seconds, Section, Source, Texts, shorthand
 from dejaqa.suite.recall import Recall
-from dejaqa.suite.request import Request, Step, written_name
+from dejaqa.suite.request import Request, Step, group_of
 from dejaqa.suite.selection import Item, choose, requests_in
 from dejaqa.suite.settings import Shared
 
@@ -63,6 +63,7 @@ class Suite(Shared):
     variables: dict[str, JsonValue] = {}
     environments: dict[str, Environment] = {}
     auth_profiles: dict[str, Profile] = {}
+    also_as: Texts = []
     concurrency: Annotated[int, Field(ge=1)] = 8
     rate_limit: PerSecond | None = None
     max_body_mb: Seconds = 32
@@ -120,7 +121,7 @@ class Suite(Shared):
         """All that gives a result, in order."""
         sections = (Category.PROBE, self.chat), (Category.RECALL, self.recall)
         return [
-            *(Item(r.name, written_name(r), Category.REQUEST, r) for r in self.requests),
+            *(Item(r.name, group_of(r), Category.REQUEST, r) for r in self.requests),
             *(
                 Item(name, entry.name, category, entry)
                 for category, entries in sections

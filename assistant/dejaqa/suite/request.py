@@ -196,6 +196,8 @@ class Step(Shared):
 class Request(Step):
     tags: Texts = []
     needs: Texts = []
+    # None leaves it to the suite's.
+    also_as: Texts | None = None
     each: str | list[dict[str, JsonValue]] | dict[str, JsonValue] | None = None
     paginate: Annotated[
         Paginate | None,
@@ -219,5 +221,19 @@ class Row(Request):
     group: str
 
 
-def written_name(request: Request) -> str:
+class Repeat(Row):
+    """A request as another user sends it, with none of its owner's credentials."""
+
+    original: str
+    written: str
+    # Those of the suite's headers that it may send.
+    suite_headers: dict[str, str]
+
+
+def group_of(request: Request) -> str:
+    """What selects it with its like. A repeat has its own, or `accept` would take it unasked."""
     return request.group if isinstance(request, Row) else request.name
+
+
+def written_name(request: Request) -> str:
+    return request.written if isinstance(request, Repeat) else group_of(request)

@@ -79,7 +79,9 @@ class Known(Section):
     def covers(self, finding: Finding) -> bool:
         place = header_path(name) if (name := header_at(finding.path)) else finding.path
         is_there = self.path is None or is_within(place or "", self.path)
-        return is_there and self.kind in (None, finding.kind)
+        # A refusal that has ended is a change of status too.
+        is_status = finding.kind is Kind.ACCESS and finding.path is None
+        return is_there and self.kind in (None, finding.kind, Kind.STATUS if is_status else None)
 
 
 KnownBugs = Annotated[list[Known], one_or_many(Known)]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from dejaqa.compare.acceptance import Accepted, changes_at
 from dejaqa.compare.acceptance import accept as accept_response
-from dejaqa.compare.acceptance import changes_at
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.exposure import newly_exposed
@@ -48,7 +49,17 @@ def accepted_version(
     rules = suite.rules_for(request)
     baseline, hidden = privacy.baseline(baseline), privacy.response(response, response.definition)
     version.definition = joined(baseline.definition, privacy.definition(response.definition, []))
-    part, paths = due_part(baseline, request, result.variant), wanted.paths or _beside_known(result)
+    part, of_run = due_part(baseline, request, result.variant), _of_the_run(result, wanted.paths)
+    is_alone = of_run and of_run == [f for f in result.findings if f.is_news]
+    if is_alone and any(finding.known for finding in result.findings):
+        # The samples stay, since all that the response itself would add is the known bug.
+        kept = [
+            _taking(v, of_run) if v.latest.status == hidden.status else v for v in part.variants
+        ]
+        version.variants, version.sightings = part.replaced_by(kept, part.sightings)
+        version.summary = Summary.of(of_run, "")
+        return version
+    paths = wanted.paths or _beside_known(result)
     # A response with some changes undone is no longer the stored one, and must lose its id.
     taken = Response(**own_fields(hidden)) if paths else hidden
     if not part.variants:
@@ -56,6 +67,7 @@ def accepted_version(
         accepted.variants = accepted.variants[-1:]
     else:
         accepted = accept_response(part.variants, taken, rules, part.sightings, paths, wanted.also)
+        _take_too(accepted, of_run)
         if not accepted.findings and not edited_parts(baseline.definition, version.definition):
             return "it does not differ from its baseline"
     _require_intent(result, wanted, newly_exposed(baseline.variants, accepted.sample))
@@ -73,6 +85,35 @@ def accepted_version(
     lead = f'as the variant "{name}": ' if is_beside and name else "as a variant: " * is_beside
     version.summary = Summary.of(accepted.findings, "the edited request", lead)
     return version
+
+
+def _of_the_run(result: Result, paths: Sequence[str]) -> list[Finding]:
+    """The findings that a response's status, headers and body cannot show by themselves."""
+    return [
+        f
+        for f in result.findings
+        if f.kind in (Kind.SLOW, Kind.LATENCY) or (f.kind is Kind.ACCESS and f.path)
+        if f.is_news and (not paths or any(is_within(f.path or "", path) for path in paths))
+    ]
+
+
+def _taking(variant: Variant, findings: list[Finding]) -> Variant:
+    times = [float(f.after or 0) for f in findings if f.kind is not Kind.ACCESS]
+    opened = {finding.path for finding in findings}
+    carried = replace(
+        variant.carried,
+        private={path: r for path, r in variant.carried.private.items() if path not in opened},
+        # Enough of the new time to outweigh the samples that were recorded after the first.
+        times=times * (2 * len(variant.samples) - 1) or variant.carried.times,
+    )
+    return replace(variant, carried=carried)
+
+
+def _take_too(accepted: Accepted, findings: list[Finding]) -> None:
+    accepted.findings = [f for f in accepted.findings if f.kind is not Kind.LATENCY] + findings
+    accepted.variants = [
+        _taking(v, findings) if v.latest is accepted.sample else v for v in accepted.variants
+    ]
 
 
 def changes_by_path(
@@ -112,7 +153,7 @@ def _require_intent(result: Result, wanted: Acceptance, exposed: list[Leak]) -> 
 
 def _beside_known(result: Result) -> tuple[str, ...]:
     """Accepting other changes must not make a known bug the baseline too."""
-    known = [finding for finding in result.findings if finding.known]
+    known = [f for f in result.findings if f.known and f.kind not in (Kind.SLOW, Kind.LATENCY)]
     paths = tuple(f.path for f in result.findings if f.path and f.is_news)
     if known and not (paths and all(finding.path for finding in known)):
         raise UsageError(

@@ -14,11 +14,21 @@ from dejaqa.api.redaction import HIDDEN, Redactor
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.checker import BaselineChecker, Run
 from dejaqa.checks.requests.accepted import accepted_version, changes_by_path
+from dejaqa.checks.requests.access import (
+    is_uncovered,
+    leaked_rows,
+    private_in,
+    private_lists,
+    with_access,
+)
 from dejaqa.checks.requests.looks import Looks, blank_result, with_expectations
+from dejaqa.checks.requests.open_records import OpenRecords
 from dejaqa.checks.requests.recorded import recorded_version, refuse_regression
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.checks.requests.samples import recorded_entry, refusal, sample
+from dejaqa.checks.requests.stopwatch import Stopwatch, is_still_slow
 from dejaqa.compare.judge import replay
+from dejaqa.compare.ownership import Overlap
 from dejaqa.compare.rules import Rules
 from dejaqa.context.context import Context
 from dejaqa.context.options import Acceptance, Sampling
@@ -30,7 +40,7 @@ from dejaqa.history.records import Entry, NewVersion
 from dejaqa.privacy.privacy import Privacy, differs
 from dejaqa.records import Baseline, StoredResponse, StoredResult
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import Request
+from dejaqa.suite.request import Repeat, Request
 from dejaqa.suite.selection import Item, requests_in
 
 _SENT_ONCE = (
@@ -46,21 +56,35 @@ class RequestChecker(BaselineChecker[StoredResponse]):
         self._pseudonyms = context.pseudonyms(suite)
         # The pass of a check, which is the first sample of what it goes on to record.
         self._checked: dict[str, Outcome] | None = None
+        self._private: dict[str, dict[str, Overlap]] = {}
+        self._of_access: list[str] = []
 
     def blank(self, item: Item) -> Result:
         return blank_result(_request(item), None)
 
     def warnings(self) -> list[str]:
-        return self._rule_use.warnings()
+        return self._rule_use.warnings() + self._of_access
 
     def check(self, run: Run, items: list[Item], baselines: dict[str, Baseline]) -> list[Entry]:
         requests, looks = requests_in(items), Looks(run, baselines, self._rule_use)
         chosen = {request.name for request in requests}
+        # Taken now, since each baseline is let go once its request has passed.
+        private = {name: private_in(baseline.variants) for name, baseline in baselines.items()}
+        stopwatch = Stopwatch(self.suite, baselines)
         run.caller.expect(requests, 1)
+        run.caller.watch = stopwatch.watch
         self._checked = run.caller.one_pass(
             requests, lambda r, o: looks.fails(r, o) if r.name in chosen else o.is_transient
         )
-        return [looks.conclude(request, self._checked[request.name]) for request in requests]
+        run.caller.watch, slow = None, stopwatch.findings()
+        entries = [looks.conclude(request, self._checked[request.name]) for request in requests]
+        for request, result in zip(requests, (entry.result for entry in entries), strict=True):
+            if isinstance(request, Repeat) and (lists := private.get(request.name)):
+                result.findings[:0] = leaked_rows(request, lists, self._checked)
+            if result.is_compared and request.name in slow:
+                others = [f for f in result.findings if f.kind is not Kind.LATENCY]
+                result.findings = sorted([*others, slow[request.name]], key=_gravity)
+        return entries
 
     def record(self, run: Run, items: list[Item], sampling: Sampling) -> list[Entry]:
         requests = requests_in(items)
@@ -71,6 +95,8 @@ class RequestChecker(BaselineChecker[StoredResponse]):
         entries = [recorded_entry(run.caller, request, passes) for request in requests]
         for entry in entries:
             entry.result.notes += [_SENT_ONCE] * is_once
+        self._private = {request.name: private_lists(request, passes) for request in requests}
+        self._of_access = OpenRecords(run.caller, passes[0]).report(e.result for e in entries)
         return entries
 
     def recorded_version(
@@ -82,7 +108,8 @@ class RequestChecker(BaselineChecker[StoredResponse]):
             refuse_regression(entry, request, self.suite, old)
         if not entry.result.recorded:
             return None
-        return recorded_version(entry, request, self.suite, old, more, self._rule_use)
+        private = self._private[request.name]
+        return recorded_version(entry, request, self.suite, old, more, self._rule_use, private)
 
     def accepted_version(
         self,
@@ -121,10 +148,13 @@ class RequestChecker(BaselineChecker[StoredResponse]):
     def compare_again(
         self, item: Item | None, stored: StoredResult, seen: StoredResponse, baseline: Baseline
     ) -> None:
-        result, request = stored.result, item and _request(item)
+        result, request = stored.result, _request(item) if item else None
+        if request:
+            result.is_uncovered = is_uncovered(request, seen)
         earlier = {(finding.kind, finding.path): finding for finding in result.findings}
         is_same = baseline.version.id == stored.baseline_id
-        if stored.run.kind == AGAINST or (is_same and (not item or (Kind.STATUS, None) in earlier)):
+        is_hidden = (Kind.STATUS, None) in earlier or (Kind.ACCESS, None) in earlier
+        if stored.run.kind == AGAINST or (is_same and (not item or is_hidden)):
             return
         part, rules = Part(baseline, [*range(len(baseline.variants))]), Rules()
         if request:
@@ -140,11 +170,26 @@ class RequestChecker(BaselineChecker[StoredResponse]):
         found = with_expectations(
             [f for f in result.findings if f.kind in (*UNACCEPTABLE, Kind.FLAKY)], found
         )
+        found = with_access(found, self.suite, request, part.variants, seen)
+        # These rest on other responses too, so they stand until the baseline takes them in.
+        private = private_in(part.variants)
+        found += [
+            f
+            for f in result.findings
+            if (f.kind is Kind.ACCESS and f.path in private)
+            or (f.kind is Kind.SLOW and is_still_slow(f, part.variants, seen.status))
+        ]
+        if any(f.kind is Kind.SLOW for f in found):
+            found = [f for f in found if f.kind is not Kind.LATENCY]
         levels = self.suite.levels_for(request) if request else result.levels
         if not result.is_compared or _failing(result.findings, levels) != _failing(found, levels):
             result.findings = [earlier.get((f.kind, f.path), f) if f.path else f for f in found]
             result.notes = ["Judged again, by the baseline and the rules as they are now."]
             result.is_compared = True
+
+
+def _gravity(finding: Finding) -> int:
+    return finding.severity.rank
 
 
 def _is_blanked(finding: Finding) -> bool:

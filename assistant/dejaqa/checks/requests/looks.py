@@ -7,6 +7,7 @@ from dataclasses import replace
 from dejaqa.api.expectations import unexpected_status
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.checker import Run
+from dejaqa.checks.requests.access import is_uncovered, with_access
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.judge import Comparison
@@ -19,7 +20,7 @@ from dejaqa.history.due_variants import due_part
 from dejaqa.history.records import Entry
 from dejaqa.privacy import privacy
 from dejaqa.records import Baseline
-from dejaqa.suite.request import Request
+from dejaqa.suite.request import Repeat, Request
 from dejaqa.wording import count
 
 
@@ -112,7 +113,11 @@ class Looks:
         result, status = entry.result, unexpected_status(request, response)
         changes = self._compare(entry, request, response)
         response.forget_body()
-        result.findings = with_expectations([status] if status else outcome.findings, changes or [])
+        found = with_expectations([status] if status else outcome.findings, changes or [])
+        baseline = self._baselines.get(request.name)
+        due = due_part(baseline, request, result.variant).variants if baseline and found else []
+        result.findings = with_access(found, self._caller.suite, request, due, response)
+        result.is_uncovered = is_uncovered(request, response)
         result.is_compared, result.refusal = changes is not None, status.message if status else None
         self._run.judge(entry, request)
         is_final = not _failures(entry)
@@ -182,7 +187,7 @@ class Looks:
 def _lost_rule(request: Request, comparison: Comparison, response: Response) -> str | None:
     """A misspelt `exact` leaves muted the very value that it was written to check."""
     matched = comparison.matched
-    if matched is None or not comparison.muted:
+    if matched is None or not comparison.muted or isinstance(request, Repeat):
         return None
     for path in (
         path for path in request.exact if not (path in request.optional or header_at(path))

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from dejaqa.checks.requests.access import with_access
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.compare.baseline import Variant, make_variants
 from dejaqa.compare.judge import describe_status, judge
+from dejaqa.compare.ownership import Overlap
 from dejaqa.compare.profile import Node
 from dejaqa.compare.reasons import Reason
+from dejaqa.compare.refusals import is_refusal
 from dejaqa.compare.rules import Marks, Rules
 from dejaqa.compare.secrets.leaks import leaks_in
 from dejaqa.findings import Kind, Muted, Result, Severity, graded
@@ -17,7 +20,7 @@ from dejaqa.history.records import Entry, NewVersion
 from dejaqa.privacy import privacy
 from dejaqa.records import Baseline
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import Request
+from dejaqa.suite.request import Repeat, Request
 from dejaqa.summary import Summary
 from dejaqa.wording import listing
 
@@ -31,10 +34,14 @@ def refuse_regression(entry: Entry, request: Request, suite: Suite, old: Baselin
         return
     rules = suite.rules_for(request)
     looks = [judge(part.variants, sample, rules, part.sightings) for sample in entry.responses]
+    found = [
+        finding
+        for look, sample in zip(looks, entry.responses, strict=True)
+        for finding in with_access(look.findings, suite, request, part.variants, sample)
+    ]
     lost = [
         finding
-        for look in looks
-        for finding in graded(look.findings, entry.result.levels)
+        for finding in graded(found, entry.result.levels)
         if Severity.BREAKING in (finding.severity, finding.kind.severity)
         or finding.after in ("[]", "{}")
         or (finding.kind is Kind.CONTRACT_HEADER and finding.after is None)
@@ -62,6 +69,7 @@ def recorded_version(
     old: Baseline | None,
     more: bool,
     rule_use: RuleUse,
+    private: dict[str, Overlap],
 ) -> NewVersion:
     result, rules = entry.result, suite.rules_for(request)
     part = old and due_part(old, request, result.variant)
@@ -71,6 +79,7 @@ def recorded_version(
     existing = part.variants if part and more else None
     variants = [named(v, result.variant) for v in make_variants(entry.responses, existing)]
     for variant in variants:
+        variant.carried = replace(variant.carried, private=variant.carried.private | private)
         _describe(result, request, variant, rules, rule_use)
     count = sum(len(variant.samples) for variant in variants)
     summary = f"{count} sample{'s' * (count != 1)}"
@@ -122,7 +131,8 @@ def _describe(
 ) -> None:
     """Tell the user what was learned, and what the baseline is blind to."""
     status = variant.latest.status
-    if status >= 300 and not request.expect.status:
+    is_refused = isinstance(request, Repeat) and is_refusal(variant.latest)
+    if status >= 300 and not (request.expect.status or is_refused):
         remedy = "`follow_redirects: true`" if status < 400 else "the right address"
         result.notes.append(
             f"Warning: it answered {describe_status(status)}, which is now its baseline. "
@@ -136,7 +146,7 @@ def _describe(
             "will not fail. Taking it out will pass too; record again then."
         )
     if variant.latest.body.kind != "json":
-        if rules.shape and variant.latest.body.kind != "empty":
+        if rules.shape and variant.latest.body.kind != "empty" and not is_refused:
             result.notes.append(
                 "Warning: it is not JSON, so `compare: shape` checks only that it is not empty, "
                 "and that a table keeps its columns."
@@ -154,7 +164,7 @@ def _describe(
     nodes = [node for _, node in variant.learn(marks).walk()]
     result.muted += [Muted(node.path, reason) for node in nodes if (reason := _noise_in(node))]
     empty = [n.path for n in nodes if "array" in n.facts.types and not (n.members or n.positions)]
-    if empty:
+    if empty and not isinstance(request, Repeat):
         result.notes.append(
             f"Warning: always empty, so nothing is known of the members: {listing(empty, 5)}."
         )

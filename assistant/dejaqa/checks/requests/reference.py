@@ -11,6 +11,7 @@ from dejaqa.api.redaction import Redactor
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.caller import Caller
 from dejaqa.checks.checker import Run
+from dejaqa.checks.requests.access import private_lists
 from dejaqa.checks.requests.checker import RequestChecker
 from dejaqa.checks.requests.samples import disagreement, problem_with, sample
 from dejaqa.compare.baseline import make_variants
@@ -91,6 +92,8 @@ def _baseline(run: Run, request: Request, passes: list[dict[str, Outcome]]) -> B
     variants = make_variants([o.response for o in outcomes if o.response])
     place = run.info.suite, run.info.environment, request.name
     version = Version(0, *place, "", 0, "reference", Summary(), "", None, run.info.started_at)
+    for variant in variants:
+        variant.carried.private = private_lists(request, passes)
     flagged = [named(variant, outcomes[-1].variant) for variant in variants]
     return Baseline(version, flagged, run.caller.definition(request), [])
 

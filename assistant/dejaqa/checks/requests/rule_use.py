@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 
 from dejaqa.compare.headers.paths import header_at
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import Request
+from dejaqa.suite.request import Repeat, Request
 
 # A spec names fields that a response may well never have.
 _FROM_A_SPEC = ("optional", "nullable")
@@ -35,7 +35,7 @@ class RuleUse:
             f'{path}` matches nothing in "{request.name}". '
             "Correct the path, or remove the rule."
             for request in suite.requests
-            if request.name in self._matched
+            if request.name in self._matched and not isinstance(request, Repeat)
             for name, path in request.rules()
             if (name, path) not in self._matched[request.name]
             if not (request.imported and name in _FROM_A_SPEC)

@@ -10,14 +10,13 @@ from dejaqa.api.sender import Outcome
 from dejaqa.checks.caller import Caller
 from dejaqa.checks.requests.looks import blank_result
 from dejaqa.compare.judge import describe_status
+from dejaqa.compare.refusals import DENIED
 from dejaqa.compare.response import Response
 from dejaqa.context.options import Sampling
 from dejaqa.errors import UsageError
 from dejaqa.history.due_variants import unexpected_failures
 from dejaqa.history.records import Entry
-from dejaqa.suite.request import Request
-
-_NEVER_A_BASELINE = (401, 403, 429)
+from dejaqa.suite.request import Repeat, Request
 
 
 def refusal(request: Request, response: Response) -> str | None:
@@ -28,12 +27,14 @@ def refusal(request: Request, response: Response) -> str | None:
             f"it answered {describe_status(status)}, "
             f"and expects {' or '.join(map(str, expected))}. Fix the service, or `expect`."
         )
-    if not expected and (status >= 500 or status in _NEVER_A_BASELINE):
-        remedy = (
-            "Check the credentials"
-            if status in (401, 403)
-            else "Try again once the service is well"
+    if isinstance(request, Repeat) and (status >= 500 or status == 429):
+        return (
+            f"it answered {describe_status(status)}, which is no refusal. "
+            "Fix the service, or leave that profile out of the request's `also_as`."
         )
+    is_denied = status in DENIED and not isinstance(request, Repeat)
+    if not expected and (status >= 500 or status == 429 or is_denied):
+        remedy = "Check the credentials" if is_denied else "Try again once the service is well"
         return (
             f"it answered {describe_status(status)}. {remedy}, or if that is intended, "
             f"add `expect: {{status: {status}}}`."
