@@ -9,7 +9,7 @@ from functools import cached_property
 from dejaqa.api.builder import Builder
 from dejaqa.api.footprint import Footprint, Key, changes_data, footprint, logs_in, logs_out
 from dejaqa.compare.secrets.names import is_secret_name
-from dejaqa.suite.request import Request, Step, written_name
+from dejaqa.suite.request import Request, Step, names_of
 
 
 class Dependencies:
@@ -139,7 +139,7 @@ class Dependencies:
                 one.shows.add(("session",))
             if self.changes_data(request):
                 one.changes.add(family)
-            one.changes |= {("request", n) for n in asked & {request.name, written_name(request)}}
+            one.changes |= {("request", n) for n in asked & names_of(request)}
         return found
 
     def _families(self) -> dict[str, str]:

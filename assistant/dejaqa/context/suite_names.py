@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import select
 
 from dejaqa.context.context import Context
+from dejaqa.context.row_names import with_stored_row_names
 from dejaqa.errors import UsageError
 from dejaqa.history import files
 from dejaqa.history.schema import baselines, requests, runs
@@ -26,12 +27,14 @@ from dejaqa.suite.text import read_bytes, read_text
 
 
 def identified(context: Context, suite: Suite) -> Suite:
-    """The suite, under the name that the store has for it."""
-    if suite.is_named or suite.path is None:
-        return suite
-    names = _Names(context, suite, suite.path.resolve(), context.options.baselines)
-    name = names.with_baselines() or names.exported() or names.with_runs() or names.unused()
-    return suite.model_copy(update={"name": name})
+    """The suite and its tables' rows, under the names that the store has for them."""
+    folder = context.options.baselines
+    if not suite.is_named and suite.path:
+        names = _Names(context, suite, suite.path.resolve(), folder)
+        name = names.with_baselines() or names.exported() or names.with_runs() or names.unused()
+        suite = suite.model_copy(update={"name": name})
+    home = folder and folder / files.folder_of(name_in_folder(context, suite, folder))
+    return with_stored_row_names(context, suite, home)
 
 
 def name_in_folder(context: Context, suite: Suite, folder: Path) -> str:

@@ -74,6 +74,19 @@ def versions_by_branch(connection: Connection, address: Address) -> dict[str, di
     return found
 
 
+def definitions_by_name(connection: Connection, suite: str) -> dict[str, dict[str, str]]:
+    """What each request that has a baseline asked for, in whichever environment saved one last."""
+    newest = (
+        select(func.max(baselines.c.id))
+        .join(requests)
+        .where(requests.c.suite == suite, baselines.c.ended_as.is_(None))
+        .group_by(requests.c.name)
+        .correlate(None)
+    )
+    query = select(requests.c.name, baselines.c.definition).select_from(baselines.join(requests))
+    return {row[0]: row[1] for row in connection.execute(query.where(baselines.c.id.in_(newest)))}
+
+
 def current_versions(connection: Connection, address: Address) -> dict[str, Version]:
     """A branch's own version, else the default branch's."""
     return {

@@ -75,12 +75,18 @@ class SuiteFile(pytest.File):
 
     def _run(self) -> Ran:
         tests = [t for t in self.session.items if isinstance(t, SuiteTest) and t.path == self.path]
-        chosen = {test.item.name: test.item for test in tests if not test.item.entry.skip}
+        chosen = {test.item.name for test in tests if not test.item.entry.skip}
         ran, flags = Ran(), Flags.of(self.config, self.nodeid, is_suite=True)
         try:
             session = Session.of(self.config)
-            for report in self._reports(session, list(chosen.values())):
-                ran.problems |= session.settle(self.suite, report, flags)
+            # The store may know a table's rows by another column than the tests' names show.
+            suite = session.workspace.suite(self.suite)
+            pairs = list(zip(self.suite.items(), suite.items(), strict=True))
+            shown = {stored.name: item.name for item, stored in pairs}
+            items = [stored for item, stored in pairs if item.name in chosen]
+            for report in self._reports(session, suite, items):
+                problems = session.settle(suite, report, flags)
+                ran.problems |= {shown[name]: text for name, text in problems.items()}
                 ran.of_queries |= {
                     result.name: _by_query(result.findings)
                     for result in report.results
@@ -94,13 +100,13 @@ class SuiteFile(pytest.File):
             ran.error = traceback.format_exc()
         return ran
 
-    def _reports(self, session: Session, items: list[Item]) -> Iterator[Report]:
+    def _reports(self, session: Session, suite: Suite, items: list[Item]) -> Iterator[Report]:
         """A probe has nothing to record, and is checked either way."""
         recorded = [i.name for i in items if session.records and i.category.has_baseline]
         if recorded:
-            yield session.workspace.record(self.suite, recorded, session.sampling, session.adds)
+            yield session.workspace.record(suite, recorded, session.sampling, session.adds)
         if checked := [item.name for item in items if item.name not in recorded]:
-            yield session.workspace.check(self.suite, checked)
+            yield session.workspace.check(suite, checked)
 
 
 def _by_query(findings: list[Finding]) -> dict[str, str]:

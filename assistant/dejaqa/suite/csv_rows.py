@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -10,20 +12,28 @@ from dejaqa.errors import UsageError
 _DELIMITERS = ",;\t|"
 
 
-def find_heading(text: str, columns: Collection[str] = ()) -> tuple[int, str] | None:
+def heading_key(name: str) -> str:
+    """The same for `user_id`, `userId` and `User ID`."""
+    return re.sub(r"[\s_\-\ufeff]", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def find_heading(
+    text: str, columns: Collection[str] = (), is_best: bool = False
+) -> tuple[int, str] | None:
     """The first line that names one of the columns, if any are given, and its delimiter.
 
-    What stands above it is a title, or Excel's `sep=`.
+    What stands above it is a title, or Excel's `sep=`. `is_best` asks for the line that names most.
     """
-    lines, wanted = io.StringIO(text, newline="").readlines(), {*map(str.lower, columns)}
+    lines, wanted = io.StringIO(text, newline="").readlines(), {*map(heading_key, columns)}
     stated = text[4:5].strip("\r\n") if text[:4].lower() == "sep=" else ""
     filled = [(at, line) for at, line in enumerate(lines) if line.strip(f'{_DELIMITERS}" \r\n')]
+    named: dict[tuple[int, str], int] = {}
     for at, line in filled[bool(stated) : 20]:
         for delimiter in stated or sorted(_DELIMITERS, key=line.count, reverse=True):
             cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            if not wanted or any(cell.strip().lower() in wanted for cell in cells):
-                return at, delimiter
-    return None
+            if count := len(wanted.intersection(map(heading_key, cells))) if wanted else 1:
+                named[at, delimiter] = count if is_best else 1
+    return max(named, key=named.__getitem__, default=None)
 
 
 def rows_under(

@@ -18,7 +18,7 @@ import yaml
 from dejaqa.errors import SuiteError, UsageError
 from dejaqa.suite.fields import as_list
 from dejaqa.suite.loader import load_suite, parse_suite
-from dejaqa.suite.request import written_name
+from dejaqa.suite.request import names_of, written_name
 from dejaqa.suite.text import decode_file, read_bytes
 from dejaqa.suite.yaml_tree import compose, read_tree
 from dejaqa.writing import write_whole
@@ -60,7 +60,7 @@ def _edit_rule(
     path: Path, request: str, rule: str, change: Callable[[list[str]], list[str]]
 ) -> None:
     source = Source(path)
-    written = next(written_name(r) for r in load_suite(path).requests if r.name == request)
+    written = next(written_name(r) for r in load_suite(path).requests if request in names_of(r))
     at = next(n for n, entry in enumerate(source.tree["requests"]) if entry["name"] == written)
     table, node = source.tree["requests"][at], _request_list(source).value[at]
     old = as_list(table.get(rule) or [])

@@ -12,7 +12,7 @@ from dejaqa.suite.chat.entry import MESSAGE, SESSION, USER
 from dejaqa.suite.checks import Check
 from dejaqa.suite.model import Suite
 from dejaqa.suite.repeats import with_repeats
-from dejaqa.suite.request import Request, Step, written_name
+from dejaqa.suite.request import Request, Step, names_of
 from dejaqa.suite.tables import expand
 from dejaqa.suite.templates import GENERATED, is_ambient, names_in
 from dejaqa.suite.text import read_text
@@ -125,7 +125,7 @@ def _check_needs(suite: Suite) -> None:
                 f'{suite.source_of(request)}: request "{request.name}" needs "{name}", '
                 f"which is no request above it.{remedy}"
             )
-        above |= {request.name, written_name(request)}
+        above |= names_of(request)
 
 
 def _check_references(suite: Suite, tree: Table, path: Path) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -106,6 +107,12 @@ class Suite(Shared):
 
     def locate(self, path: Path, lines: dict[str, int], is_named: bool) -> None:
         self._path, self._lines, self._is_named = path, lines, is_named
+
+    def with_rows(self, renamed: Mapping[str, Request]) -> Suite:
+        """With these in place of the requests that have those names."""
+        copy = self.model_copy(update={"requests": [renamed.get(r.name, r) for r in self.requests]})
+        copy._lines = self._lines | {row.name: self._lines[old] for old, row in renamed.items()}
+        return copy
 
     def source_of(self, entry: Step | Check | Item) -> str | None:
         line = self._lines.get(entry.name)

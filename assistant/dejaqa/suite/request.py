@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import dropwhile
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -32,6 +33,9 @@ METHODS = READS | {"POST", "PUT", "PATCH", "DELETE"}
 LOGIN = re.compile(r"(^|/)(log[-_]?(in|on)|sign[-_]?in|authenticate)(\.\w+)?/?$", re.IGNORECASE)
 _PREFIX = re.compile(r"|api|rest|v\d[\w.]*|\{\{.*")
 _BODIES = ("form", "multipart", "body", "body_file", "graphql")
+
+
+Spelling = Literal["decimal_point", "decimal_comma", "as_typed"]
 
 
 def path_segments(address: str) -> list[str]:
@@ -176,20 +180,23 @@ class Step(Shared):
     @cached_property
     def slots(self) -> frozenset[str]:
         """The names in its own templates that it does not define itself."""
-        used = names_in([self._templates(), *self.variables.values()])
-        return frozenset(used) - self.variables.keys()
+        return frozenset(self.slots_in_order()) - self.variables.keys()
+
+    def slots_in_order(self) -> Iterator[str]:
+        return names_in([self._templates(), *self.variables.values()])
 
     def _templates(self) -> list[Json]:
         fields = [*self.query.values(), *(self.form or {}).values()]
         parts = [part for listed in (self.multipart or {}).values() for part in listed]
         return [
-            *(self.address, self.body, self.body_file, self.json_body),
+            self.address,
+            *(text for values in fields for text in values),
+            *(self.body, self.body_file, self.json_body),
+            self.graphql.model_dump() if self.graphql else None,
+            *(text for part in parts for text in (part.value, part.file, part.filename)),
             *self.headers.values(),
             *self.cookies.values(),
             *self.expect.values.values(),
-            *(text for values in fields for text in values),
-            *(text for part in parts for text in (part.value, part.file, part.filename)),
-            self.graphql.model_dump() if self.graphql else None,
         ]
 
 
@@ -199,6 +206,7 @@ class Request(Step):
     # None leaves it to the suite's.
     also_as: Texts | None = None
     each: str | list[dict[str, JsonValue]] | dict[str, JsonValue] | None = None
+    cells: Spelling | dict[str, Spelling] | None = None
     paginate: Annotated[
         Paginate | None,
         BeforeValidator(
@@ -219,6 +227,8 @@ class Row(Request):
     """One row of a request's `each` table. `group` is the name in the file."""
 
     group: str
+    # Its name, and what other columns would call it, since a baseline may have such a name.
+    namings: tuple[str, ...] = ()
 
 
 class Repeat(Row):
@@ -237,3 +247,8 @@ def group_of(request: Request) -> str:
 
 def written_name(request: Request) -> str:
     return request.written if isinstance(request, Repeat) else group_of(request)
+
+
+def names_of(request: Request) -> set[str]:
+    """All that a person or a store may call it."""
+    return {request.name, *((request.group, *request.namings) if isinstance(request, Row) else ())}

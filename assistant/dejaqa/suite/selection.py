@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from dejaqa.errors import UsageError, did_you_mean
 from dejaqa.findings import Category
 from dejaqa.suite.checks import Check
-from dejaqa.suite.request import Request
+from dejaqa.suite.request import Request, names_of
 
 WITHOUT = "!"
 
@@ -51,6 +51,12 @@ def unwanted_tags(tags: Sequence[str]) -> set[str]:
 def _named(suite: str, items: list[Item], pattern: str) -> list[Item]:
     found = [item for item in items if pattern in (item.name, item.group)] or [
         item for item in items if fnmatchcase(item.name, pattern)
+    ]
+    # A row keeps answering to the name that another of its columns gives it.
+    found = found or [
+        item
+        for item in items
+        if isinstance(item.entry, Request) and pattern in names_of(item.entry)
     ]
     if not found:
         remedy = _remedy(pattern, [item.name for item in items])

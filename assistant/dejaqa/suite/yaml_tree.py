@@ -19,7 +19,8 @@ from dejaqa.limits import max_depth, max_yaml_nodes
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
-_SURROGATE_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
+_SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_SURROGATE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
 _CONSTANTS: dict[str, Json] = {"true": True, "false": False, "null": None, "~": None}
 _QUOTE_IT = 'Put a value that starts with {{ in quotes: "{{name}}".'
 
@@ -52,20 +53,26 @@ def as_json(value: Any) -> Json:
 
 def compose(text: str, source: str) -> yaml.Node | None:
     try:
-        _check_depth(text, source)
-        node: yaml.Node | None = yaml.compose(text, Loader=_LOADER)
+        try:
+            return _composed(text, source, _LOADER)
+        except yaml.scanner.ScannerError:
+            if not _SURROGATE.search(text):
+                raise
+        # JSON writes an emoji as two escapes, which only the slower scanner takes.
+        return _composed(text, source, yaml.SafeLoader)
+    except RecursionError:
+        raise SuiteError(f"{source}: nested too deeply. Flatten it.") from None
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, source) from None
     except yaml.YAMLError as error:
         problem = str(error).splitlines()[0]
         raise SuiteError(f"{source}: not valid YAML: {problem}. Remove that character.") from None
-    return node
 
 
-def _check_depth(text: str, source: str) -> None:
+def _composed(text: str, source: str, loader: Any) -> yaml.Node | None:
     """The C composer recurses without a limit, and would crash the process."""
     depth, most = 0, max_depth()
-    for event in yaml.parse(text, Loader=_LOADER):
+    for event in yaml.parse(text, Loader=loader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > most and event.start_mark:
@@ -73,6 +80,8 @@ def _check_depth(text: str, source: str) -> None:
                 f"{source}:{event.start_mark.line + 1}: nested more than {most} levels deep. "
                 "Flatten it, or raise DEJAQA_MAX_DEPTH."
             )
+    node: yaml.Node | None = yaml.compose(text, Loader=loader)
+    return node
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: str) -> SuiteError:
@@ -82,6 +91,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: str) -> SuiteE
         remedy = "Indent with spaces, not tabs."
     elif written.startswith("```"):
         remedy = "Remove the Markdown fence."
+    elif re.search(r"^\s*/[/*]", "\n".join(text.splitlines()[max(line - 1, 0) : line + 1]), re.M):
+        remedy = "Start a comment with #, or remove it."
     elif unusual := re.search(
         "[\u00a0\u3000\uff1a]", "".join(text.splitlines()[max(line - 1, 0) : line + 1])
     ):
@@ -99,8 +110,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: str) -> SuiteE
 
 def read_tree(text: str, source: str) -> Any:
     if text.lstrip().startswith(("{", "[")):
-        # JSON writes an emoji as two escapes, which YAML refuses.
-        text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
+        # The slower scanner takes no tabs, by which JSON may be indented.
+        text = _SURROGATE_PAIR.sub(lambda s: json.loads(f'"{s[0]}"') if s[0][2:] else s[0], text)
     node = compose(text, source)
     return None if node is None else _Builder(source, len(text)).build(node, 0)
 
@@ -133,14 +144,26 @@ class _Builder:
             return [self.build(child, depth + 1) for child in node.value]
         assert isinstance(node, yaml.ScalarNode)
         if node.style:
-            return node.value
+            return self._joined(node)
         return Bare(node.value) if node.value else None
+
+    def _joined(self, node: yaml.ScalarNode) -> str:
+        text: str = node.value
+        try:
+            return (
+                text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16")
+            )
+        except UnicodeError:
+            raise self._fail(
+                node, "this text holds half of an escaped emoji. Write both halves, or the emoji."
+            ) from None
 
     def _table(self, node: yaml.MappingNode, depth: int) -> Table:
         table, merged = Table(node.start_mark.line + 1), []
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise self._fail(key, f"YAML reads this as a mapping. {_QUOTE_IT}")
+            key.value = self._joined(key)
             if key.value in table:
                 first = table.lines[key.value]
                 raise self._fail(key, f'"{key.value}" is also on line {first}. Keep one of them.')
