@@ -79,6 +79,15 @@ def test_accepting_the_rest_leaves_a_known_header_bug(weakened):
     assert weakened.check().failing() == [CACHE]
 
 
+def test_a_page_can_be_accepted_beside_a_known_header_bug(project):
+    project.start(Reply("Hello", headers={"Cache-Control": "no-store"}))
+    project.suite(top="known: {path: header.Cache-Control, ticket: S-1, until: 2999-01-01}")
+    assert project.check(item="Welcome").code == 1
+    assert project.accept("item").code == 0
+    project.suite()
+    assert project.check().failing() == [CACHE]
+
+
 def test_more_samples_do_not_excuse_a_lost_header(weakened):
     weakened.service["/item"] = Reply({"a": 1}, headers=GUARDED.copy())
     del weakened.service.pages["/item"].headers["ETag"]

@@ -171,6 +171,7 @@ CASES = {
         ("</a?page=2>; rel=next", "</a?page=1>; rel=next", BROKEN),
         ("</a?page=2&sort=year>; rel=next", "</a?page=2>; rel=next", BROKEN),
         ("</a?cursor=abc>; rel=next", "</a?cursor=None>; rel=next", BROKEN),
+        ("</a?page=8>; rel=last", "</a?page=9>; rel=last", SAME),
         ("</a>; rel=next", "/a; rel=next", BROKEN),
         ("</a>; rel=next", "</a>; rel=next\n</>; rel=first", INFO),
     ],
@@ -250,9 +251,26 @@ def test_rules(rule, name, old, new, expected):
     assert kinds(name, old, new, **{rule: (f"header.{name.upper()}",)}) == expected
 
 
+def test_the_number_of_pages_follows_a_total_that_varies():
+    def page(total, pages):
+        return response({}, **{"x-total": total, "x-total-pages": pages})
+
+    outcome = judge([Variant([page("8", "1"), page("9", "1")])], page("11", "2"), Rules())
+    assert outcome.findings == []
+    assert [muted.path for muted in outcome.muted] == ["header.X-Total", "header.X-Total-Pages"]
+    assert [f.kind for f in findings([page("9", "1")] * 2, page("9", "2"))] == BROKEN
+
+
+def test_more_samples_beside_a_baseline_file_keep_its_etag():
+    tagged = reply("etag", '"a"')
+    more = make_variants([tagged], exported([Variant([tagged])], Rules()))
+    assert [f.kind for f in judge(more, reply("etag", None), Rules()).findings] == BROKEN
+
+
 def test_live_data_frees_totals_and_pages_but_no_protection():
     assert kinds("x-total-count", "12", "11", shape=True) == SAME
     assert kinds("link", "</a?page=2>; rel=next", None, shape=True) == SAME
+    assert kinds("x-total-count", "12", "11", ignore=("$",)) == SAME
     assert kinds("x-total-count", "12", None, shape=True) == BROKEN
     assert kinds("cache-control", "no-store", None, shape=True) == LOST
 

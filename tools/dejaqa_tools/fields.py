@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.values import brief, field_path
 from dejaqa.errors import did_you_mean
@@ -41,7 +42,12 @@ def names_field(path: str, field: str) -> bool:
     """Whether a path is the field, given as a path, a name or the end of a path."""
     field = field.removeprefix("$..")
     bare = path.replace("[*]", "").lower()
-    return path == field or bare.endswith((f".{field.lower()}", field_path("", field.lower())))
+    is_header = header_at(path) and header_at(path) == header_at(field)
+    return (
+        path == field
+        or bool(is_header)
+        or bare.endswith((f".{field.lower()}", field_path("", field.lower())))
+    )
 
 
 def concerns(version: Version, field: str | None) -> bool:

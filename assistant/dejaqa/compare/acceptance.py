@@ -8,7 +8,11 @@ from typing import Any
 
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.differences import Difference, group
-from dejaqa.compare.headers.acceptance import header_findings, with_chosen_headers
+from dejaqa.compare.headers.acceptance import (
+    header_findings,
+    whole_body_findings,
+    with_chosen_headers,
+)
 from dejaqa.compare.headers.learning import transient_evidence
 from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.judge import Comparison, judge
@@ -49,6 +53,7 @@ def accept(
     if paths:
         taken = _chosen(outcome, scratch.body.value, paths)
         findings = group(taken, outcome.sizes) + header_findings(outcome.findings, paths)
+        findings += whole_body_findings(outcome, paths)
         if outcome.profile is not None:
             response = response.with_value(_revert_others(outcome, taken, scratch.body.value))
         response = with_chosen_headers(nearest, response, outcome, paths)
@@ -104,6 +109,7 @@ def changes_at(
     return {
         path: group(_at(outcome, scratch.body.value, path), outcome.sizes)
         + header_findings(outcome.findings, [path])
+        + whole_body_findings(outcome, [path])
         for path in paths
     }
 
@@ -140,7 +146,8 @@ def _chosen(outcome: Comparison, body: Json, paths: Sequence[str]) -> list[Diffe
     chosen: dict[int, Difference] = {}
     for path in paths:
         found = {id(d): d for d in _at(outcome, body, path)}
-        if not (found or header_findings(outcome.findings, [path])):
+        others = header_findings(outcome.findings, [path]) + whole_body_findings(outcome, [path])
+        if not (found or others):
             in_headers = (f.path or "" for f in header_findings(outcome.findings))
             changed = sorted({*(d.path for d in outcome.differences), *in_headers})
             remedy = did_you_mean(path, changed) or (

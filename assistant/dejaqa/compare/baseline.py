@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dejaqa.compare.headers.learning import learn_headers
 from dejaqa.compare.learn import Learner, Track
@@ -55,7 +55,10 @@ class Variant:
         return Learner(setting, marks, self.carried.paths, skipped).learn([Track(bodies)])
 
     def learn_headers(self) -> set[str]:
-        return self.carried.headers | learn_headers(self.samples)
+        first, *rest = self.samples
+        if self.carried.transient:
+            first = replace(first, headers=self.carried.transient | first.headers)
+        return self.carried.headers | learn_headers([first, *rest])
 
     def times(self) -> list[float]:
         """What is carried stands for the first sample, and the others were recorded since."""

@@ -76,7 +76,7 @@ def judge(
     ]
     alike = [variants[at] for at in candidates]
     for outcome, variant in zip(outcomes, alike, strict=True):
-        headers = HeaderComparison(variant, alike, response, rules)
+        headers = HeaderComparison(variant, alike, response, rules, outcome.muted)
         outcome.findings += headers.findings
         outcome.muted += headers.muted
     nearest = outcomes[0]

@@ -154,7 +154,9 @@ def _require_intent(result: Result, wanted: Acceptance, exposed: list[Leak]) -> 
 def _beside_known(result: Result) -> tuple[str, ...]:
     """Accepting other changes must not make a known bug the baseline too."""
     known = [f for f in result.findings if f.known and f.kind not in (Kind.SLOW, Kind.LATENCY)]
-    paths = tuple(f.path for f in result.findings if f.path and f.is_news)
+    news = (f for f in result.findings if f.is_news)
+    # A change to a text has no path, and is taken as that of the whole body.
+    paths = tuple(f.path or "$" for f in news if f.path or f.kind in (Kind.VALUE, Kind.REMOVED))
     if known and not (paths and all(finding.path for finding in known)):
         raise UsageError(
             f"that would accept the known bug {known[0].known}. "

@@ -10,7 +10,15 @@ from dejaqa.compare.headers.learning import moved
 from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.judge import Comparison
 from dejaqa.compare.response import Response
-from dejaqa.findings import Finding
+from dejaqa.findings import Finding, Kind
+
+_OF_BODY = (Kind.CONTENT_TYPE, Kind.MALFORMED, Kind.FORMAT, Kind.VALUE, Kind.REMOVED)
+
+
+def whole_body_findings(outcome: Comparison, paths: Sequence[str] = ("$",)) -> list[Finding]:
+    """A body with no structure is taken whole, by the path `$`, or not at all."""
+    is_meant = outcome.profile is None and "$" in paths
+    return [f for f in outcome.findings if is_meant and f.path is None and f.kind in _OF_BODY]
 
 
 def header_findings(findings: Iterable[Finding], paths: Sequence[str] = ()) -> list[Finding]:
@@ -25,8 +33,10 @@ def with_chosen_headers(
     """The next sample: of the headers that changed, it has the new state only at `paths`."""
     changed = {header_at(finding.path) or "" for finding in header_findings(outcome.findings)}
     chosen = changed.intersection(map(header_at, paths))
-    if outcome.profile is None and any(f.path is None and f.is_news for f in outcome.findings):
-        # A body with no structure cannot be mended, so the old one stays, with its clock.
+    if all(map(header_at, paths)) and old.latest.media_type != new.media_type:
+        changed.add("content-type")
+    if whole_body_findings(outcome) and "$" not in paths:
+        # The old body stays, with the clock and the address that it was written for.
         kept = {field.name: getattr(old.latest, field.name) for field in fields(Response)}
         return _grafted(new, chosen, replace(Response(**kept), headers=old.headers))
     return _grafted(replace(old.latest, headers=old.headers), changed - chosen, new)

@@ -113,6 +113,10 @@ def _harm(change: Change) -> Harm | None:
     return Harm(Kind.PROTECTION, said) if gained else None
 
 
-CSP = Policy(_read_csp, _harm)
-CSP_ON_TRIAL = Policy(_read_csp)
-PERMISSIONS = Policy(_read_permissions, _harm)
+def _describe(change: Change) -> str:
+    return f"{change.part.removesuffix(_HOSTS)} changed"
+
+
+CSP = Policy(_read_csp, _harm, describe=_describe)
+CSP_ON_TRIAL = Policy(_read_csp, describe=_describe)
+PERMISSIONS = Policy(_read_permissions, _harm, describe=_describe)

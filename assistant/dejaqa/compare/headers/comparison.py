@@ -8,11 +8,11 @@ from functools import cached_property
 
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.differences import contrast
-from dejaqa.compare.headers.contracts import ADDRESS, LINKS
+from dejaqa.compare.headers.contracts import ADDRESS, COUNT, LINKS, PAGE_COUNT
 from dejaqa.compare.headers.learning import Learned, moved, read
 from dejaqa.compare.headers.paths import header_at, header_path
 from dejaqa.compare.headers.policy import Change, Harm, Policy
-from dejaqa.compare.headers.table import is_transient, policy_for
+from dejaqa.compare.headers.table import OTHER, is_transient, policy_for
 from dejaqa.compare.noise import Setting, recognise_text
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
@@ -26,10 +26,18 @@ class HeaderComparison:
     """A variant that was recorded once shows no noise, so that of its siblings counts too."""
 
     def __init__(
-        self, variant: Variant, siblings: Sequence[Variant], new: Response, rules: Rules
+        self,
+        variant: Variant,
+        siblings: Sequence[Variant],
+        new: Response,
+        rules: Rules,
+        in_body: Sequence[Muted],
     ) -> None:
         self.old, self.known, self.new, self.rules = variant.latest, variant.headers, new, rules
         self._siblings = siblings
+        # A suite that lets the rows come and go does not mean to hold their count.
+        are_rows_free = any(muted.reason == Reason.MEMBERS_BY_RULE for muted in in_body)
+        self._is_live = rules.shape or "$" in rules.ignore or are_rows_free
         self.findings: list[Finding] = []
         self.muted: list[Muted] = []
         for name in sorted(self.known.keys() | self.new.headers.keys()):
@@ -81,23 +89,42 @@ class HeaderComparison:
 
     def _harms(self, name: str, policy: Policy, was: str | None, now: str | None) -> list[Harm]:
         """A change that does no harm is of the kind `header`."""
-        is_live = policy.follows_length or (policy.follows_data and now is not None)
         changes = self._changes(name, policy, was, now)
-        if (self.rules.shape and is_live) or not (changes or was is None or now is None):
+        if not (changes or was is None or now is None):
+            return []
+        if self._is_live and (policy.follows_length or (policy.follows_data and now is not None)):
+            self._mute(name, Reason.MEMBERS_BY_RULE)
             return []
         is_redirect = name == "location" and 300 <= self.new.status < 400
         learned, whole = Learned(self._learned, name, was, is_redirect), _whole_change(was, now)
         if (was is None or now is None) and learned.may_be_absent:
+            if any(map(policy.harm, changes)):
+                self._mute(name, Reason.CAME_AND_WENT)
             return []
-        changes = [c for c in changes if not learned.frees(c.part, c.was, c.now)]
+        freed = {c.part for c in changes if learned.frees(c.part, c.was, c.now)}
+        if policy is PAGE_COUNT and now is not None and self._does_total_vary:
+            freed = {change.part for change in changes}
+        if any(policy.harm(change) for change in changes if change.part in freed):
+            self._mute(name, Reason.LEARNED)
+        changes = [change for change in changes if change.part not in freed]
         harms = {change.part: harm for change in changes if (harm := policy.harm(change))}
         if now is None:
-            worst = next(iter(harms.values()), Harm(policy.if_gone, whole))
-            return [Harm(worst.kind, worst.message if name == "set-cookie" else whole, True)]
+            absences = [harm for harm in harms.values() if harm.is_absence]
+            kind = next((harm.kind for harm in harms.values()), policy.if_gone)
+            return absences or [Harm(kind, "gone" if is_transient(name) else whole, True)]
         if policy is ADDRESS and any(not part.startswith("?") for part in harms):
             # A redirect's target is its whole answer, as a body is another response's.
             return [Harm(Kind.VALUE if is_redirect else Kind.CONTRACT_HEADER, whole)]
-        return [*harms.values()] or ([Harm(Kind.HEADER, whole)] if changes or was is None else [])
+        if harms or not (changes or was is None):
+            return [*harms.values()]
+        said = [whole] if was is None or policy is OTHER else map(policy.describe, changes)
+        return [Harm(Kind.HEADER, message) for message in filter(None, said)]
+
+    @property
+    def _does_total_vary(self) -> bool:
+        """The number of pages follows it, though more slowly than the samples could show."""
+        totals = (name for name in self.known if policy_for(name) is COUNT)
+        return any(Learned(self._learned, n, None, False).frees("count", "", "") for n in totals)
 
     def _changes(self, name: str, policy: Policy, was: str | None, now: str | None) -> list[Change]:
         """The service's address may have moved with it, or be a setting that stayed."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import unquote
 
 from dejaqa.compare.headers.addresses import is_same_step, read_address, without_ids
@@ -30,7 +31,9 @@ def _read_links(value: str) -> Parts:
     for rel in targets.keys() - _HINTS:
         parts[f"rel={rel}"] = ""
         if len(targets[rel]) == 1:
-            parts |= read_address(min(targets[rel]), f"rel={rel} ")
+            address = read_address(min(targets[rel]), f"rel={rel} ")
+            # Which page is the last moves with the data, more slowly than samples can show.
+            parts |= {p: "" if p.startswith("rel=last ?") else v for p, v in address.items()}
     return parts
 
 
@@ -78,5 +81,6 @@ DISPOSITION = Policy(_read_disposition, broken)
 CHALLENGES = Policy(_read_challenges, broken)
 CHOICES = Policy(directives, broken)
 COUNT = Policy(lambda value: {"count": value}, broken, follows_data=True)
+PAGE_COUNT = replace(COUNT)
 RANGE = Policy(_read_range, broken, _GONE, follows_data=True)
 PRESENCE = Policy(lambda _: {}, if_gone=_GONE)

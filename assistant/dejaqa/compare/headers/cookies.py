@@ -51,4 +51,10 @@ def _harm(change: Change) -> Harm | None:
     return broken(change) if attribute == "Path" else None
 
 
-COOKIES = Policy(_read, _harm)
+def _describe(change: Change) -> str:
+    if change.was and change.now:
+        return f"the cookie {change}"
+    return "" if " " in change.part else f"a new cookie, {change.part}"
+
+
+COOKIES = Policy(_read, _harm, describe=_describe)

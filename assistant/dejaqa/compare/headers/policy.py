@@ -53,6 +53,8 @@ class Policy:
     if_gone: Kind = Kind.HEADER
     # Whether two spellings of a part mean the same, besides the noise that any text may have.
     is_same: Callable[[str, str, str], bool] = lambda _part, _was, _now: False
+    # A harmless change in words, or "" where another part's says it.
+    describe: Callable[[Change], str] = str
     # Its value moves with the data, and so with `compare: shape` is not compared.
     follows_data: bool = False
     # The same goes for its presence: a list that fits one page has no next one.

@@ -34,8 +34,9 @@ POLICIES = {
     "(content-|operation-)?location": contracts.ADDRESS,
     "link": contracts.LINKS,
     "(x-)?(next|prev|previous)-(page|cursor)": contracts.NEXT_PAGE,
-    "(x-)?(wp-|pagination-)?(total(-?(count|pages|records|items|objects|results))?"
-    "|(current-|per-)?page|page-(size|count))": contracts.COUNT,
+    "(x-)?(wp-|pagination-)?(total(-?(count|records|items|objects|results))?"
+    "|(current-|per-)?page|page-size)": contracts.COUNT,
+    "(x-)?(wp-|pagination-)?(total-?pages|page-count)": contracts.PAGE_COUNT,
     "content-range": contracts.RANGE,
     "content-disposition": contracts.DISPOSITION,
     "www-authenticate": contracts.CHALLENGES,
