@@ -34,7 +34,8 @@ def test_accepting_another_path_does_not_take_a_leak_along(project, service):
 def test_record_warns_of_a_leak_and_its_end_passes(project):
     assert "exposes" not in project.start({"access_token": "x7Kq2Lm9Pz4Rv8Tn3Wb6"}).out
     assert "a password hash at $.stored" in project.start(USER | {"stored": HASH}).out
-    assert project.check(item=USER).code == 0
+    mended = project.check(item=USER)
+    assert (mended.code, "record again" in mended.result()["notes"][0]) == (0, True)
     project.record()
     assert project.check(item=USER | {"stored": HASH}).code == 1
 
@@ -55,3 +56,25 @@ def test_a_baseline_file_with_coarse_marks_stays_green(project):
     assert project.check(*old, item=live | {"n": 2}).failing() == [("value", "$.n")]
     assert project.accept("item", "--path", "$.n", "--store", "other").code == 0
     assert project.check("--store", "other").code == 0
+
+
+def test_exact_compares_a_long_secret_by_a_keyed_hash(project, monkeypatch):
+    key, other = "x7Kq2Lm9Pz4Rv8Tn3Wb6", "Jd5Hs1Gf0Yc8Ue2Ai7Ko"
+    project.start({"api_key": key, "password": key[::-1]})
+    project.suite(top="exact: [$.api_key]")
+    earlier = project.check()
+    assert (earlier.code, "record again" in earlier.result()["notes"][0]) == (0, True)
+    project.record()
+    assert project.check().result()["notes"] == []
+    changed = project.check(item={"api_key": other, "password": "hunter2"})
+    assert changed.failing() == [("value", "$.api_key")]
+    assert key.encode() not in project.stored_bytes()
+    monkeypatch.setenv("DEJAQA_REDACT_KEY", "another key that is long enough")
+    assert project.check().code == 3
+
+
+def test_exact_never_hashes_a_password(project, service):
+    service["/item"] = {"password": "x7Kq2Lm9Pz4Rv8Tn3Wb6"}
+    project.suite(top="exact: [$.password]")
+    project.record()
+    assert "no rule can see" in project.check().result()["notes"][0]

@@ -198,6 +198,19 @@ def test_the_fields_that_came_with_a_trace_may_go_with_it():
     assert found([old], {}, status=500) == [("removed", "$.message")]
 
 
+def test_the_trace_of_a_failed_job_is_its_data():
+    job = {"id": 4, "state": "FAILURE"}
+    assert found([job | {"trace": TRACES["python"]}], job) == [("removed", "$.trace")]
+    assert found([job], job | {"trace": TRACES["python"]}) == [("exposed", "$.trace")]
+
+
+def test_a_secret_under_a_duplicate_key_is_judged():
+    text = '{"a": {"x": 1, "password": "abc"}, "a": {}}'
+    assert judge(
+        make_variants([stored(USER)]), Redactor().response(response(text)), Rules()
+    ).findings
+
+
 CHANGES = [
     ({"password": {"min_length": 12}}, {"password": {"min_length": 4}}, "$.password.min_length"),
     ({"password": {"digits": 0}}, {"password": {"digits": 1}}, "$.password.digits"),
@@ -222,6 +235,8 @@ def test_a_fresh_token_passes():
     for old, new in [
         (jwt(iat=5, exp=3_605), jwt(iat=9, exp=3_500)),
         (jwt(iat=5, exp=3_605), jwt(sub=1)),
+        ("0jk8w...kMEw=", "n+Va1...N/iYx"),
+        ("Bearer abc", f"Bearer {TOKEN}"),
         (TOKEN, "ghp_" + "a1" * 18),
     ]:
         assert found([{"token": old}], {"token": new}) == []

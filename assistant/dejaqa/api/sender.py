@@ -13,6 +13,7 @@ from dejaqa.api.auth import Authenticator
 from dejaqa.api.builder import Builder
 from dejaqa.api.client import Client, Outgoing
 from dejaqa.api.expectations import graphql_errors, unmet_values
+from dejaqa.api.fingerprints import with_fingerprints
 from dejaqa.api.pacing import GATEWAY_ERRORS, Pacer, is_rate_limit, wait_before_retry
 from dejaqa.api.pages import Joined, follow
 from dejaqa.api.personal.pseudonyms import Pseudonyms
@@ -159,6 +160,8 @@ class Sender:
         outcome.captured = values if live.status < 400 or live.status in step.expect.status else {}
         personal = [*self.builder.suite.redact, *step.redact, *wherever_moved(step.redact, live)]
         redacted, given = self.redactor.response(live), self._personal_among(captured)
+        exact = [*self.builder.suite.exact, *step.exact] if isinstance(step, Request) else []
+        redacted = with_fingerprints(redacted, live, exact, self.pseudonyms)
         response = self.pseudonyms.response(redacted, personal, given)
         for name, value in values.items() if personal else ():
             source = step.capture[name]

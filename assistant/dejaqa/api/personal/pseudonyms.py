@@ -59,6 +59,9 @@ class Pseudonyms:
         """Hashes can be compared only where this is the same."""
         return self._digits("key id")[:8]
 
+    def fingerprint(self, secret: str) -> str:
+        return _NUMBER_MARK + self._digits(secret)
+
     def _digits(self, text: str) -> str:
         return str(int.from_bytes(hmac.digest(self._key, utf8(text), "sha256")))[-16:]
 

@@ -14,6 +14,7 @@ from dejaqa.compare.judge import Comparison
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import goes_astray
+from dejaqa.compare.secrets.exposure import ENDED, UNHASHED
 from dejaqa.compare.values import brief, is_within
 from dejaqa.findings import Finding, Kind, Result, Verdict
 from dejaqa.history.due_variants import due_part
@@ -166,7 +167,7 @@ class Looks:
         result.notes += [
             f"Warning: {m.path} is a {m.reason}."
             for m in comparison.muted
-            if m.reason == Reason.UNSEEN
+            if m.reason in (Reason.UNSEEN, UNHASHED, ENDED)
         ]
         if len(baseline.variants) > 1 and (name := variants[comparison.variant].carried.name):
             result.notes.append(f'It was held to the variant "{name}".')

@@ -15,7 +15,7 @@ from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.leaks import Leak, Role, label_before, leaks_in, value_at
-from dejaqa.compare.secrets.marks import HIDDEN, MASKED, SENTENCE, VOID, are_alike
+from dejaqa.compare.secrets.marks import FINGERPRINT, HIDDEN, MASKED, SENTENCE, VOID, are_alike
 from dejaqa.compare.secrets.names import is_notable
 from dejaqa.compare.secrets.traces import is_debugging, trace_in
 from dejaqa.compare.shapes import spots
@@ -23,9 +23,12 @@ from dejaqa.compare.sightings import Sighting
 from dejaqa.compare.values import ABSENT, Json, brief, dump, is_within, parse, quote, shared_length
 from dejaqa.findings import Finding, Kind, Muted
 
-ENDED = "a leak that has ended: record again, so that its return fails"
+ENDED = "leak that has ended: record again, so that its return fails"
+UNHASHED = "secret that its baseline has no hash of: record again, so that `exact` can compare it"
 _POSITION = re.compile(r"\[\d+\]")
-_NO_VALUE = re.compile(rf"(?<=[=:])\s?[\"']?(?:{VOID.pattern})(?!\w)|(?<==)(?=[&#\"'\s]|\Z)")
+_NO_VALUE = re.compile(
+    rf"""(?<![\w.-])([\w.-]++)(?:["']?[=:]\s?["']?({VOID.pattern})(?!\w)|=(?=[&#\s]|"[\s>]|\Z))"""
+)
 # How much may go along with a secret: its name, and the quotes or tags around it.
 _WRAPPING = 80
 
@@ -46,6 +49,11 @@ class Outcome(Protocol):
 
 def weigh_secrets(outcome: Outcome, variants: Sequence[Variant], new: Response) -> None:
     variant = variants[outcome.variant]
+    if any(muted.reason == Reason.UNSEEN for muted in outcome.muted):
+        hashed = {path for path, _, text in _texts(new) if FINGERPRINT.fullmatch(text)}
+        outcome.muted = [
+            m for m in outcome.muted if m.reason != Reason.UNSEEN or m.path not in hashed
+        ]
     if new.binary or any(new.text == sample.text for sample in variant.samples):
         return
     past = _Past([v for v in variants if v.latest.status == new.status], outcome.profile)
@@ -91,10 +99,10 @@ class _Past:
     def _marked(self) -> set[str]:
         """Where a mark stands that does not tell of what sort its secret was."""
         return {
-            spot.path
+            path
             for sample in self._samples
-            for spot in spots(sample.body.value if sample.body.kind == "json" else sample.text)
-            if isinstance(spot.value, str) and sample.is_coarse and HIDDEN in spot.value
+            for path, _, text in _texts(sample)
+            if text == HIDDEN or (sample.is_coarse and HIDDEN in text)
         }
 
     @cached_property
@@ -112,14 +120,12 @@ class _Past:
     def allows(self, leak: Leak) -> bool:
         if leak.is_expected or leak.place in self._places:
             return True
-        if leak.is_trace:
-            return False
-        if leak.path in self._marked:
+        if leak.is_by_looks and leak.path in self._marked:
             return True
         if leak.what is Role.TOKEN and leak.is_issued and self._has_login:
             return True
         # A first webhook has its secret, but no user's record should have a password.
-        is_usual = leak.what in (Role.KEY, Role.TOKEN)
+        is_usual = leak.what in (Role.KEY, Role.TOKEN) or leak.is_issued
         return is_usual and any(is_within(leak.path, path) for path in self._unseen)
 
 
@@ -175,7 +181,9 @@ def _excuse(outcome: Outcome, past: _Past, new: Response) -> None:
         before, after = difference.before, difference.after
         if isinstance(before, str) and isinstance(after, str) and _is_redrawn(before, after):
             excused.append(difference)
-            outcome.muted.append(Muted(difference.path, Reason.SECRET))
+            outcome.muted.append(
+                Muted(difference.path, UNHASHED if FINGERPRINT.match(after) else Reason.SECRET)
+            )
         elif difference.kind is not Kind.ADDED and _ends_leak(difference, past, new):
             excused.append(difference)
             outcome.muted.append(Muted(difference.path, ENDED))
@@ -260,12 +268,11 @@ def _mends_text(finding: Finding, past: _Past, new: Response) -> bool:
 
 def _voided(outcome: Outcome, variant: Variant, past: _Past, new: Response) -> Iterator[Finding]:
     """`?token=undefined` fails even where the rest of the link is noise, or only shape counts."""
-    voids = dict(_voids(new))
-    if not voids:
+    if not (voids := dict(_voids(new, variant.latest))):
         return
     said = [m.path for m in outcome.muted if m.reason in (Reason.IGNORED, ENDED)]
     said += [_POSITION.sub("[*]", f.path or "$") for f in outcome.findings if f.fails()]
-    usual = {place for sample in variant.samples for place, _ in _voids(sample)}
+    usual = {place for sample in variant.samples for place, _ in _voids(sample, variant.latest)}
     filled = {
         (path, name if found[0] == text else label_before(text, found.start()))
         for path, name, text in _texts(variant.latest)
@@ -285,10 +292,12 @@ def _texts(response: Response) -> Iterator[tuple[str, str, str]]:
     return ((path, name, text) for path, name, text in spots(body) if isinstance(text, str))
 
 
-def _voids(response: Response) -> Iterator[tuple[tuple[str, str], str]]:
-    for path, name, text in _texts(response):
+def _voids(response: Response, old: Response) -> Iterator[tuple[tuple[str, str], str]]:
+    """Each path and name that has no value, among the paths at which `old` has a mark."""
+    marked = {path for path, _, text in _texts(old) if "<redacted" in text}
+    for path, name, text in (spot for spot in _texts(response) if spot[0] in marked):
         if VOID.fullmatch(text):
             yield (path, name), text
-        for found in _NO_VALUE.finditer(text) if "=" in text or ":" in text else ():
-            if label := label_before(text, found.start()):
-                yield (path, label), found[0].strip(" \"'")
+        for found in _NO_VALUE.finditer(text):
+            if is_notable(found[1]):
+                yield (path, found[1]), found[2] or ""

@@ -65,6 +65,7 @@ _PUBLIC_PARTS = {
 }
 _OF_GRANT = {"expires", "expiry", "expiration", "ttl", "scope", "token"}
 _OF_RECORD = {"id", "name", "username", "email"}
+_OF_CALL = {"request", "trace", "correlation", "error"}
 _LOGIN = re.compile(r"(?i)log.?(?:in|on)|sign.?(?:in|up)|register|auth|token|session|refresh|jwt")
 _VAULT = re.compile(r"(?i)secret|credential|keys?\b|token|otp|mfa|2fa")
 _LABEL = re.compile(
@@ -93,6 +94,8 @@ class Leak:
     is_issued: bool = False
     # It may appear with no alarm.
     is_expected: bool = False
+    # Only its looks tell what it is, and another secret in its place may have none.
+    is_by_looks: bool = False
 
     @property
     def is_trace(self) -> bool:
@@ -111,8 +114,20 @@ def leaks_in(response: Response, profile: Node | None = None) -> list[Leak]:
     if may_hold_trace(response.text):
         for steps, what in _traces(response.body.value if is_json else response.text, ()):
             path = general_path(steps, profile)
-            found.append(Leak(path, steps, what, f"{path} trace"))
+            is_issued = _is_of_failed_job(response, steps)
+            found.append(Leak(path, steps, what, f"{path} trace", is_issued=is_issued))
     return found
+
+
+def _is_of_failed_job(response: Response, steps: Steps) -> bool:
+    """A monitor's record of a failure has a trace as its data, unlike the server's own error."""
+    record = value_at(response.body.value, steps[:-1]) if steps else None
+    if response.status >= 400 or not isinstance(record, dict):
+        return False
+    said = {words(name): value for name, value in record.items()}
+    has_id = any(n[-1:] in (("id",), ("uuid",)) and _OF_CALL.isdisjoint(n) for n in said)
+    states = (str(said.get((name,))).lower() for name in ("state", "status"))
+    return has_id and any(state.startswith(("fail", "dead", "retry")) for state in states)
 
 
 def general_path(steps: Steps, node: Node | None) -> str:
@@ -137,13 +152,16 @@ def value_at(value: Any, steps: Steps) -> Any:
 def _steps(value: Json, route: Sequence[int]) -> Steps:
     steps: list[str | int] = []
     for at in route:
-        if isinstance(value, dict):
+        # Under a duplicate key, the route may lead into a value that the last one has replaced.
+        if isinstance(value, dict) and at < len(pairs_of(value)):
             name = pairs_of(value)[at][0]
             steps.append(name)
             value = value[name]
         elif isinstance(value, list) and at < len(value):
             steps.append(at)
             value = value[at]
+        else:
+            break
     return tuple(steps)
 
 
@@ -189,7 +207,15 @@ def _leaks(secret: Secret, steps: Steps, response: Response, node: Node | None) 
         # All that lies under a secret's name is one secret, whatever its parts are called.
         depth = len(steps) - steps[::-1].index(label) if is_whole and label in steps else len(steps)
         place = f"{general_path(steps[:depth], node)} {quote(label.lower() or role)}"
-        yield Leak(path, steps, role, place, is_whole, *_excuses(role, steps, response))
+        yield Leak(
+            path,
+            steps,
+            role,
+            place,
+            is_whole,
+            *_excuses(role, steps, response),
+            mark in (HASH, KEY),
+        )
 
 
 def _role(

@@ -30,9 +30,10 @@ VOID = re.compile(
     r"|(?:\[|%5[Bb])object(?:(?: |\+|%20)[A-Z][a-z]+(?:\]|%5[Dd]))?"
 )
 _MASK = re.compile(
-    r"\*{3}|[•●]{3}|\A(?:[*#]+|x{3,}|X{3,})\Z|\A[\w-]{0,12}(?:\.{3}|…)\w{0,6}\Z"
+    r"\*{3}|[•●]{3}|\A(?:[*#]+|x{3,}|X{3,})\Z|\A\S{0,12}(?:\.{3}|…)\S{0,8}\Z"
     r"|\A[\[<(_*]*(?i:redacted|filtered|hidden|masked|scrubbed)[\]>)_*]*\Z|\A<secret>\Z"
 )
+_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|api-?key) \S+|\S+ \S{16,}")
 _RANDOM_RUN = re.compile(r"[A-Za-z\d]{16}")
 # These identify an account in pages and signed links, where anyone may read them.
 _PUBLIC_KEYS = ("AKIA", "AIza")
@@ -56,6 +57,7 @@ _STATE = re.compile(
 )
 
 _UNITS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
+FINGERPRINT = re.compile(r"<redacted:\d+>")
 _LIFETIME = re.compile(r"<redacted:jwt_(\d{1,12})([dhms])>")
 _FINE = re.compile(r"<redacted:(?:(jwt)_\w+|hash|key|masked|text)>")
 _SORTED = re.compile(r"<redacted:(?:(jwt)_\w+|hash|key)>")
@@ -99,7 +101,7 @@ def _sort_of(text: str, name: str) -> str:
     # A form's label or a validation message. It may yet be a passphrase, so it is not kept.
     is_label = text[0].isupper() and text.replace(" ", "").isalpha() and words(text) == words(name)
     is_sentence = is_message(text) or (" " in text and text[0].isupper() and len(text) < 200)
-    is_scheme = any(map(is_opaque, text.split()[1:3]))
+    is_scheme = "=" in text or bool(_SCHEME.fullmatch(text))
     return SENTENCE if is_label or (is_sentence and not (kinds or is_scheme)) else HIDDEN
 
 
@@ -151,6 +153,11 @@ def coarsened(text: str) -> str:
 
 def are_alike(old: str, new: str) -> bool:
     """Whether two texts differ only as one live secret differs from the next."""
+    if bool(FINGERPRINT.fullmatch(old)) != bool(FINGERPRINT.fullmatch(new)):
+        # The rule came or went since the baseline was made.
+        return all(
+            REDACTED.fullmatch(mark) and mark not in (MASKED, SENTENCE) for mark in (old, new)
+        )
     was, now = lifetime(old), lifetime(new)
     if was and now:
         # Some servers add jitter, so that their tokens do not all expire at once.
