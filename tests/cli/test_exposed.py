@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from support.service import Reply
+
 HASH = "$2b$12$" + "Kq3vX9" * 9
 USER = {"id": 7, "name": "Ada"}
 
@@ -29,6 +31,13 @@ def test_accepting_another_path_does_not_take_a_leak_along(project, service):
     assert project.accept("item", "--path", "$.name").code == 2
     assert project.accept("item", "--path", "$.note").code == 0
     assert project.check().failing() == [("value", "$.name")]
+
+
+def test_a_new_status_does_not_carry_a_leak_past_accept_all(project):
+    project.start(USER)
+    project.check(item=Reply(USER | {"stored": HASH}, status=201))
+    assert "a password hash at $.stored" in project.accept("--all").out
+    assert project.check().code == 1
 
 
 def test_record_warns_of_a_leak_and_its_end_passes(project):

@@ -70,7 +70,9 @@ def accepted_version(
         _take_too(accepted, of_run)
         if not accepted.findings and not edited_parts(baseline.definition, version.definition):
             return "it does not differ from its baseline"
-    _require_intent(result, wanted, newly_exposed(baseline.variants, accepted.sample))
+    _require_intent(
+        result, replace(wanted, paths=paths), newly_exposed(baseline.variants, accepted.sample)
+    )
     variants = [named(v, name) if v.latest is accepted.sample else v for v in accepted.variants]
     # A failure passes beside a success only under a name, which shows that it is meant.
     failures = unexpected_failures(request, [variant.latest.status for variant in variants])
@@ -135,20 +137,16 @@ def changes_by_path(
 
 def _require_intent(result: Result, wanted: Acceptance, exposed: list[Leak]) -> None:
     """A leak becomes the baseline only where somebody named its request, or its path."""
-    found = [f for f in result.findings if f.kind is Kind.EXPOSED]
-    unmeant = [
-        f
-        for f in found
-        if (f.path or "$") in {leak.path for leak in exposed}
-        if f.known
-        or (wanted.paths and not any(is_within(f.path or "$", p) for p in wanted.paths))
-        or not (wanted.paths or wanted.is_by_name)
-    ]
-    if unmeant:
-        raise UsageError(
-            f"that would accept an exposure: {unmeant[0].path or 'the body'} {unmeant[0].message}. "
-            f'Fix the service, or if it is intended, accept "{result.name}" alone, by name.'
-        )
+    found = {f.path or "$": f for f in result.findings if f.kind is Kind.EXPOSED}
+    # A new status hides the findings in the body.
+    is_unseen = any(finding.kind is Kind.STATUS for finding in result.findings)
+    for leak in (leak for leak in exposed if is_unseen or leak.path in found):
+        is_meant = any(is_within(leak.path, path) for path in wanted.paths)
+        if not (is_meant if wanted.paths else wanted.is_by_name):
+            raise UsageError(
+                f"that would accept {leak.what} at {leak.path}. Fix the service, or if it is "
+                f'intended, accept "{result.name}" alone, by name.'
+            )
 
 
 def _beside_known(result: Result) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
@@ -92,6 +92,14 @@ class _Past:
         return {leak.path: leak for leak in self.leaks if not leak.is_issued}
 
     @cached_property
+    def holding(self) -> set[str]:
+        return _with_ancestors(self.open_leaks)
+
+    @cached_property
+    def holding_traces(self) -> set[str]:
+        return _with_ancestors(path for path, leak in self.open_leaks.items() if leak.is_trace)
+
+    @cached_property
     def _places(self) -> set[str]:
         return self._carried | {leak.place for leak in self.leaks}
 
@@ -126,7 +134,11 @@ class _Past:
             return True
         # A first webhook has its secret, but no user's record should have a password.
         is_usual = leak.what in (Role.KEY, Role.TOKEN) or leak.is_issued
-        return is_usual and any(is_within(leak.path, path) for path in self._unseen)
+        return is_usual and not self._unseen.isdisjoint(_with_ancestors([leak.path]))
+
+
+def _with_ancestors(paths: Iterable[str]) -> set[str]:
+    return {path[: step.start()] for path in paths for step in re.finditer(r"[.\[]|\Z", path)}
 
 
 def _exposed(past: _Past, new: Response) -> list[Leak]:
@@ -138,14 +150,14 @@ def _report(outcome: Outcome, exposed: list[Leak], new: Response) -> None:
     by_path: dict[str, list[Leak]] = {}
     for leak in exposed:
         by_path.setdefault(leak.path, []).append(leak)
-    is_json = new.body.kind == "json"
+    is_json, holding = new.body.kind == "json", _with_ancestors(by_path)
 
     def is_replaced(finding: Finding) -> bool:
         if finding.path is None:
             return finding.kind is Kind.VALUE and not is_json
         path = _POSITION.sub("[*]", finding.path)
         if finding.kind is Kind.ADDED:
-            return any(is_within(own, path) for own in by_path)
+            return path in holding
         return path in by_path and finding.kind in (
             Kind.VALUE,
             Kind.FORMAT,
@@ -154,9 +166,7 @@ def _report(outcome: Outcome, exposed: list[Leak], new: Response) -> None:
         )
 
     outcome.findings = [finding for finding in outcome.findings if not is_replaced(finding)]
-    outcome.sightings = [
-        s for s in outcome.sightings if not any(is_within(path, s.path) for path in by_path)
-    ]
+    outcome.sightings = [s for s in outcome.sightings if s.path not in holding]
     said = {difference.path for difference in outcome.differences}
     for path, leaks in by_path.items():
         what = " and ".join(dict.fromkeys(leak.what for leak in leaks))
@@ -219,13 +229,13 @@ def _ends_leak(difference: Difference, past: _Past, new: Response) -> bool:
         return is_gone and (not isinstance(before, str) or _holds_any(before))
     if difference.kind is not Kind.REMOVED and after not in (None, [], {}, "", MASKED):
         return False
-    if any(is_within(own, path) for own in past.open_leaks) and _is_all_leak(name, before):
+    if path in past.holding and _is_all_leak(name, before):
         return True
     # The file, the line and the exception's class go when their trace does.
     holder = path.rpartition(".")[0]
     return (
         is_debugging(name)
-        and any(k.is_trace and is_within(k.path, holder) for k in past.open_leaks.values())
+        and holder in past.holding_traces
         and not _holds_any(difference.place.parent)
     )
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -65,6 +66,7 @@ _PUBLIC_PARTS = {
 }
 _OF_GRANT = {"expires", "expiry", "expiration", "ttl", "scope", "token"}
 _OF_RECORD = {"id", "name", "username", "email"}
+_MOST_FIELDS = 100
 _OF_CALL = {"request", "trace", "correlation", "error"}
 _LOGIN = re.compile(r"(?i)log.?(?:in|on)|sign.?(?:in|up)|register|auth|token|session|refresh|jwt")
 _VAULT = re.compile(r"(?i)secret|credential|keys?\b|token|otp|mfa|2fa")
@@ -106,10 +108,11 @@ def leaks_in(response: Response, profile: Node | None = None) -> list[Leak]:
     if response.binary:
         return []
     found: list[Leak] = []
+    names: dict[int, list[str]] = {}
     is_json = response.body.kind == "json"
     if "<redacted" in response.text or _ZEROED.search(response.text):
         for secret in _DETECTOR.in_body(response):
-            steps = _steps(response.body.value, secret.route) if is_json else ()
+            steps = _steps(response.body.value, secret.route, names) if is_json else ()
             found += () if secret.is_name else _leaks(secret, steps, response, profile)
     if may_hold_trace(response.text):
         for steps, what in _traces(response.body.value if is_json else response.text, ()):
@@ -124,7 +127,7 @@ def _is_of_failed_job(response: Response, steps: Steps) -> bool:
     record = value_at(response.body.value, steps[:-1]) if steps else None
     if response.status >= 400 or not isinstance(record, dict):
         return False
-    said = {words(name): value for name, value in record.items()}
+    said = {words(name): value for name, value in islice(record.items(), _MOST_FIELDS)}
     has_id = any(n[-1:] in (("id",), ("uuid",)) and _OF_CALL.isdisjoint(n) for n in said)
     states = (str(said.get((name,))).lower() for name in ("state", "status"))
     return has_id and any(state.startswith(("fail", "dead", "retry")) for state in states)
@@ -149,12 +152,15 @@ def value_at(value: Any, steps: Steps) -> Any:
     return value
 
 
-def _steps(value: Json, route: Sequence[int]) -> Steps:
+def _steps(value: Json, route: Sequence[int], names: dict[int, list[str]]) -> Steps:
+    """`names` remembers each object's keys, since a large one may hold many secrets."""
     steps: list[str | int] = []
     for at in route:
+        if isinstance(value, dict) and id(value) not in names:
+            names[id(value)] = [name for name, _ in pairs_of(value)]
         # Under a duplicate key, the route may lead into a value that the last one has replaced.
-        if isinstance(value, dict) and at < len(pairs_of(value)):
-            name = pairs_of(value)[at][0]
+        if isinstance(value, dict) and at < len(names[id(value)]):
+            name = names[id(value)][at]
             steps.append(name)
             value = value[name]
         elif isinstance(value, list) and at < len(value):
@@ -255,7 +261,11 @@ def _excuses(role: Role, steps: Steps, response: Response) -> tuple[bool, bool]:
         ), is_asked and is_write
     is_login = bool(_LOGIN.search(address.rpartition("/")[2])) and (is_write or is_single)
     holder = value_at(response.body.value, steps[:-1]) if steps else {}
-    beside = {name for name in holder if name != steps[-1]} if isinstance(holder, dict) else set()
+    beside = (
+        {*islice(holder, _MOST_FIELDS)} - {steps[-1]}
+        if steps and isinstance(holder, dict)
+        else set()
+    )
     is_grant = _OF_RECORD.isdisjoint(beside) or any(_OF_GRANT & {*words(name)} for name in beside)
     is_made = is_login or (is_single and response.method == "POST")
     return is_made or (is_single and (is_write or is_grant)), is_made
