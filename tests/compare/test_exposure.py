@@ -231,6 +231,12 @@ def test_data_under_a_secrets_name_is_compared_but_not_with_a_coarse_baseline(ol
     assert found([[old, old | {"n": 1}]], [old | {"n": 1}, old], coarse=True, method="POST") == []
 
 
+def test_data_that_was_hidden_wherever_it_came_again_stays_green():
+    live = {"authorization": "not_required", "note": "it is not_required"}
+    old = {"authorization": "<redacted>", "note": "it is <redacted>"}
+    assert found([old], live, coarse=True) == []
+
+
 def test_a_fresh_token_passes():
     for old, new in [
         (jwt(iat=5, exp=3_605), jwt(iat=9, exp=3_500)),

@@ -11,9 +11,10 @@ from dejaqa.compare.formats import REDACTED
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.cover import Cover
 from dejaqa.compare.secrets.detector import Detector, Secret
-from dejaqa.compare.secrets.formats import Span
+from dejaqa.compare.secrets.formats import SecretKind, Span
 from dejaqa.compare.secrets.marks import HIDDEN, VOID, coarse_mark, coarsened, is_data
 from dejaqa.compare.secrets.names import is_notable
+from dejaqa.compare.secrets.values import KnownSecrets, is_distinctive
 from dejaqa.compare.shapes import spots
 from dejaqa.compare.times import readings
 from dejaqa.compare.values import Json, make_object, pairs_of
@@ -56,8 +57,16 @@ def _like(coarse: list[Response], response: Response) -> Response:
         if is_data(secret) and secret.text.strip("0.")
     }
 
+    # Such data was taken for a secret, and so hidden wherever the response repeated it.
+    data = (s for s in found if is_data(s) and s.names[-1] not in shown)
+    if repeated := {s.text for s in data if is_distinctive(s.text) and not s.spans[0].is_number}:
+        detector = Detector(known=KnownSecrets(repeated))
+        found = detector.in_body(response)
+
     def mark(secret: Secret, span: Span) -> str:
         text = secret.text[span.start : span.end]
+        if span.kind is SecretKind.KNOWN:
+            return coarse_mark(secret, span)
         if (VOID.fullmatch(text) and is_marked) or (
             is_data(secret) and secret.names[-1] not in shown
         ):
@@ -76,7 +85,7 @@ def _like(coarse: list[Response], response: Response) -> Response:
 
 
 def _without_times(value: Json, names: set[str], name: str = "") -> Json:
-    """A credential's expiry was taken for a secret, and so hidden wherever it came again."""
+    """A credential's expiry was taken for a secret, and so hidden in later responses too."""
     if isinstance(value, dict):
         return make_object([(n, _without_times(child, names, n)) for n, child in pairs_of(value)])
     if isinstance(value, list):

@@ -29,6 +29,7 @@ _POSITION = re.compile(r"\[\d+\]")
 _NO_VALUE = re.compile(
     rf"""(?<![\w.-])([\w.-]++)(?:["']?[=:]\s?["']?({VOID.pattern})(?!\w)|=(?=[&#\s]|"[\s>]|\Z))"""
 )
+_MAY_BE_VOID = re.compile(rf"""["'=](?:{VOID.pattern})|=(?:[&#\s"\\]|\Z)""")
 # How much may go along with a secret: its name, and the quotes or tags around it.
 _WRAPPING = 80
 
@@ -278,7 +279,7 @@ def _mends_text(finding: Finding, past: _Past, new: Response) -> bool:
 
 def _voided(outcome: Outcome, variant: Variant, past: _Past, new: Response) -> Iterator[Finding]:
     """`?token=undefined` fails even where the rest of the link is noise, or only shape counts."""
-    if not (voids := dict(_voids(new, variant.latest))):
+    if not (_MAY_BE_VOID.search(new.text) and (voids := dict(_voids(new, variant.latest)))):
         return
     said = [m.path for m in outcome.muted if m.reason in (Reason.IGNORED, ENDED)]
     said += [_POSITION.sub("[*]", f.path or "$") for f in outcome.findings if f.fails()]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
@@ -185,6 +186,7 @@ def _traces(value: Json, steps: Steps) -> Iterator[tuple[Steps, str]]:
             yield from _traces(child, (*steps, at))
 
 
+@lru_cache(maxsize=1024)
 def role_of(name: str) -> Role | None:
     phrase = " ".join(word for word in words(name[-200:]) if not word.isdigit())
     return next((role for role, pattern in _ROLE_PATTERNS if pattern.search(phrase)), None)
@@ -224,8 +226,9 @@ def _leaks(secret: Secret, steps: Steps, response: Response, node: Node | None) 
         )
 
 
+@lru_cache(maxsize=1024)
 def _role(
-    mark: str, label: str, names: Sequence[str], is_whole: bool, is_linked: bool
+    mark: str, label: str, names: tuple[str, ...], is_whole: bool, is_linked: bool
 ) -> Role | None:
     said = {word for name in names[-3:] for word in words(name)} | {*words(label)}
     role = role_of(label)
