@@ -61,4 +61,5 @@ bench: $(READY)
 	PYTHONPATH=tests $(BIN)/python benchmarks/slack_acks.py
 	$(BIN)/python benchmarks/memory_speed.py
 	$(BIN)/python benchmarks/recall_speed.py
+	$(BIN)/python benchmarks/slow_alarms.py
 	PYTHONPATH=benchmarks:tests $(BIN)/python -m speed
