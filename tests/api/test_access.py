@@ -140,6 +140,34 @@ def test_a_record_that_names_its_owner_is_not_taken_for_public(project, service,
     assert warned(project.record("--format", "json")) == ["item as bob"] * is_reported
 
 
+@pytest.mark.parametrize(
+    ("board", "post"), [({"private": False}, {"user_id": 3}), ({}, {"user": {"login": "ann"}})]
+)
+def test_what_is_published_is_not_reported(project, service, board, post):
+    service["/boards/a"], service["/boards/a/posts"] = {"id": 1, **board}, [{"id": 7, **post}]
+    project.suite("- {name: a, path: /boards/a}\n- {name: b, path: /boards/a/posts}", EVERY_READ)
+    assert warned(project.record("--format", "json")) == []
+
+
+def test_a_paged_read_and_a_query_may_be_refused(project, service):
+    def guarded(page, refusal):
+        return lambda call: page if "alice" in call.headers.get("authorization", "") else refusal
+
+    service["/list"] = guarded({"items": [1], "next": None}, Reply({"error": "no"}, 403))
+    service["/graphql"] = guarded(
+        {"data": {"me": 1}}, {"data": None, "errors": [{"message": "no"}]}
+    )
+    project.suite(
+        "- {name: list, path: /list, paginate: {items: $.items, next: $.next}}\n"
+        "- {name: query, path: /graphql, graphql: '{ me }'}",
+        EVERY_READ,
+    )
+    assert warned(project.record("--format", "json")) == []
+    assert list(project.check().verdicts.values()) == ["pass"] * 6
+    service["/graphql"] = {"data": {"me": 1}}
+    assert access(project.check()) == {"query as bob": None, "query as stranger": None}
+
+
 def test_a_profile_that_is_never_let_in_is_reported(project, notes):
     project.suite("- {name: me, path: /me}", PROFILES.replace("bob-", "eve-") + "also_as: bob")
     (warning,) = project.record("--format", "json").json["warnings"]

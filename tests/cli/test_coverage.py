@@ -19,7 +19,7 @@ def test_safe_says_what_was_covered(project, service):
     project.check()
     assert project.run("status", "shop.yaml").out.startswith(
         "Safe to release, as far as the suite can tell: all 4 requests passed. "
-        "That covers 1 read, 1 write, 2 refusals; some as bob, a stranger."
+        "That covers 1 read, 1 write, 2 refusals; some as bob or a stranger."
     )
 
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from dejaqa.api import client
+from dejaqa.checks.requests import stopwatch
 
 SUITE = "\n".join(f"- {{name: {name}, path: /{name}}}" for name in "abcd")
 
@@ -14,7 +15,7 @@ SUITE = "\n".join(f"- {{name: {name}, path: /{name}}}" for name in "abcd")
 @pytest.fixture
 def times(project, service, monkeypatch):
     """By name: milliseconds, or an iterator of them."""
-    found, made = {"a": 5, "b": 4, "c": 6, "d": 100}, client.to_response
+    found, made = {"a": 5, "b": 4, "c": 6, "d": 90}, client.to_response
 
     def timed(*parts):
         response = made(*parts)
@@ -22,6 +23,7 @@ def times(project, service, monkeypatch):
         return replace(response, elapsed_ms=took if isinstance(took, int) else next(took))
 
     monkeypatch.setattr(client, "to_response", timed)
+    monkeypatch.setattr(stopwatch, "_contention", lambda: 1)
     for name in found:
         service[f"/{name}"] = {"name": name}
     project.suite(SUITE)
@@ -50,7 +52,7 @@ def test_it_fails_until_accepted_though_the_last_sample_was_cold(project, times,
     assert "slow" in project.accept("a").out
     project.run("baseline", "export", "files")
     assert [project.check(*source).code, project.run("status", "shop.yaml").code] == [0, 0]
-    times["a"] = 1500
+    times["a"] = 90_000
     assert kinds(project.check(*source)) == {"a": "slow"}
 
 
@@ -63,12 +65,30 @@ def test_it_fails_until_accepted_though_the_last_sample_was_cold(project, times,
         pytest.param(
             lambda: {"a": 500} | {name: first(4, then=600) for name in "bcd"}, id="a stall"
         ),
-        pytest.param(lambda: {"a": 60, "d": 280}, id="too little"),
+        pytest.param(lambda: {"a": 60, "d": 260}, id="too little"),
     ],
 )
 def test_what_is_not_one_endpoint_s_fault_passes(project, times, now):
     project.record()
     times |= now()
+    assert project.check().code == 0
+
+
+def test_a_usual_time_is_not_the_wait_for_other_requests(project, times):
+    times |= {name: first(400, 400, 5, then=400) for name in "abcd"}
+    project.record()
+    project.run("baseline", "export", "files")
+    times |= {name: first(400, then=5) for name in "abcd"}
+    assert kinds(project.check()) == {}
+    times |= {name: first(400, then=5) for name in "bcd"} | {"a": 405}
+    assert kinds(project.check("--baselines", "files")) == {"a": "slow"}
+
+
+def test_a_busy_processor_excuses_long_work(project, times, monkeypatch):
+    project.record()
+    times["d"] = 450
+    assert project.check().code == 1
+    monkeypatch.setattr(stopwatch, "_contention", lambda: 4)
     assert project.check().code == 0
 
 

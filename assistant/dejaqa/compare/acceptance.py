@@ -63,6 +63,7 @@ def accept(
     variant = Variant([response], replace(carried, headers=nearest.learn_headers(), name=name))
     if nearest.latest.status == response.status:
         variant.carried.private = nearest.carried.private
+        variant.carried.time_alone = None if also else nearest.carried.time_alone
         # One look, perhaps at a busy moment, is no usual time.
         if not also and (times := nearest.times()) != [response.elapsed_ms]:
             variant.carried.times = times

@@ -31,6 +31,8 @@ class Carried:
     secrets: set[str] = field(default_factory=set)
     # How long they took, in milliseconds.
     times: list[float] = field(default_factory=list)
+    # How long it took when sent alone, where they had to wait for other requests.
+    time_alone: float | None = None
     # Of a repeat: by path, the lists in which it or the owner had rows of their own.
     private: dict[str, Overlap] = field(default_factory=dict)
 

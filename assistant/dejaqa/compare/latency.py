@@ -51,9 +51,21 @@ class Pace(NamedTuple):
         return timing.is_slower and timing.now >= max(by_machine, by_network)
 
 
-def usual_time(variants: Iterable[Variant], status: int) -> float | None:
-    """A median, since the first sample may have met a cold start."""
-    return max((median_low(v.times()) for v in variants if v.latest.status == status), default=None)
+class Usual(NamedTuple):
+    """A request's time by itself, and among the others of a run, behind which it may queue."""
+
+    alone: float
+    in_run: float
+
+
+def usual_times(variants: Iterable[Variant]) -> dict[int, Usual]:
+    """By status. A median, since the first sample may have met a cold start."""
+    found: dict[int, Usual] = {}
+    for variant in variants:
+        in_run, status = median_low(variant.times()), variant.latest.status
+        usual = Usual(min(variant.carried.time_alone or in_run, in_run), in_run)
+        found[status] = max(usual, found.get(status, usual))
+    return found
 
 
 def slow_finding(timing: Timing, looks: int) -> Finding:

@@ -95,10 +95,14 @@ def says_public(record: Record) -> bool:
     return False
 
 
-def names_an_owner(record: Record) -> bool:
-    """As `owner`, `user_id` or `ownedBy` do. An `author` is named for all to see."""
-    return any(
+def is_owned(record: Record, is_open: bool) -> bool:
+    """Whether it names an owner, as `owner`, `user_id` or `ownedBy` do, and is not public.
+
+    Where it is open even to a stranger, a whole profile in it is taken for its author's.
+    """
+    return not says_public(record) and any(
         value and not isinstance(value, bool) and not _OWNERS.isdisjoint(parts[:1])
         for name, value in record.items()
+        if not (is_open and isinstance(value, dict))
         if _OF_AN_OWNER.issuperset((parts := words(name))[1:])
     )

@@ -16,7 +16,7 @@ from dejaqa.context.targets import is_url, url_suite
 from dejaqa.errors import CallError, UsageError
 from dejaqa.suite.chat.entry import as_http
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import READS, Request
+from dejaqa.suite.request import READS, Repeat, Request
 from dejaqa.suite.templates import literal
 
 _INHERITED = ("compare", "timeout", "follow_redirects", "auth", "cookies", "redact", "variables")
@@ -128,7 +128,8 @@ def with_request(
         raise UsageError(f"no suite says where {address} is. Give a whole URL, or pass --suite.")
     path = "/" + address.lstrip("/")
     (draft,) = url_suite(base + path, method, json_text=json_text).requests
-    alike = [r for r in suite.requests if not r.skip and _same_endpoint(r, draft.method, path)]
+    written = (r for r in suite.requests if not isinstance(r, Repeat))
+    alike = [r for r in written if not r.skip and _same_endpoint(r, draft.method, path)]
     for request in alike:
         if request.path == path and not request.query and json_text is None:
             return suite, request

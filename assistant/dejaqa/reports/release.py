@@ -45,7 +45,7 @@ def _covered(coverage: Coverage, skipped: int) -> str:
     if not (parts := [count(amount, noun) for noun, amount in amounts.items() if amount]):
         return ""
     names = ["a stranger" if name == NO_AUTH else name for name in coverage.profiles]
-    who = f"some as {listing(names, 5)}" if names else "none as another user or a stranger"
+    who = f"some as {' or '.join(names)}" if names else "none as another user or a stranger"
     left_out = f" The suite skips {skipped}." if skipped else ""
     return f" That covers {listing(parts, 3)}; {who}.{left_out}"
 

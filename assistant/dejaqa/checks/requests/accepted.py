@@ -105,6 +105,7 @@ def _taking(variant: Variant, findings: list[Finding]) -> Variant:
     carried = replace(
         variant.carried,
         private={path: r for path, r in variant.carried.private.items() if path not in opened},
+        time_alone=None if times else variant.carried.time_alone,
         # Enough of the new time to outweigh the samples that were recorded after the first.
         times=times * (2 * len(variant.samples) - 1) or variant.carried.times,
     )

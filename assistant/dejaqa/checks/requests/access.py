@@ -31,6 +31,11 @@ def with_access(
     # For the usual user, a 404 means that there was no such thing.
     refusals = (*DENIED, NOT_FOUND) if is_other else DENIED
     olds = [variant.latest for variant in variants]
+    if request and is_other and olds and all(has_graphql_errors(request, old) for old in olds):
+        if has_graphql_errors(request, response):
+            return found
+        message = f"{caller_of(request)} was refused with errors, and now gets none"
+        return [Finding(Kind.ACCESS, None, None, None, message), *found]
     if olds and all(
         old.status in refusals or ((is_other or not suite.auth) and leads_to_login(old))
         for old in olds
@@ -44,6 +49,12 @@ def with_access(
     message = f"{caller_of(request)} was {how}, and now gets {describe_status(response.status)}"
     finding = Finding(Kind.ACCESS, None, str(was), str(response.status), message)
     return [finding, *(other for other in found if other.kind is not Kind.STATUS)]
+
+
+def has_graphql_errors(request: Request, response: Response) -> bool:
+    """That is how GraphQL refuses, under a 200."""
+    body = response.body.value if request.is_graphql and response.status == 200 else None
+    return isinstance(body, dict) and bool(body.get("errors"))
 
 
 def is_uncovered(request: Request, response: Response) -> bool:

@@ -26,7 +26,7 @@ from dejaqa.checks.requests.open_records import OpenRecords
 from dejaqa.checks.requests.recorded import recorded_version, refuse_regression
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.checks.requests.samples import recorded_entry, refusal, sample
-from dejaqa.checks.requests.stopwatch import Stopwatch, is_still_slow
+from dejaqa.checks.requests.stopwatch import Stopwatch, TimesAlone, is_still_slow
 from dejaqa.compare.judge import replay
 from dejaqa.compare.ownership import Overlap
 from dejaqa.compare.rules import Rules
@@ -57,6 +57,7 @@ class RequestChecker(BaselineChecker[StoredResponse]):
         # The pass of a check, which is the first sample of what it goes on to record.
         self._checked: dict[str, Outcome] | None = None
         self._private: dict[str, dict[str, Overlap]] = {}
+        self._alone: dict[tuple[str, int], float] = {}
         self._of_access: list[str] = []
 
     def blank(self, item: Item) -> Result:
@@ -91,6 +92,8 @@ class RequestChecker(BaselineChecker[StoredResponse]):
         # Nobody asked for a bare URL to be recorded, and its write may be a payment.
         is_unasked = self._checked is not None and self.suite.name == URL_SUITE
         is_once = is_unasked and not all(request.is_safe for request in requests)
+        alone = TimesAlone(self.suite, sampling.samples - (self._checked is not None))
+        run.caller.watch, self._alone = alone.watch, alone.found
         passes = sample(run.caller, requests, Sampling(1) if is_once else sampling, self._checked)
         entries = [recorded_entry(run.caller, request, passes) for request in requests]
         for entry in entries:
@@ -108,8 +111,16 @@ class RequestChecker(BaselineChecker[StoredResponse]):
             refuse_regression(entry, request, self.suite, old)
         if not entry.result.recorded:
             return None
-        private = self._private[request.name]
-        return recorded_version(entry, request, self.suite, old, more, self._rule_use, private)
+        version = recorded_version(entry, request, self.suite, old, more, self._rule_use)
+        sampled = set(map(id, entry.responses))
+        for variant in (v for v in version.variants if id(v.latest) in sampled):
+            carried, alone = variant.carried, self._alone.get((request.name, variant.latest.status))
+            variant.carried = replace(
+                carried,
+                private=carried.private | self._private[request.name],
+                time_alone=carried.time_alone or alone,
+            )
+        return version
 
     def accepted_version(
         self,

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.caller import Caller
-from dejaqa.checks.requests.access import answers, caller_of
+from dejaqa.checks.requests.access import answers, caller_of, has_graphql_errors
 from dejaqa.compare.names import is_entry_key
 from dejaqa.compare.ownership import (
     Record,
     common,
+    is_owned,
     is_same,
     lists_in,
-    names_an_owner,
     record_in,
     says_public,
 )
@@ -45,8 +45,8 @@ class OpenRecords:
                 names.append(repeat.name)
                 result.notes.append(
                     f'Warning: {caller_of(repeat)} can already {deed} in "{repeat.original}". '
-                    "Fix the service and record again, or if that is meant, leave "
-                    f"{_profile(repeat)} out of that request's `also_as`."
+                    "Fix the service and record again, or if that is meant, give that request an "
+                    f"`also_as` without `{_profile(repeat)}`."
                 )
         opened = f"another user or a stranger already gets in: {listing(names, 8)}."
         return [opened] * bool(names) + self._unknown_users()
@@ -81,7 +81,7 @@ class OpenRecords:
     def _changes(self, repeat: Repeat, own: Response) -> bool:
         """With no record in its address, as in `PUT /me`, it may have changed its caller's own."""
         owners = self._outcomes.get(repeat.original, Outcome()).response
-        if _is_refused_by_graphql(repeat, own):
+        if has_graphql_errors(repeat, own):
             return False
         if self._is_made(repeat) or any(map(is_entry_key, _segments(own)[-2:])):
             return True
@@ -97,17 +97,19 @@ class OpenRecords:
             for row in common(found, theirs.get(path, {})).values()
         ]
         record = _common_record(owners, own)
-        if record and says_public(record):
+        place, segments = (_profile(repeat), repeat.resource), _segments(own)
+        if any((place[0], *segments[:end]) in self._public for end in range(len(segments) + 1)):
             return False
-        if any(names_an_owner(r) and not says_public(r) for r in ([record] if record else rows)):
+        is_stranger = _profile(repeat) == NO_AUTH
+        is_open = is_stranger or repeat.original in self._open_to_all
+        if any(is_owned(one, is_open) for one in ([record] if record else rows)):
             return True
         if not (record or rows or (own.body.kind != "empty" and own.text == owners.text)):
             return False
-        place, segments = (_profile(repeat), repeat.resource), _segments(own)
         listed = [self._listed[key] for part in segments if (key := (*place, part)) in self._listed]
         if listed and not all(listed):
             return True
-        if listed and _profile(repeat) == NO_AUTH:
+        if listed and is_stranger:
             return False
         # Whoever names a user on the request itself means its record to be kept from them.
         return self._is_made(repeat) or bool(record and repeat.also_as)
@@ -116,6 +118,26 @@ class OpenRecords:
         """Whether it names what one of the owner's writes gave."""
         providers = self._providers[request.name].items()
         return any(step.is_write and slot in request.slots for slot, step in providers)
+
+    def _allowed(self) -> Iterator[tuple[Repeat, Response]]:
+        for repeat in self._repeats.values():
+            response = self._outcomes[repeat.name].response
+            if response and repeat.is_safe and is_allowed(response):
+                yield repeat, response
+                response.forget_body()
+
+    @cached_property
+    def _open_to_all(self) -> set[str]:
+        return {repeat.original for repeat, _ in self._allowed() if _profile(repeat) == NO_AUTH}
+
+    @cached_property
+    def _public(self) -> set[tuple[str, ...]]:
+        """The profile and path of each record that says it is public, as is all below it."""
+        return {
+            (_profile(repeat), *_segments(response))
+            for repeat, response in self._allowed()
+            if says_public(record_in(response.body.value) or {})
+        }
 
     @cached_property
     def _listed(self) -> dict[tuple[str, str, str], bool]:
@@ -148,8 +170,3 @@ def _segments(response: Response) -> list[str]:
 def _common_record(owners: Response, own: Response) -> Record | None:
     one, other = record_in(owners.body.value), record_in(own.body.value)
     return one if one and other and is_same(one, other) else None
-
-
-def _is_refused_by_graphql(request: Request, response: Response) -> bool:
-    body = response.body.value
-    return request.is_graphql and isinstance(body, dict) and bool(body.get("errors"))

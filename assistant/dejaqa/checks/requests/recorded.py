@@ -8,7 +8,6 @@ from dejaqa.checks.requests.access import with_access
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.compare.baseline import Variant, make_variants
 from dejaqa.compare.judge import describe_status, judge
-from dejaqa.compare.ownership import Overlap
 from dejaqa.compare.profile import Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.refusals import is_refusal
@@ -69,7 +68,6 @@ def recorded_version(
     old: Baseline | None,
     more: bool,
     rule_use: RuleUse,
-    private: dict[str, Overlap],
 ) -> NewVersion:
     result, rules = entry.result, suite.rules_for(request)
     part = old and due_part(old, request, result.variant)
@@ -79,7 +77,6 @@ def recorded_version(
     existing = part.variants if part and more else None
     variants = [named(v, result.variant) for v in make_variants(entry.responses, existing)]
     for variant in variants:
-        variant.carried = replace(variant.carried, private=variant.carried.private | private)
         _describe(result, request, variant, rules, rule_use)
     count = sum(len(variant.samples) for variant in variants)
     summary = f"{count} sample{'s' * (count != 1)}"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -9,7 +11,7 @@ from itertools import islice
 from dejaqa.api.runner import Resend
 from dejaqa.api.sender import Outcome
 from dejaqa.compare.baseline import Variant
-from dejaqa.compare.latency import Pace, Timing, slow_finding, usual_time
+from dejaqa.compare.latency import Pace, Timing, slow_finding, usual_times
 from dejaqa.findings import Finding
 from dejaqa.records import Baseline
 from dejaqa.suite.model import Suite
@@ -19,6 +21,10 @@ _REPEATS = 3
 # So many requests are enough to show that an endpoint is slow, or that the whole service is.
 _ENOUGH = 3
 _MOST_OTHERS = 200
+_SPIN_SECONDS = 0.03
+# While recording: the time from which a request may have queued, and how many are timed alone.
+_QUEUED_MS = 100
+_MOST_ALONE = 100
 _Endpoint = tuple[str, str, str]
 
 
@@ -30,16 +36,55 @@ def _endpoint(request: Request) -> _Endpoint:
     return request.method, request.address.partition("?")[0], operation
 
 
+def _may_repeat(suite: Suite, request: Request) -> bool:
+    confirms = suite.confirm is not False if request.confirm is None else request.confirm
+    # Logging in again may end the session that the run goes on with.
+    starts_session = request.is_login or (request.is_write and request.capture)
+    return request.is_safe and confirms and not starts_session
+
+
+def _contention() -> float:
+    """How many times longer this machine takes over some work than it would if it were idle."""
+    started, until = time.perf_counter(), time.thread_time() + _SPIN_SECONDS
+    while time.thread_time() < until:
+        pass
+    return (time.perf_counter() - started) / _SPIN_SECONDS
+
+
+class TimesAlone:
+    """While recording. A usual time that is mostly a wait for other requests would hide a delay."""
+
+    def __init__(self, suite: Suite, passes: int) -> None:
+        self.found: dict[tuple[str, int], float] = {}
+        self._suite, self._due = suite, min(passes, 2)
+        self._seen: dict[str, list[float]] = {}
+        # It gives up on a service that is as slow alone, as a distant one is.
+        self._tries = _ENOUGH
+
+    async def watch(self, sent: Sequence[tuple[Request, Outcome]], resend: Resend) -> None:
+        queued = []
+        for request, outcome in sent if len(sent) > 1 else ():
+            if outcome.response and _may_repeat(self._suite, request):
+                times = self._seen.setdefault(request.name, [])
+                times.append(outcome.response.elapsed_ms)
+                if len(times) == self._due and min(times) >= _QUEUED_MS:
+                    queued.append((request, min(times)))
+        for request, in_run in queued:
+            if self._tries > 0 and len(self.found) < _MOST_ALONE:
+                response = (await resend(request)).response
+                if response and response.elapsed_ms < in_run * 0.75:
+                    self.found[request.name, response.status] = response.elapsed_ms
+                    self._tries += 1
+                else:
+                    self._tries -= 1
+
+
 class Stopwatch:
     """Noise only ever adds time, so a request's best time is the one that counts."""
 
     def __init__(self, suite: Suite, baselines: Mapping[str, Baseline]) -> None:
         self._suite = suite
-        self._usual = {
-            (name, status): usual_time(baseline.variants, status) or 0
-            for name, baseline in baselines.items()
-            for status in {variant.latest.status for variant in baseline.variants}
-        }
+        self._usual = {name: usual_times(found.variants) for name, found in baselines.items()}
         self._has_others = len({_endpoint(r) for r in suite.requests if not r.skip}) > 1
         self._best: dict[str, Timing] = {}
         # Each endpoint's request that lost the least time.
@@ -54,8 +99,8 @@ class Stopwatch:
         repeatable = []
         for request, outcome in sent:
             for look in filter(None, (outcome.first, outcome)):
-                self._note(request, look)
-            if request.name in self._best and self._may_repeat(request):
+                self._note(request, look, is_alone=False)
+            if request.name in self._best and _may_repeat(self._suite, request):
                 # A capture may be good for one use, so it is not fetched anew without need.
                 if not (request.capture or request.is_write):
                     self._controls[_endpoint(request)] = request
@@ -77,20 +122,15 @@ class Stopwatch:
             if self._stands_out(name, endpoint)
         }
 
-    def _may_repeat(self, request: Request) -> bool:
-        confirms = self._suite.confirm is not False if request.confirm is None else request.confirm
-        # Logging in again may end the session that the run goes on with.
-        starts_session = request.is_login or (request.is_write and request.capture)
-        return request.is_safe and confirms and not starts_session
-
-    def _note(self, request: Request, outcome: Outcome) -> Timing | None:
+    def _note(self, request: Request, outcome: Outcome, is_alone: bool = True) -> Timing | None:
         """None where it gave no answer that has a usual time."""
         response, endpoint = outcome.response, _endpoint(request)
-        if response is None or (usual := self._usual.get((request.name, response.status))) is None:
+        if not (response and (usual := self._usual.get(request.name, {}).get(response.status))):
             return None
-        timing = Timing(usual, response.elapsed_ms)
+        timing = Timing(usual.alone, response.elapsed_ms)
+        pace = timing if is_alone else Timing(usual.in_run, response.elapsed_ms)
         self._best[request.name] = min(timing, self._best.get(request.name, timing), key=_lost)
-        self._endpoints[endpoint] = min(timing, self._endpoints.get(endpoint, timing), key=_lost)
+        self._endpoints[endpoint] = min(pace, self._endpoints.get(endpoint, pace), key=_lost)
         return timing
 
     def _stands_out(self, name: str, endpoint: _Endpoint) -> bool:
@@ -110,16 +150,17 @@ class Stopwatch:
                 control = controls[turn % len(controls)]
                 beside += filter(None, [self._note(control, await resend(control))])
         self._still_slower[endpoint] += 1
-        # Only the delay counts here: alone, a control is faster than it was when recorded.
-        if not beside or Pace.of(beside)._replace(factor=1).is_slow(self._best[request.name]):
+        # A busy processor slows long work and hardly short, so the controls cannot show it.
+        factor = await asyncio.to_thread(_contention)
+        if Pace(factor, Pace.of(beside).delay if beside else 0).is_slow(self._best[request.name]):
             self._confirmed[request.name] = endpoint, _REPEATS + 1
             self._stood_out[endpoint] += 1
 
 
 def is_still_slow(stored: Finding, variants: Sequence[Variant], status: int) -> bool:
-    usual = usual_time(variants, status)
+    usual = usual_times(variants).get(status)
     # The finding has whole milliseconds.
-    return usual is not None and Timing(usual, float(stored.after or 0) + 0.5).is_slower
+    return usual is not None and Timing(usual.alone, float(stored.after or 0) + 0.5).is_slower
 
 
 def _lost(timing: Timing) -> float:
