@@ -56,17 +56,23 @@ class HeaderComparison:
         return Setting.between(self.old, self.new)
 
     def _compare(self, name: str, was: str | None, now: str | None) -> None:
+        policy = policy_for(name)
+        harms = self._harms(name, policy, was, now) if policy else []
+        if not (harms or self.rules.exact):
+            return
         is_exact, is_optional, is_ignored = (
             name in map(header_at, paths)
             for paths in (self.rules.exact, self.rules.optional, self.rules.ignore)
         )
-        policy, whole = policy_for(name), _whole_change(was, now)
-        harms = self._harms(name, policy, was, now) if policy else []
         # Of a transient header, a file may hold no more than that it was there.
         is_comparable = was or not is_transient(name) or now is None
         if is_exact and is_comparable and all(harm.kind is Kind.HEADER for harm in harms):
             is_moved = was and moved(was, self.old, self.new) == now
-            harms = [] if is_moved else [Harm(Kind.CONTRACT_HEADER, whole, now is None)]
+            harms = (
+                []
+                if is_moved
+                else [Harm(Kind.CONTRACT_HEADER, _whole_change(was, now), now is None)]
+            )
         kept: dict[Kind, list[Harm]] = {}
         for harm in harms:
             if is_optional and (harm.is_absence or (was is None and harm.kind is Kind.HEADER)):
@@ -137,6 +143,8 @@ class HeaderComparison:
         if policy is ADDRESS or policy is LINKS:
             was, now = (value and _relative(value, self.new.origin) for value in (was, now))
         old, new = read(policy, was), read(policy, now)
+        if old == new:
+            return
         left_tls = self.old.url.startswith("https:") and self.new.url.startswith("http:")
         for part in sorted(old.keys() | new.keys()):
             before, after = old.get(part), new.get(part)

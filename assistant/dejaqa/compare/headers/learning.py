@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from dejaqa.compare.headers.contracts import PRESENCE
@@ -12,11 +13,18 @@ from dejaqa.compare.headers.policy import HIDDEN, Parts, Policy
 from dejaqa.compare.headers.table import is_transient, policy_for
 from dejaqa.compare.response import Response
 
+_NONCE = re.compile(r"'nonce-[^'\s;,]*+'")
 _PLACEHOLDER = re.compile(r"<(?:redacted|personal)[\w:-]*+>")
 
 
 def read(policy: Policy, value: str | None) -> Parts:
-    return {} if value is None else policy.read(_PLACEHOLDER.sub(HIDDEN, value))
+    """Nonces aside, a service sends the same few values again and again."""
+    return {} if value is None else _read(policy.read, _NONCE.sub("'nonce-'", value))
+
+
+@lru_cache(maxsize=512)
+def _read(reader: Callable[[str], Parts], value: str) -> Parts:
+    return reader(_PLACEHOLDER.sub(HIDDEN, value))
 
 
 def moved(value: str, old: Response, new: Response) -> str:
