@@ -76,6 +76,17 @@ def test_every_write_here_leads_to_the_last_request(lines):
         (["POST /orders/search safe: true", "GET /orders"], 1, [1]),
         ([LOGIN, f"DELETE /users/5 {BEARER}", f"GET /cart {BEARER}"], 2, [0, 2]),
         (["DELETE /orders/5 skip: true", "GET /orders"], 1, [1]),
+        (
+            [
+                CREATE,
+                "POST /orders/{{order}}/lines capture: {line: $.id}",
+                "DELETE /orders/{{order}}/lines/{{line}}",
+                "POST /orders/{{order}}/unlock",
+                "DELETE /orders/{{order}}",
+            ],
+            0,
+            [0, 3, 4],
+        ),
         (["GET /orders", CREATE], 0, [0]),
         ([CREATE, "GET /orders", "POST /orders/{{order}}/pay"], 1, [0, 1]),
         (["POST /orders", "GET /orders", "DELETE /orders"], 1, [0, 1]),

@@ -42,6 +42,7 @@ def rows(text, more=""):
         "Prices; by id\nId;Unit-Price\n7;12,50\n8;1200\nSumme;1.212,50\n\nQuelle: Lager",
         "id,unit_price\n7,12.50\nSubtotal,12.50\n8,1200\nTotal",
         "id,unit_price,note\n7,12.50,a\n8,1200,b\nTOTAL:,1212.50,\n",
+        "unit_price,id,note\n12.50,7,a\n1200,8,b\n1212.50,,Total",
         "note,id,unit_price\na,7,12.50\nb,8,1200\ntotal,,1212.5",
     ],
 )
@@ -82,6 +83,7 @@ def test_a_column_says_what_its_cells_are(cells, sent):
         ("id,unit_price\n7,#REF!", "the error of a formula"),
         ("id,unit_price\n7,1\n ,2", 'rows.csv:3: "id" is empty'),
         ("id,unit_price\nann,1\nbob,2\nTotal,9", 'rows.csv:4: "Total" may be a row of totals'),
+        ("note,id,unit_price\na,1,5\nb,2,5\nTotal,3,5", "may be a row of totals"),
         ("Prices\nid,cost\n7,1", 'rows.csv:2: no column is headed "unit_price"'),
     ],
 )

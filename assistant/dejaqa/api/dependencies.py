@@ -11,6 +11,8 @@ from dejaqa.api.footprint import Footprint, Key, changes_data, footprint, logs_i
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.suite.request import Request, Step, names_of
 
+_Queues = dict[Key, deque[int]]
+
 
 class Dependencies:
     def __init__(self, builder: Builder) -> None:
@@ -48,16 +50,9 @@ class Dependencies:
         if all(request.name in names for request in self._requests):
             return self._requests
         places = {request.name: at for at, request in enumerate(self._requests)}
-        changers: dict[Key, deque[int]] = defaultdict(deque)
-        undoers: dict[Key, deque[int]] = defaultdict(deque)
-        for at, request in enumerate(self._requests):
-            if request.name not in barred:
-                for key in self._footprints[request.name].changes:
-                    changers[key].append(at)
-                for key in self._footprints[request.name].undoes:
-                    undoers[key].append(at)
         due, found = [places[name] for name in names if name in places], set()
         last = max(due, default=0)
+        changers, undoers = self._queues(last, barred)
         while due:
             if (at := due.pop()) in found:
                 continue
@@ -77,6 +72,24 @@ class Dependencies:
                 while writes and writes[-1] > at:
                     due.append(writes.pop())
         return [self._requests[at] for at in sorted(found)]
+
+    def _queues(self, last: int, barred: Collection[str]) -> tuple[_Queues, _Queues]:
+        """The places of the writes that change each key, and of those that put it back."""
+        changers: _Queues = defaultdict(deque)
+        undoers: _Queues = defaultdict(deque)
+        # What is made after the last selected request is not needed to remove what was made before.
+        later: set[str] = set()
+        for at, request in enumerate(self._requests):
+            name, found = request.name, self._footprints[request.name]
+            makes = request.method == "POST" and request.capture and self.changes_data(request)
+            if at > last and (makes or any(p.name in later for p in self.providers[name].values())):
+                later.add(name)
+            if name not in barred:
+                for key in () if name in later else found.changes:
+                    changers[key].append(at)
+                for key in found.undoes:
+                    undoers[key].append(at)
+        return changers, undoers
 
     def ties(self) -> Iterator[tuple[str, str]]:
         """Pairs that must not run apart against one service, in whichever order they stand.

@@ -154,7 +154,9 @@ def _add_undoing(
     if step.method != "POST" or target.record:
         found.leaves.add(address)
     if _REMOVES.search(f"{step.method} {step.address.partition('?')[0]}"):
-        found.undoes |= {("maker", p.name) for name, p in providers.items() if name in step.slots}
+        # DELETE /orders/{{order}}/lines/{{line}} removes the line alone.
+        removed = [name for name in names_in(step.address) if name in providers][-1:] or step.slots
+        found.undoes |= {("maker", p.name) for name, p in providers.items() if name in removed}
         found.undoes |= {("named", target.noun, last) for last in target.below[-1:]}
 
 

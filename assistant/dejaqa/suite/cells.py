@@ -74,6 +74,10 @@ def readings(cell: str) -> dict[str, str]:
     }
 
 
+def is_id_column(name: str) -> bool:
+    return bool(_ID.search(name))
+
+
 def plain(cell: str) -> Json:
     """As an unquoted YAML value is read: 7 is a number, and 007 is text."""
     return as_json(Bare(cell))
@@ -125,7 +129,9 @@ class Cells:
                 raise self._refusal(column, at, problem)
             spelled = found.get(at, {}).get(mark, cell)
             # A data frame with a gap in its ids saves them all as fractions.
-            spelled = re.sub(r"^(\d+)\.0+$", r"\1", spelled) if _ID.search(column.name) else spelled
+            spelled = (
+                re.sub(r"^(\d+)\.0+$", r"\1", spelled) if is_id_column(column.name) else spelled
+            )
             text = _KEPT_AS_TEXT.fullmatch(cell)
             values.append(text[text.lastindex or 0] if text else plain(spelled))
         return values

@@ -12,7 +12,7 @@ from pathlib import Path
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json
 from dejaqa.errors import UsageError, did_you_mean
-from dejaqa.suite.cells import Cells, Column, plain, readings
+from dejaqa.suite.cells import Cells, Column, is_id_column, plain, readings
 from dejaqa.suite.csv_rows import find_heading, heading_key, rows_under
 from dejaqa.suite.request import Request
 from dejaqa.suite.templates import is_ambient, names_in
@@ -97,21 +97,9 @@ def _data(rows: Rows, names: list[str], file: Path) -> Rows:
     rows = {at: row for at, row in rows.items() if not _is_remark(row, names)}
     above, last = _Above(), max(rows, default=0)
     for at, row in rows.items():
-        name, label = next((name, cell) for name, cell in row.items() if cell)
-        if kept and _TOTAL.fullmatch(label):
-            is_footer = at == last and not label.islower()
-            rest = [cell for other, cell in row.items() if cell and other != name]
-            is_bare = all(re.search(r"\d", cell) for cell in rest)
-            has_gaps = any(not row.get(n) and above.filled[n] == len(kept) for n in names)
-            is_among_ids = above.with_digits[name] == len(kept) and not label.islower()
-            if is_among_ids or (is_bare and (above.adds_up_to(row) or (is_footer and has_gaps))):
-                above.begin_part()
-                continue
-            if is_footer and is_bare:
-                raise UsageError(
-                    f'{file}:{at}: "{label}" may be a row of totals. Delete it, or if it is data, '
-                    "move it above another row."
-                )
+        if kept and _is_total(row, above, at == last, f"{file}:{at}"):
+            above.begin_part()
+            continue
         if len(row) < len(names):
             raise UsageError(
                 f"{file}:{at}: it has {len(row)} cells, and the heading has {len(names)}. "
@@ -120,6 +108,29 @@ def _data(rows: Rows, names: list[str], file: Path) -> Rows:
         kept[at] = row
         above.add(row)
     return kept
+
+
+def _is_total(row: dict[str, str], above: _Above, is_last: bool, where: str) -> bool:
+    """The word is not enough, since it may be a search term or a brand."""
+    filled = {name: cell for name, cell in row.items() if cell}
+    name = next((name for name, cell in filled.items() if _TOTAL.fullmatch(cell)), None)
+    if name is None:
+        return False
+    is_first, label = name == next(iter(filled)), filled.pop(name)
+    is_bare = all(re.search(r"\d", cell) for cell in filled.values())
+    has_gaps = any(not row.get(n) and count == above.count for n, count in above.filled.items())
+    is_among_numbers = above.with_digits[name] == above.count and not label.islower()
+    if is_among_numbers and (is_first or is_bare):
+        return True
+    if is_bare and (is_first or has_gaps) and above.adds_up_to(row):
+        return True
+    is_footer = is_last and is_first and is_bare and not label.islower()
+    if is_footer and not has_gaps:
+        raise UsageError(
+            f'{where}: "{label}" may be a row of totals. Delete it, or if it is data, '
+            "move it above another row."
+        )
+    return is_footer
 
 
 def _is_remark(row: dict[str, str], names: list[str]) -> bool:
@@ -131,12 +142,14 @@ class _Above:
     """What the rows so far hold, by column."""
 
     def __init__(self) -> None:
+        self.count = 0
         self.filled, self.with_digits = Counter[str](), Counter[str]()
         self._rows: list[dict[str, str]] = []
         self._earlier: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
         self._part: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
 
     def add(self, row: dict[str, str]) -> None:
+        self.count += 1
         self.filled.update(name for name, cell in row.items() if cell)
         self.with_digits.update(name for name, cell in row.items() if re.search(r"\d", cell))
         self._rows.append(row)
@@ -148,7 +161,7 @@ class _Above:
         return any(
             amount and amount in (self._part[key], self._part[key] + self._earlier[key])
             for key, amount in _amounts(row)
-            if self.filled[key[0]] > 1
+            if self.filled[key[0]] > 1 and not is_id_column(key[0])
         )
 
     def begin_part(self) -> None:
