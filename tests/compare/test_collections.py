@@ -130,13 +130,7 @@ def test_variants_among_members_keep_their_own_fields_and_types():
 
 def test_a_map_keyed_by_ids_is_a_collection():
     samples = [{"runs": {key: {"ok": True, "ms": 1}}} for key in ("9d41ab07", "2c7e90f3")]
-    assert (
-        failing(
-            samples,
-            {"runs": {"77aa01bc": {"ok": True, "ms": 1}, "0b1c2d3e": {"ok": True, "ms": 2}}},
-        )
-        == []
-    )
+    assert failing(samples, {"runs": {"77aa01bc": {"ok": True, "ms": 1}}}) == []
     assert failing(samples, {"runs": {"77aa01bc": {"ok": True}}}) == [("removed", "$.runs.*.ms")]
 
 

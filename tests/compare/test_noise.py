@@ -20,22 +20,17 @@ RECOGNISED = [
         "clock",
     ),
     ("at", [2031, 5, 4, 9, 59], [2031, 5, 4, 10, 0, 7, 120000000], "clock"),
-    ("ref", UUID_A, UUID_B, "uuid"),
-    ("link", f"/jobs/{UUID_A}/log", f"/jobs/{UUID_B}/log", "uuid"),
-    ("rev", "3-d0ba9df850581763", "3-8ba860f269408e0d", "random id"),
-    ("customer", "cus_Nf4rFe9fNV2Hib", "cus_9s6XKzkNRiz8i3", "random id"),
-    (
-        "sum",
-        "sha512-uEolu/pWVdZnT4Vxej4YLZa7DGX9q7Xi+w==",
-        "sha512-7kmz4K1PObhLeAYP+ucLzMXxUaWSO/1Bfg==",
-        "token",
-    ),
+    ("file", "stock_20310504_095807.csv", "stock_20310504_100041.csv", "clock"),
+    ("request_id", UUID_A, UUID_B, "request id"),
+    ("out", "/var/tmp/tmpq_vkwzre/a.csv", "/var/tmp/tmpb40msxo_/a.csv", "temporary folder"),
+    ("script", "/static/app.3f9a8b7c.js", "/static/app.d04e21aa.js", "asset name"),
+    ("instance_id", UUID_A, UUID_B, "restart"),
     ("age", "1.348229108s", "2m3.675573437s", "duration"),
     ("took", 0, 12, "duration"),
     ("uptime", "5 seconds", "2 minutes", "duration"),
     ("host", "web-7d9f8b6c5-x2k4p", "web-5c8b7d9f6-q9z7m", "pod name"),
     ("posted", "3 minutes ago", "2 hours ago", "clock"),
-    ("pid", 5712, 5791, "process id"),
+    ("pid", 5712, 5791, "restart"),
     ("peer", "10.0.0.1:39176", "10.0.0.1:41002", "ephemeral port"),
     ("allow", "GET, POST, PUT, HEAD", "HEAD, PUT, GET, POST", "order"),
 ]
@@ -56,6 +51,13 @@ DATA = [
     ("handler", "getUserAccountBalance", "setBankAccountDetails"),
     ("value", "ZGF0YWJhc2UtcHJpbWFyeQ==", "Y2FjaGUtc2Vjb25kYXJ5LTE="),
     ("name", "Smith, John", "John, Smith"),
+    ("processing_time", "2 days", "14 days"),
+    ("processing_time", 2, 14),
+    ("max_storage", 1073741824, 1073741831),
+    ("customer_id", UUID_A, UUID_B),
+    ("link", f"/jobs/{UUID_A}/log", f"/jobs/{UUID_B}/log"),
+    ("vin", "1HGCM82633A004352", "5YJ3E1EA7KF317000"),
+    ("out", "/tmp/reports/a.csv", "/tmp/exports/a.csv"),
     ("port", 50051, 50052),
     ("uptime", 99.95, 12.01),
     ("row", "ann,bob,paid,card", "bob,ann,paid,card"),
@@ -88,7 +90,7 @@ def test_data_is_not_taken_for_noise(name, old, new):
 )
 def test_random_ids_are_nearly_always_recognised(alphabet, length):
     draw = random.Random(1).choices
-    ids = [{"ref": "".join(draw(alphabet, k=length))} for _ in range(600)]
+    ids = [{"id": "".join(draw(alphabet, k=length))} for _ in range(600)]
     assert sum(bool(failing([a], b)) for a, b in zip(ids[::2], ids[1::2], strict=True)) <= 3
 
 

@@ -79,7 +79,7 @@ def test_exact_under_shape_holds_new_rows_to_a_constant():
 def test_ordered():
     old = {"top": [{"id": 1}, {"id": 2}]}
     assert failing([old], old, ordered=("$.top",)) == []
-    assert failing([old], {"top": old["top"][::-1]}, ordered=("$.top",)) == [("members", "$.top")]
+    assert failing([old], {"top": old["top"][::-1]}, ordered=("$.top",)) == [("order", "$.top")]
 
 
 def test_key_names_the_identity():

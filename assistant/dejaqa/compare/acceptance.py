@@ -16,6 +16,7 @@ from dejaqa.compare.headers.acceptance import (
 from dejaqa.compare.headers.learning import transient_evidence
 from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.judge import Comparison, judge
+from dejaqa.compare.lines import carry_lines
 from dejaqa.compare.profile import ANY_VALUE, Facts
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules, child_at, select
@@ -60,6 +61,7 @@ def accept(
     carried = _carry(nearest, response, rules, outcome, taken)
     carried.secrets = passing_places(nearest, outcome.profile)
     name = None if also else nearest.carried.name
+    carried.earlier_samples = (nearest.count - 1) * _is_like(nearest.latest, response)
     variant = Variant([response], replace(carried, headers=nearest.learn_headers(), name=name))
     if nearest.latest.status == response.status:
         variant.carried.private = nearest.carried.private
@@ -166,7 +168,7 @@ def _revert_others(outcome: Comparison, taken: list[Difference], body: Json) -> 
     accepted = {id(difference) for difference in taken}
     others = [d for d in outcome.differences if id(d) not in accepted]
     # Members move when their list is mended, so lists come last.
-    for difference in sorted(others, key=lambda d: d.kind is Kind.MEMBERS):
+    for difference in sorted(others, key=lambda d: d.kind in (Kind.MEMBERS, Kind.ORDER)):
         if difference.path == "$" and not (difference.change.lost or difference.change.gained):
             return body if difference.before is ABSENT else difference.before
         _revert(difference, taken)
@@ -196,13 +198,19 @@ def _revert(difference: Difference, taken: list[Difference]) -> None:
         parent[str(key)] = difference.before
 
 
+def _is_like(old: Response, new: Response) -> bool:
+    """Whether what was learned of one holds for the other."""
+    return old.status // 100 == new.status // 100 and old.body.kind == new.body.kind
+
+
 def _carry(
     old: Variant, new: Response, rules: Rules, outcome: Comparison, taken: list[Difference]
 ) -> Carried:
-    if old.latest.status // 100 != new.status // 100:
+    if not _is_like(old.latest, new):
         return Carried()
-    if old.latest.body.kind != "json" or new.body.kind != "json":
-        return Carried(lines=old.learn_lines() if old.latest.body.kind == new.body.kind else set())
+    if new.body.kind != "json":
+        texts = [sample.text for sample in old.samples]
+        return Carried(lines=carry_lines(old.learn_lines(), texts, new.text))
     if outcome.profile is None:
         # The status changed, as from 200 to 201, and hid the body's own differences.
         same_status = replace(new, status=old.latest.status)
@@ -215,20 +223,29 @@ def _carry(
     for difference in taken:
         if difference.path in facts:
             _forget(difference, facts, parents)
-    return Carried(facts)
+    for known in facts.values() if taken else ():
+        # These are learned again from the new sample, which may have changed them.
+        known.variants = None
+    added = {d.path for d in taken if d.kind is Kind.ADDED}
+    return Carried(facts, untried=(old.untried - {"$"}) | added)
 
 
 def _forget(difference: Difference, facts: dict[str, Facts], parents: dict[str, str]) -> None:
     """Drop what the accepted change contradicts, so that a return to the old form fails."""
     known, change, node = facts[difference.path], difference.change, difference.place.node
+    known.example = None
     if difference.kind is Kind.REMOVED:
         facts[parents[difference.path]].fields.discard(node.name)
     elif difference.kind in (Kind.TYPE, Kind.FORMAT, Kind.PRECISION):
         known.formats, known.scales, known.padded = set(), set(), False
         known.varies = {ANY_VALUE} if known.varies else set()
-        known.words_vary = True
+        known.words_vary, known.zones = True, set()
         if difference.kind is Kind.TYPE:
             known.types = known.types & {"null"} if len(known.types) > 1 else set()
+    elif difference.kind is Kind.VALUE:
+        known.echoes = None
+    elif difference.kind is Kind.ORDER:
+        known.orders = None
     elif difference.kind is Kind.MEMBERS and node.positions and not (change.lost or change.gained):
         # A tuple changed its length, so its positions may mean something else now.
         for path in [path for path in facts if path.startswith(f"{difference.path}[")]:

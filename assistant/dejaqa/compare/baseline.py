@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from dejaqa.compare.headers.learning import learn_headers
 from dejaqa.compare.learn import Learner, Track
-from dejaqa.compare.lines import learn_lines
+from dejaqa.compare.lines import learn_lines, learn_sizes
 from dejaqa.compare.noise import Setting
 from dejaqa.compare.ownership import Overlap
 from dejaqa.compare.profile import Facts, Node
@@ -35,6 +36,10 @@ class Carried:
     time_alone: float | None = None
     # Of a repeat: by path, the lists in which it or the owner had rows of their own.
     private: dict[str, Overlap] = field(default_factory=dict)
+    # How many samples there were, beside the one that is kept.
+    earlier_samples: int = 0
+    # The paths that an accept brought in, and that only it has seen.
+    untried: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -50,11 +55,22 @@ class Variant:
     def headers(self) -> dict[str, str]:
         return self.carried.transient | self.latest.headers
 
+    @property
+    def count(self) -> int:
+        """How many samples it has learned from."""
+        return len(self.samples) + self.carried.earlier_samples
+
+    @property
+    def untried(self) -> set[str]:
+        """The paths at which no two samples have shown what holds still."""
+        return {"$"} if self.count == 1 else set() if self.samples[1:] else self.carried.untried
+
     def learn(self, marks: Marks, skipped: Collection[str] = ()) -> Node:
         """The profile of a JSON variant."""
         setting = Setting.between(self.samples[0], self.latest)
         bodies: list[Json] = [sample.body.value for sample in self.samples]
-        return Learner(setting, marks, self.carried.paths, skipped).learn([Track(bodies)])
+        steps = [Setting.between(*pair) for pair in pairwise(self.samples)]
+        return Learner(setting, marks, self.carried.paths, skipped, steps).learn([Track(bodies)])
 
     def learn_headers(self) -> set[str]:
         first, *rest = self.samples
@@ -68,7 +84,8 @@ class Variant:
         return [*(self.carried.times or [first]), *later]
 
     def learn_lines(self) -> set[str]:
-        return self.carried.lines | learn_lines([sample.text for sample in self.samples])
+        texts = [sample.text for sample in self.samples]
+        return self.carried.lines | (learn_sizes if self.latest.binary else learn_lines)(texts)
 
 
 def make_variants(samples: list[Response], existing: list[Variant] | None = None) -> list[Variant]:

@@ -37,6 +37,8 @@ class Scope:
     owners: tuple[str, ...] = ()
     exact: bool = False
     tolerance: Tolerance | None = None
+    # The string whose JSON this lies in, and its old self.
+    carrier: tuple[Place, Json] | None = None
 
 
 class Place(NamedTuple):
@@ -97,7 +99,7 @@ def group(differences: list[Difference], sizes: Mapping[str, int]) -> list[Findi
 
 def _finding(alike: list[Difference], total: int) -> Finding:
     first = alike[0]
-    message = _describe(first)
+    message = describe(first)
     if total > 1:
         message += f", in {len(alike)} of {total} members"
     named = [d.place.scope.member for d in alike if d.place.scope.member]
@@ -134,7 +136,7 @@ def _some(items: list[str]) -> str:
     return listing(list(map(_both_ends, items)), _EXAMPLES)
 
 
-def _describe(difference: Difference) -> str:
+def describe(difference: Difference) -> str:
     before, after = difference.before, difference.after
     if difference.kind is Kind.REMOVED:
         parts = ["" if before is ABSENT else f"was {_typed(before)}"]
@@ -142,7 +144,7 @@ def _describe(difference: Difference) -> str:
         parts = [f"now {_typed(after)}"]
     elif difference.kind is Kind.TYPE:
         parts = [f"{_typed(before)} -> {_typed(after)}"]
-    elif difference.kind is Kind.MEMBERS:
+    elif difference.kind in (Kind.MEMBERS, Kind.ORDER):
         sides = (("lost", difference.change.lost), ("gained", difference.change.gained))
         parts = [
             "; ".join(

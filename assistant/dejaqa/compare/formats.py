@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from math import isclose
 
 from dejaqa.compare.names import UUID
 from dejaqa.compare.times import SPELLINGS
@@ -9,6 +10,7 @@ from dejaqa.compare.values import Number
 
 JWT = r"eyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*"
 EMPTY, TEXT, NUMERIC, HEX = "empty", "text", "numeric string", "hex string"
+LONG_TEXT = 256
 NOT_FINITE = "NaN or infinity"
 REDACTED = re.compile(r"<redacted(?::\w+)?>")
 
@@ -65,6 +67,17 @@ def steady_words(text: str) -> set[str]:
         word.lower().removesuffix("s") for word in _PLAIN_WORD.findall(re.sub(_NO_WORDS, "", text))
     }
     return {word for word in found if not _TIME_WORD.fullmatch(word)}
+
+
+def is_rounding(old: Number, new: Number) -> bool:
+    """Whether two floats differ as sums taken in another order do."""
+    is_float = old.scale != 0 and new.scale != 0 and old.text != new.text
+    return is_float and isclose(float(old.text), float(new.text), rel_tol=1e-13)
+
+
+def is_resized(old: int, new: int) -> bool:
+    """Whether a document that differs each time has also lost or gained most of its length."""
+    return max(old, new) >= LONG_TEXT and not old / 2 <= new <= old * 2
 
 
 def is_padded(number: Number) -> bool:

@@ -10,19 +10,21 @@ from http import HTTPStatus
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.differences import Difference, Place, Scope, group
 from dejaqa.compare.headers.comparison import HeaderComparison
+from dejaqa.compare.id_map import IdMap
 from dejaqa.compare.latency import compare_latency
 from dejaqa.compare.learn import Learner
-from dejaqa.compare.lines import compare_lines
+from dejaqa.compare.lines import compare_binary, compare_lines
 from dejaqa.compare.noise import Setting
 from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.reasons import Reason
+from dejaqa.compare.recreation import Recreation
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules
 from dejaqa.compare.secrets.coarse import levelled
 from dejaqa.compare.secrets.exposure import weigh_secrets
 from dejaqa.compare.sightings import Sighting, Watch
 from dejaqa.compare.steady import steady_paths
-from dejaqa.compare.values import ABSENT, Json, brief, dump, duplicate_keys, quote
+from dejaqa.compare.values import ABSENT, Json, brief, dump, duplicate_keys, is_within, quote
 from dejaqa.compare.variants import count_other_tags
 from dejaqa.compare.walk import Walk
 from dejaqa.findings import Finding, Kind, Muted
@@ -49,6 +51,9 @@ class Comparison:
     differences: list[Difference] = field(default_factory=list)
     profile: Node | None = None
     sizes: Mapping[str, int] = field(default_factory=dict)
+    # What it showed of re-created data, and the old ids that the rest of the run may speak of.
+    ids: IdMap = field(default_factory=IdMap)
+    replaced_ids: set[str] = field(default_factory=set)
 
     @property
     def is_clean(self) -> bool:
@@ -99,7 +104,8 @@ def replay(
 ) -> Comparison:
     """A stored response, held only to the watched fields in `found`: others may be newer."""
     watched = {finding.path for finding in found if finding.kind is not Kind.ADDED}
-    return judge(variants, response, rules, [s for s in sightings if s.path in watched])
+    due = [s for s in sightings if any(is_within(path or "", s.path) for path in watched)]
+    return judge(variants, response, rules, due)
 
 
 def _distance(outcome: Comparison, variant: Variant, new: Response) -> tuple[int, ...]:
@@ -117,12 +123,12 @@ def _distance(outcome: Comparison, variant: Variant, new: Response) -> tuple[int
 def _with_borrowed_noise(at: int, variants: Sequence[Variant], rules: Rules) -> Variant:
     """A variant that was recorded once shows no noise, so it takes what its siblings showed."""
     variant = variants[at]
-    if len(variant.samples) > 1 or variant.carried.paths:
+    if variant.count > 1 or variant.carried.paths:
         return variant
     borrowed = {
         node.path: Facts(varies=node.facts.varies, words_vary=node.facts.words_vary)
         for other in variants
-        if len(other.samples) > 1 and other.latest.body.kind == "json"
+        if other.count > 1 and other.latest.body.kind == "json"
         if other.latest.status == variant.latest.status
         for _, node in other.learn(Marks(rules)).walk()
         if node.facts.varies
@@ -180,26 +186,31 @@ def _compare(
     if (was == "binary") != (now == "binary") or (was == "empty") != (now == "empty"):
         message = f"the body was {_BODY_NAMES[was]}, now {_BODY_NAMES[now]}"
         return Comparison(at, [Finding(Kind.FORMAT, None, None, None, message)])
-    return Comparison(at, *_compare_content(variant, new, rules))
+    recreation = _recreation(variant, new, rules)
+    findings, muted = _compare_content(variant, new, rules, recreation)
+    return Comparison(
+        at, findings, muted, ids=recreation.found, replaced_ids=set(recreation.replaced_ids())
+    )
+
+
+def _recreation(variant: Variant, new: Response, rules: Rules) -> Recreation:
+    setting = Setting.between(variant.latest, new)
+    return Recreation(setting, rules.ids, rules.decided, variant.untried)
 
 
 def _compare_content(
-    variant: Variant, new: Response, rules: Rules
+    variant: Variant, new: Response, rules: Rules, recreation: Recreation
 ) -> tuple[list[Finding], list[Muted]]:
     """Text and binary bodies. Of the rules, only `ignore: [$]` and `exact: [$]` can apply."""
     texts = [sample.text for sample in variant.samples]
-    if new.text in texts:
+    if new.text == texts[-1]:
         return [], []
     if (rules.shape or "$" in rules.ignore) and "$" not in rules.exact:
         lost = [] if "$" in rules.ignore else _lost_columns(texts, new)
         return lost, [Muted("$", Reason.SHAPE_OF_TEXT if rules.shape else Reason.IGNORED)]
-    if not new.binary:
-        setting = Setting.between(variant.latest, new)
-        return compare_lines(texts, new.text, variant.carried.lines, setting)
-    if variant.learn_lines():
-        return [], [Muted("$", Reason.LEARNED)]
-    message = f"binary content changed: {texts[-1]} -> {new.text}"
-    return [Finding(Kind.VALUE, None, quote(texts[-1]), quote(new.text), message)], []
+    if new.binary:
+        return compare_binary(texts[-1], new.text, variant.learn_lines())
+    return compare_lines(texts, new.text, variant.carried.lines, variant.count, recreation)
 
 
 def _lost_columns(samples: list[str], new: Response) -> list[Finding]:
@@ -227,27 +238,44 @@ def _compare_json(
     sightings: Sequence[Sighting],
     skim: bool,
 ) -> Comparison:
-    marks, setting = Marks(rules), Setting.between(variant.latest, new)
+    marks, recreation = Marks(rules), _recreation(variant, new, rules)
     holders: list[list[Json]] = [[response.body.value] for response in (*variant.samples, new)]
     for holder in holders:
         marks.add(holder)
     profile = variant.learn(marks, _steady(variant, new, sightings) if skim else ())
-    watch = Watch(at, sightings, Learner(setting, marks, {}))
-    walk = Walk(setting, marks, watch, len(variant.samples))
-    walk.visit(Place(profile, holders[-1], 0, Scope()), variant.latest.body.value)
+    watch = Watch(at, sightings, Learner(recreation.setting, marks, {}))
+    walk = Walk(recreation, marks, watch, variant.count, new.url)
+    walk.run(Place(profile, holders[-1], 0, Scope()), variant.latest.body.value, new.text)
+    lost = (d.place.node.name for d in walk.differences if d.kind is Kind.REMOVED)
+    if rules.ids is None and any(recreation.found.translate(name) != name for name in lost):
+        # What seemed to be fields are ids, which are known only now.
+        return _compare_json(
+            at, variant, new, replace(rules, ids=recreation.found), sightings, skim
+        )
     differences = _without_optional(walk, marks, holders[-1])
     findings = _duplicate_findings(variant, new) + group(differences, walk.sizes)
     muted = [Muted(path, reason) for path, reason in walk.muted.items()]
     if rules.shape:
         muted.insert(0, Muted("$", Reason.SHAPE))
     return Comparison(
-        at, findings, muted, watch.new_sightings(), marks.matched, differences, profile, walk.sizes
+        at,
+        findings,
+        muted,
+        watch.new_sightings(),
+        marks.matched,
+        differences,
+        profile,
+        walk.sizes,
+        recreation.found,
+        set(recreation.replaced_ids()),
     )
 
 
 def _steady(variant: Variant, new: Response, sightings: Sequence[Sighting]) -> set[str]:
     """A field that is optional or watched may be missing from all of these bodies."""
-    notable = [path for path, facts in variant.carried.paths.items() if facts.optional]
+    notable = [
+        path for path, facts in variant.carried.paths.items() if facts.optional or facts.echoes
+    ]
     notable += [sighting.path for sighting in sightings]
     return set(steady_paths([response.body.value for response in (*variant.samples, new)], notable))
 

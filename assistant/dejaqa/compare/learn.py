@@ -6,14 +6,25 @@ within a track. What differs between tracks, such as two rows of a list, is only
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import NamedTuple, TypeVar
 
-from dejaqa.compare.formats import NOT_FINITE, format_of, is_padded, steady_words
+from dejaqa.compare.formats import (
+    LONG_TEXT,
+    NOT_FINITE,
+    format_of,
+    is_padded,
+    is_rounding,
+    steady_words,
+)
 from dejaqa.compare.names import is_entry_key, is_position
-from dejaqa.compare.noise import BASE_URL, CLOCK, UUID_NOISE, Setting, mask, recognise_text
+from dejaqa.compare.noise import Pair, Setting, edits_between, mask
+from dejaqa.compare.noise.clock import is_in_step
+from dejaqa.compare.noise.echoes import echoed_by
+from dejaqa.compare.order import orders_of
 from dejaqa.compare.pairing import (
     Pairing,
     Reader,
@@ -24,10 +35,10 @@ from dejaqa.compare.pairing import (
     pair_by_key,
     pair_equal,
 )
-from dejaqa.compare.profile import Facts, Node, sort_of
+from dejaqa.compare.profile import PIECES, ROUNDING, Facts, Node, Sort, are_pieces, sort_of
 from dejaqa.compare.rules import Key, Marks
-from dejaqa.compare.times import parse_epoch, readings
-from dejaqa.compare.values import Json, Number, field_path, type_of
+from dejaqa.compare.times import SPELLINGS, parse_epoch, readings, zone_of
+from dejaqa.compare.values import Json, Number, dump, field_path, parse_embedded, text_of, type_of
 from dejaqa.compare.variants import changing_names, find_variants, is_open_map
 
 T = TypeVar("T", dict[str, Json], list[Json])
@@ -65,12 +76,16 @@ def number_format(number: Number, setting: Setting) -> str:
 
 @dataclass
 class Learner:
-    """`carried` holds what earlier versions of the baseline had learned."""
+    """`carried` holds what earlier versions of the baseline had learned.
+
+    `steps` holds the setting between each sample and the next.
+    """
 
     setting: Setting
     marks: Marks
     carried: Mapping[str, Facts]
     skipped: Collection[str] = ()
+    steps: Sequence[Setting] = ()
 
     def learn(self, tracks: list[Track], path: str = "$", name: str = "") -> Node:
         if path in self.skipped:
@@ -82,17 +97,24 @@ class Learner:
             self._learn_objects(node, _of_type(tracks, dict))
         if "array" in node.facts.types:
             self._learn_lists(node, _of_type(tracks, list))
+        if parse_embedded(node.example if isinstance(node.example, str) else None) is not None:
+            inner = [t._replace(values=list(map(parse_embedded, t.values))) for t in tracks]
+            node.embedded = self.learn(inner, field_path(path, "(json)"), name)
         return node
 
     def _observe(self, node: Node, tracks: list[Track]) -> None:
         values = [value for track in tracks for value in track.values]
         if not values:
             return
-        node.seen, node.is_constant = len(values), _are_equal(values)
+        node.seen = len(values)
         node.example = next((value for value in reversed(values) if value is not None), None)
         facts = node.facts
+        facts.is_mixed = facts.is_mixed or not _are_equal(values)
         facts.types.update(map(type_of, values))
-        facts.formats.update(map(format_of, {v for v in values if isinstance(v, str)}))
+        for text in {v for v in values if isinstance(v, str)}:
+            facts.formats.add(found := format_of(text))
+            if found in SPELLINGS and (zone := zone_of(text)):
+                facts.zones.add(zone)
         for number in map(Number, {v.text for v in values if isinstance(v, Number)}):
             facts.formats.add(number_format(number, self.setting))
             facts.scales.add(number.scale)
@@ -100,29 +122,51 @@ class Learner:
         for track in tracks if len(values) > len(tracks) else ():
             if not _are_equal(track.values):
                 self._observe_changes(node, track)
+                self._observe_habits(node, track.values)
 
     def _observe_changes(self, node: Node, track: Track) -> None:
         for old, new in pairwise(track.values):
             if type_of(old) != type_of(new):
                 node.facts.type_varies = True
-            elif old == new or isinstance(old, dict | list) or self._is_sentence(old, new):
+            elif old == new or isinstance(old, dict | list):
                 continue
-            node.facts.varies.update(sort_of(value, track.label) for value in (old, new))
+            narrow = self._narrow_noise(old, new)
+            node.facts.varies.update(sort_of(narrow or value, track.label) for value in (old, new))
             if len(node.facts.varies_in) < 2:
                 node.facts.varies_in.add(track.owner)
             if isinstance(old, str) and isinstance(new, str) and not node.facts.words_vary:
-                node.facts.words_vary = steady_words(old) != steady_words(new)
+                node.facts.words_vary = not narrow and steady_words(old) != steady_words(new)
 
-    def _is_sentence(self, old: Json, new: Json) -> bool:
-        """In "Order <uuid> confirmed" only the UUID is noise, and recognition will mute that."""
+    def _narrow_noise(self, old: Json, new: Json) -> Sort | None:
+        """In "Order <uuid> has 3 items" only the UUID is noise."""
+        if isinstance(old, Number) and isinstance(new, Number):
+            return ROUNDING if is_rounding(old, new) else None
         if not (isinstance(old, str) and isinstance(new, str)):
-            return False
+            return None
         skeleton = mask(old, self.setting)
-        return (
-            (" " in skeleton or "/" in skeleton)
-            and skeleton == mask(new, self.setting)
-            and recognise_text(old, new, "", self.setting) in (UUID_NOISE, CLOCK, BASE_URL)
-        )
+        is_sentence = (" " in skeleton or "/" in skeleton) and skeleton == mask(new, self.setting)
+        edits = edits_between(Pair(old, new, "", self.setting)) if is_sentence else None
+        return PIECES if are_pieces(edits) else None
+
+    def _steps_of(self, values: Sequence[object]) -> Sequence[Setting | None]:
+        """Unknown where some sample lacked the value."""
+        return self.steps if len(values) == len(self.steps) + 1 else [None] * (len(values) - 1)
+
+    def _observe_habits(self, node: Node, values: list[Json]) -> None:
+        """What a value kept to, although it changed."""
+        facts, texts = node.facts, [text_of(v) for v in values if isinstance(v, str | Number)]
+        if len(texts) < len(values):
+            return
+        facts.holds = facts.holds or any(old == new for old, new in pairwise(texts))
+        shortest, longest = min(map(len, texts)), max(map(len, texts))
+        if longest >= LONG_TEXT or facts.keeps_size:
+            facts.keeps_size = _always(facts.keeps_size, 4 * longest <= 5 * shortest)
+        for (old, new), step in zip(pairwise(texts), self._steps_of(texts), strict=True):
+            if step and facts.with_clock is not False and (facts.with_clock or readings(new)):
+                facts.with_clock = is_in_step(old, new, step)
+            if step and step.echoes and old != new and facts.echoes != set():
+                followed = echoed_by(old, new, node.path, node.name, step.echoes)
+                facts.echoes = _common(facts.echoes, followed)
 
     def _learn_objects(self, node: Node, tracks: list[tuple[list[dict[str, Json]], Track]]) -> None:
         facts = node.facts
@@ -130,8 +174,8 @@ class Learner:
         changing = set().union(*(changing_names(values) for values, _ in tracks))
         facts.open_map = facts.open_map or is_open_map(objects, changing)
         names = self._field_names(facts, objects)
-        if objects:
-            node.variants = find_variants(objects, names.__contains__)
+        if objects and not facts.variants:
+            facts.variants = find_variants(objects, names.__contains__)
         by_name: dict[str, list[Track]] = {name: [] for name in names}
         entries: list[Track] = []
         for values, outer in tracks:
@@ -141,10 +185,16 @@ class Learner:
                 if name not in names and (len(held) < len(values) or self._is_now(name)):
                     facts.members_vary = True
             facts.seen_empty = facts.seen_empty or any(v.keys() <= names.keys() for v in values)
+            if not _are_equal(values) and any(v.keys() - names.keys() for v in values):
+                facts.keeps_size = _always(facts.keeps_size, len(set(map(len, values))) == 1)
         for name, found in by_name.items():
             child = self.learn(found, field_path(node.path, name), name)
             child.facts.optional = child.facts.optional or name in changing
             child.facts.partial = child.facts.partial or child.seen < len(objects)
+            if child.facts.is_mixed:
+                child.facts.example = None
+            elif child.facts.optional and child.seen > 1 and "*" not in node.path:
+                child.facts.example = dump(found[-1].values[-1])
             node.fields[name] = child
         facts.fields = set(names)
         if entries or f"{node.path}.*" in self.carried:
@@ -182,9 +232,8 @@ class Learner:
             ]
             return
         stated = next(filter(None, map(self.marks.key_of, lists)), None)
-        keys = [stated] if stated else infer_keys([values for values, _ in tracks])
-        node.key, node.spare_keys = keys[0] if keys else None, keys[1:]
-        node.label = node.key or infer_label([values for values, _ in tracks])
+        keys, label = ([stated], stated) if stated else _identify(node.facts, tracks)
+        node.key, node.spare_keys, node.label = keys[0] if keys else None, keys[1:], label
         aligned = [
             (values, outer) for samples, outer in tracks for values in self._align(node, samples)
         ]
@@ -211,6 +260,8 @@ class Learner:
             return False
         if is_position(node.name) and all(isinstance(v, Number) for row in rows for v in row):
             return True
+        if f"{node.path}[0]" in self.carried:
+            return True
         if len(rows[0]) == 2 and all(_is_time(a) and not _is_time(b) for a, b in rows):
             return True
         if all(isinstance(value, (dict, list)) for row in rows for value in row):
@@ -228,10 +279,15 @@ class Learner:
         """The tracks of the members of one list."""
         if _are_equal(samples):
             return [[member] * len(samples) for member in samples[0]]
+        facts = node.facts
+        facts.keeps_size = _always(facts.keeps_size, len(set(map(len, samples))) == 1)
         current = [[member] for member in samples[0]]
         ended: list[list[Json]] = []
-        for old, new in pairwise(samples):
-            pairing = self._pair(old, new, node.key)
+        for (old, new), step in zip(pairwise(samples), self._steps_of(samples), strict=True):
+            pairing = self._pair(old, new, node.key, step or self.setting)
+            if pairing.lost or pairing.gained or pairing.is_reordered:
+                for members in (members for members in (old, new) if len(members) > 1):
+                    facts.orders = _common(facts.orders, orders_of(members))
             if pairing.lost or pairing.gained:
                 node.facts.members_vary = True
             ended += [current[at] for at in pairing.lost]
@@ -239,10 +295,10 @@ class Learner:
             current = [[*earlier.get(at, ()), member] for at, member in enumerate(new)]
         return ended + current
 
-    def _pair(self, old: list[Json], new: list[Json], key: Key | None) -> Pairing:
+    def _pair(self, old: list[Json], new: list[Json], key: Key | None, step: Setting) -> Pairing:
         pairing = Pairing(list(range(len(old))), list(range(len(new))))
         if key:
-            pair_by_key(pairing, old, new, key)
+            pair_by_key(pairing, old, new, key, step)
         # A list of steady length whose members kept no identity holds the same things under new
         # ids. Otherwise members come and go, and pairing strangers would teach false noise.
         same_things = len(old) == len(new) and not pairing.pairs
@@ -253,6 +309,30 @@ class Learner:
         pair_equal(pairing, old, new)
         pair_by_content(pairing, old, new, Reader(self.setting, self.marks), least_likeness)
         return pairing
+
+
+def _always(so_far: bool | None, now: bool) -> bool:
+    return now and so_far is not False
+
+
+def _common(so_far: set[str] | None, now: set[str]) -> set[str]:
+    return now if so_far is None else so_far & now
+
+
+def _identify(
+    facts: Facts, tracks: list[tuple[list[list[Json]], Track]]
+) -> tuple[list[Key], Key | None]:
+    """The fields that pair members, and the one that names them. Earlier samples have a say."""
+    lists = [values for values, _ in tracks]
+    keys = infer_keys(lists)
+    label = None if keys and not facts.keys else infer_label(lists)
+    if facts.keys:
+        *earlier, named = (((tuple(n),) if n else None) for n in json.loads(facts.keys))
+        keys, label = [key for key in earlier if key and key in keys], named
+    label = keys[0] if keys else label
+    if any(members for values in lists for members in values):
+        facts.keys = json.dumps([key and key[0] for key in (*keys, label)])
+    return keys, label
 
 
 def _are_alike(old: Json, new: Json) -> bool:

@@ -8,20 +8,27 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from dejaqa.compare.differences import contrast
-from dejaqa.compare.noise import ORDER, Setting, recognise_text
+from dejaqa.compare.formats import is_resized
+from dejaqa.compare.names import UUID
+from dejaqa.compare.noise import Pair, edits_between
 from dejaqa.compare.reasons import Reason
+from dejaqa.compare.records import Record
+from dejaqa.compare.recreation import Doubt, Recreation
 from dejaqa.compare.values import brief, quote, shared_length
 from dejaqa.findings import Finding, Kind, Muted
 
 # A noisy line is kept as its steady words, with this in place of each stretch that changed.
 GAP = "\0"
+# It starts a line that held still, where "=" starts one that changed and "?" one that went.
+_STEADY = "!"
+_STEADY_SIZE = "=size"
 _WORD = re.compile(r"""[^\s"'<>=,;()]+|.""", re.DOTALL)
 _MOST_DIFF_LINES = 40
 
-Edit = tuple[int, list[str], list[str]]
+Stretch = tuple[int, list[str], list[str]]
 
 
-def line_edits(old: list[str], new: list[str]) -> Iterator[Edit]:
+def line_edits(old: list[str], new: list[str]) -> Iterator[Stretch]:
     """Each stretch that differs: its position in the new text, and its old and new lines."""
     if len(old) == len(new) and 2 * sum(a == b for a, b in zip(old, new, strict=True)) > len(old):
         pairs = enumerate(zip(old, new, strict=True))
@@ -73,55 +80,107 @@ def _matches(pattern: str, line: str) -> bool:
     return line.endswith(last) and len(line) - len(last) > position
 
 
-class _Noise:
-    def __init__(self, patterns: Iterable[str], steady: set[str], setting: Setting) -> None:
-        self._patterns = set(patterns)
-        self._steady = steady
-        self._setting = setting
+def _steady_lines(samples: list[str], patterns: set[str]) -> set[str]:
+    """The lines of the last sample that are no noise, though a pattern fits them."""
+    carried = {pattern[1:] for pattern in patterns if pattern[0] == _STEADY}
+    if len(samples) == 1:
+        return carried
+    return set(samples[-1].splitlines()).intersection(*(text.splitlines() for text in samples))
 
-    def explains(self, old: str, new: str) -> str | None:
-        # In a line of a table, the order of the words is their meaning.
-        if (recognised := recognise_text(old, new, "", self._setting)) and recognised != ORDER:
-            return recognised
+
+def carry_lines(patterns: set[str], samples: list[str], kept: str) -> set[str]:
+    """What must stand beside the one text that is kept, for it to judge as the samples did."""
+    steady, lines = _steady_lines(samples, patterns), kept.splitlines()
+    # A line that was just accepted is no noise either.
+    steady |= {
+        now
+        for _, olds, news in line_edits(samples[-1].splitlines(), lines)
+        for at, now in enumerate(news)
+        if len(olds) != len(news) or olds[at] in steady
+    }
+    noisy = {pattern for pattern in patterns if pattern[0] != _STEADY}
+    fitting = (line for line in steady if any(_matches(pattern, line) for pattern in noisy))
+    return noisy | {_STEADY + line for line in set(lines).intersection(fitting)}
+
+
+def learn_sizes(texts: list[str]) -> set[str]:
+    """For a binary body, which is kept as its hash and size: whether each of them varies."""
+    sizes = list(map(_size_of, texts))
+    if len(set(texts)) == 1:
+        return set()
+    return {f"={GAP}"} | ({_STEADY_SIZE} if 4 * max(sizes) <= 5 * min(sizes) else set())
+
+
+def compare_binary(old: str, new: str, patterns: set[str]) -> tuple[list[Finding], list[Muted]]:
+    was, now = _size_of(old), _size_of(new)
+    message = f"binary content changed: {old} -> {new}"
+    if patterns:
+        if not (is_resized(was, now) if _STEADY_SIZE in patterns else 100 * now < was):
+            return [], [Muted("$", Reason.LEARNED)]
+        message = f"binary content had about {was:,} bytes, now {now:,}"
+    return [Finding(Kind.VALUE, None, quote(old), quote(new), message)], []
+
+
+def _size_of(text: str) -> int:
+    found = re.search(r"(\d+) bytes", text)
+    return int(found[1]) if found else 0
+
+
+class _Noise:
+    def __init__(self, samples: list[str], carried: Iterable[str], is_old_form: bool) -> None:
+        patterns = {*carried, *learn_lines(samples)}
+        self._steady = _steady_lines(samples, patterns)
+        self._patterns = {pattern for pattern in patterns if pattern[0] != _STEADY}
+        # With no word on the steady lines, a bare gap would fit them all.
+        if is_old_form and len(samples[-1].splitlines()) > 1:
+            self._patterns = {p for p in self._patterns if p[1:].strip(GAP + " ")}
+
+    def explains(self, old: str, new: str) -> bool:
         if old in self._steady:
-            return None
+            return False
         if _pattern(old, new) in self._patterns or self.comes_and_goes([old, new]):
-            return Reason.LEARNED
-        learned = any(_matches(p, old) and _matches(p, new) for p in self._patterns)
-        return Reason.LEARNED if learned else None
+            return True
+        return any(_matches(p, old) and _matches(p, new) for p in self._patterns)
 
     def comes_and_goes(self, lines: list[str]) -> bool:
         return all("?" + _without_numbers(line) in self._patterns for line in lines)
 
 
 def compare_lines(
-    samples: list[str], new: str, carried: Iterable[str], setting: Setting
+    samples: list[str], new: str, carried: Iterable[str], count: int, recreation: Recreation
 ) -> tuple[list[Finding], list[Muted]]:
-    old_lines = samples[-1].splitlines()
-    steady = set(old_lines).intersection(*(text.splitlines() for text in samples))
-    patterns = {*carried, *learn_lines(samples)}
-    # With one sample, only a pattern can say which lines are noisy, and a bare gap says nothing.
-    if len(samples) == 1 and len(old_lines) > 1:
-        patterns = {pattern for pattern in patterns if pattern[1:].strip(GAP + " ")}
-    noise = _Noise(patterns, steady if len(samples) > 1 else set(), setting)
-    edits: list[Edit] = []
+    """`count` is how many samples the baseline has learned from."""
+    noise, record = _Noise(samples, carried, count == 1), Record(None, "")
+    stretches: list[Stretch] = []
+    doubts: dict[int, Doubt] = {}
     muted: list[Muted] = []
-    for at, was, now in line_edits(old_lines, new.splitlines()):
+    for at, was, now in line_edits(samples[-1].splitlines(), new.splitlines()):
         if len(was) != len(now):
             if noise.comes_and_goes(was + now):
                 muted.append(Muted(f"line {at + 1}", Reason.LEARNED))
             else:
-                edits.append((at, was, now))
+                stretches.append((at, was, now))
             continue
-        for offset, (before, after) in enumerate(zip(was, now, strict=True)):
-            if reason := noise.explains(before, after):
-                muted.append(Muted(f"line {at + offset + 1}", reason))
-            else:
-                edits.append((at + offset, [before], [after]))
-    return ([_finding(edits)] if edits else []), muted
+        for number, (before, after) in enumerate(zip(was, now, strict=True), at):
+            if noise.explains(before, after):
+                muted.append(Muted(f"line {number + 1}", Reason.LEARNED))
+                continue
+            edits = edits_between(Pair(before, after, "", recreation.setting))
+            # In a line of a table, the order of the words is their meaning.
+            if edits and edits[0].reason != Reason.ORDER:
+                doubts[len(stretches)] = Doubt(record, "", edits, path=f"line {number + 1}")
+            stretches.append((number, [before], [after]))
+    recreation.doubts += doubts.values()
+    # An export in which several rows have new UUIDs is of new rows.
+    if len({e.old for d in doubts.values() for e in d.ids if re.fullmatch(UUID, e.old)}) > 1:
+        record.mark_created()
+    recreation.settle(new, {})
+    muted += [Muted(doubt.path, doubt.reason) for doubt in doubts.values() if doubt.reason]
+    stretches = [s for at, s in enumerate(stretches) if at not in doubts or not doubts[at].reason]
+    return ([_finding(stretches)] if stretches else []), muted
 
 
-def _finding(edits: list[Edit]) -> Finding:
+def _finding(edits: list[Stretch]) -> Finding:
     at, was, now = edits[0]
     before, after = (quote("\n".join(lines)) if lines else None for lines in (was, now))
     count = sum(max(len(old), len(new)) for _, old, new in edits)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dejaqa.compare.differences import Member
-from dejaqa.compare.names import identity_rank
-from dejaqa.compare.noise import Setting, recognise_text
+from dejaqa.compare.names import identity_rank, is_reference
+from dejaqa.compare.noise import Pair, Setting, edits_between
 from dejaqa.compare.pairing import (
     HALF,
     NEVER,
@@ -19,6 +20,7 @@ from dejaqa.compare.pairing import (
     pair_equal,
 )
 from dejaqa.compare.profile import Node
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.rules import Container, Key, Marks, child_at
 from dejaqa.compare.values import Json, brief, dump, quote, type_of
 
@@ -77,9 +79,18 @@ class Collection:
         return cls(node.members, None if old is None else side(old), side(new), node.spare_keys)
 
     @classmethod
-    def of_map(cls, node: Node, old: dict[str, Json] | None, new: dict[str, Json]) -> Collection:
+    def of_map(
+        cls,
+        node: Node,
+        old: dict[str, Json] | None,
+        new: dict[str, Json],
+        taken: set[str] | None = None,
+    ) -> Collection:
         def side(entries: dict[str, Json]) -> Side:
-            return Side(entries, [name for name in entries if node.is_entry(name)])
+            return Side(
+                entries,
+                [name for name in entries if node.is_entry(name) and name not in (taken or ())],
+            )
 
         return cls(node.entries, None if old is None else side(old), side(new))
 
@@ -89,19 +100,25 @@ class Collection:
         pairing = Pairing(list(range(len(old.keys if old else []))), list(range(len(new.keys))))
         if old is None or self.node is None:
             return pairing
+        are_redrawn = False
         if isinstance(new.container, dict):
             pairing.match(old.keys.__getitem__, new.keys.__getitem__)
         else:
             if new.identity:
-                pair_by_key(pairing, old.values, new.values, new.identity)
-            for key in self.spare_keys if _all_ids_redrawn(pairing, old, new, setting) else ():
-                pair_by_key(pairing, old.values, new.values, key)
+                pair_by_key(pairing, old.values, new.values, new.identity, setting)
+            are_redrawn = _all_ids_redrawn(pairing, old, new, setting, by_content)
+            for key in self.spare_keys if are_redrawn else ():
+                pair_by_key(pairing, old.values, new.values, key, setting)
                 if pairing.pairs:
                     break
             pair_equal(pairing, old.values, new.values)
         if by_content and pairing.is_open:
             node = self.node
             muted = node.noisy_places | frozenset(new.identity or ())
+            if are_redrawn:
+                muted |= {
+                    names for names, below in node.walk() if names and is_reference(below.name)
+                }
             if not new.identity and len(old.keys) > 2:
                 # What all members share makes no two of them alike.
                 muted |= node.constant_places
@@ -110,7 +127,7 @@ class Collection:
                 old.values,
                 new.values,
                 Reader(setting, marks, muted, node.tuple_places),
-                lambda was, now: _least_likeness(node, old, was, new, now, setting),
+                lambda was, now: _least_likeness(node, old, was, new, now, setting, are_redrawn),
             )
             # Members of a new type are the old ones retyped: one cause, so one finding.
             retyped = [
@@ -121,28 +138,40 @@ class Collection:
         return pairing
 
 
-def _all_ids_redrawn(pairing: Pairing, old: Side, new: Side, setting: Setting) -> bool:
-    """After a restart on fresh data no random id survives, though the names beside them do."""
+def _all_ids_redrawn(
+    pairing: Pairing, old: Side, new: Side, setting: Setting, is_fixed: bool
+) -> bool:
+    """After a restart on fresh data no generated id survives, though the names beside them do."""
     if pairing.pairs or not pairing.is_open or not new.identity:
         return False
     was, now = identity(old.values[0], new.identity), identity(new.values[0], new.identity)
-    return bool(was and now and recognise_text(" ".join(was), " ".join(now), "", setting))
+    is_same_list = is_fixed and len(old.keys) == len(new.keys)
+    return bool(was and now) and _may_be_one(was, now, setting, is_same_list)
+
+
+def _may_be_one(
+    old: Sequence[str] | None, new: Sequence[str] | None, setting: Setting, is_likely: bool = False
+) -> bool:
+    """Whether two ids may be one record's. Names and counted ids need more to go on."""
+    edits = edits_between(Pair(" ".join(old or ()), " ".join(new or ()), "", setting)) or []
+    is_plain = any(edit.reason in (Reason.NAME, Reason.SERIAL) for edit in edits)
+    return bool(edits) and (is_likely or not is_plain)
 
 
 def _least_likeness(
-    node: Node, old: Side, was: int, new: Side, now: int, setting: Setting
+    node: Node, old: Side, was: int, new: Side, now: int, setting: Setting, are_redrawn: bool
 ) -> float:
     """How alike two members must be, their identities aside, to count as one."""
     old_key, new_key = old.keys[was], new.keys[now]
     if isinstance(old_key, str) and isinstance(new_key, str):
-        return 0 if recognise_text(old_key, new_key, "", setting) else NEVER
+        if _may_be_one([old_key], [new_key], setting):
+            return 0
+        is_record = old_key.isdigit() and new_key.isdigit() and isinstance(new.values[now], dict)
+        return 1 if is_record else NEVER
     if not new.identity:
         return HALF
-    old_id, new_id = (
-        identity(old.values[was], new.identity),
-        identity(new.values[now], new.identity),
-    )
+    old_id = identity(old.values[was], new.identity)
+    new_id = identity(new.values[now], new.identity)
     if old_id is None or new_id is None or node.noisy_places.intersection(new.identity):
         return HALF
-    is_same = old_id == new_id or recognise_text(" ".join(old_id), " ".join(new_id), "", setting)
-    return HALF if is_same else 1
+    return HALF if _may_be_one(old_id, new_id, setting, are_redrawn) else 1

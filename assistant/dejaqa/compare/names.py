@@ -27,6 +27,17 @@ _IDENTITY = [
     {"key", "sku", "slug"},
     {"code", "name", "username", "login", "email", "url", "uri", "href", "path"},
 ]
+_REFERENCES = {*_IDENTITY[0], "ids", "uuids", "ident", "identifier", "arn", "urn"}
+_ENVELOPES = {
+    *("", "data", "item", "items", "result", "results", "rows", "records", "entries", "list"),
+    *("content", "value", "hits", "edges", "node", "nodes", "objects", "payload", "body"),
+}
+_CREATION = {"created", "creation", "create", "inserted", "joined", "registered", "ctime"}
+_START = {"start", "started", "startup", "boot", "booted", "since"}
+_MODIFICATION = {"updated", "update", "modified", "changed", "edited", "mtime", "last", "seen"}
+_HASHES = {"sha", "md", "hash", "checksum", "digest", "crc", "content"}
+_INSTANCES = {"instance", "server", "hostname", "boot", "process", "container", "pod", "replica"}
+_TRACES = {"request", "trace", "correlation", "span"}
 _TAGS = {"type", "kind", "method", "typename", "object", "event", "op", "action", "variant"}
 _POSITIONS = {"coordinates", "coords", "location", "position", "point", "center", "latlng", "bbox"}
 _TROUBLES = {"error", "errors", "warning", "warnings", "exception"}
@@ -35,7 +46,8 @@ _WORK = {
     *("processing", "process", "response", "query", "execution", "exec", "render", "search"),
     *("request", "server", "eval", "evaluation", "compute", "generation", "cpu", "db", "up"),
 }
-_SPAN = {"time", "duration", "ms", "millis", "milliseconds", "us", "ns", "secs", "seconds"}
+_SMALL_UNITS = {"ms", "millis", "milliseconds", "us", "ns", "secs", "seconds"}
+_SPAN = {"time", "runtime", "duration", *_SMALL_UNITS}
 _FINE_UNITS = {"ns", "us", "nanos", "micros", "nanoseconds", "microseconds"}
 _CONFIGURED = {
     *("max", "min", "limit", "timeout", "threshold", "budget", "target", "interval", "default"),
@@ -81,6 +93,59 @@ def is_timing(name: str) -> bool:
         return False
     is_fine_span = parts & _FINE_UNITS and parts & {"time", "duration"}
     return bool(parts & _MEASURED or is_fine_span or (parts & _WORK and parts & _SPAN))
+
+
+@lru_cache(maxsize=8192)
+def is_measured(name: str) -> bool:
+    """Whether it can be nothing else. A `processing_time` may also be a promise of two days."""
+    return is_timing(name) and not (_MEASURED | _SMALL_UNITS | _FINE_UNITS).isdisjoint(words(name))
+
+
+def is_reference(name: str) -> bool:
+    """Whether a field holds an id, its own record's or another's."""
+    return bool(_REFERENCES.intersection(words(name)[-1:]))
+
+
+def entity_of(name: str) -> str:
+    """ "customer" for `customer_id`, `customers` and `billingCustomerIds`, and "" for `id`."""
+    rest = [word for word in words(name) if word not in _REFERENCES]
+    return re.sub(r"(ies|es|e|y|s)$", "", rest[-1]) if rest else ""
+
+
+def is_envelope(name: str) -> bool:
+    """Whether a field only wraps what the address names."""
+    return name.lower() in _ENVELOPES
+
+
+def is_creation(name: str) -> bool:
+    return not _CREATION.isdisjoint(words(name))
+
+
+def is_start(name: str) -> bool:
+    return not _START.isdisjoint(words(name))
+
+
+def is_modification(name: str) -> bool:
+    return not _MODIFICATION.isdisjoint(words(name))
+
+
+def is_hash(name: str) -> bool:
+    return not _HASHES.isdisjoint(words(name))
+
+
+def is_instance(name: str) -> bool:
+    """Whether a field names the process or the machine that answered."""
+    return _names_one_of(name, _INSTANCES)
+
+
+def is_trace(name: str) -> bool:
+    """Whether a field names one exchange."""
+    return _names_one_of(name, _TRACES)
+
+
+def _names_one_of(name: str, things: set[str]) -> bool:
+    rest = [word for word in words(name) if word not in _REFERENCES and word != "name"]
+    return bool(things.intersection(rest[-1:]))
 
 
 def is_position(name: str) -> bool:

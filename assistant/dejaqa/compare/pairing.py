@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from dejaqa.compare.names import identity_rank, is_timing
-from dejaqa.compare.noise import Setting, is_clock_in_parts, mask
+from dejaqa.compare.names import identity_rank, is_measured, is_reference
+from dejaqa.compare.noise import Setting, mask
+from dejaqa.compare.noise.clock import is_clock_in_parts
 from dejaqa.compare.rules import Key, Marks
 from dejaqa.compare.times import parse_epoch
 from dejaqa.compare.values import ABSENT, Absent, Json, Number, dump, quote
@@ -28,6 +30,12 @@ class Pairing:
     lost: list[int]
     gained: list[int]
     pairs: list[tuple[int, int]] = field(default_factory=list)
+    # The new members that are as like another's old self as their own.
+    twins: set[int] = field(default_factory=set)
+
+    @property
+    def is_reordered(self) -> bool:
+        return any(a[1] > b[1] for a, b in pairwise(sorted(self.pairs)))
 
     @property
     def is_open(self) -> bool:
@@ -135,9 +143,13 @@ def _overlap(tracks: list[list[list[Json]]], key: Key) -> float:
     return shared / possible if possible else 1
 
 
-def pair_by_key(pairing: Pairing, old: list[Json], new: list[Json], key: Key) -> None:
+def pair_by_key(
+    pairing: Pairing, old: list[Json], new: list[Json], key: Key, setting: Setting
+) -> None:
     """An identity that occurs twice identifies nothing, and is left to pairing by content."""
     old_ids, new_ids = [identity(m, key) for m in old], [identity(m, key) for m in new]
+    if not pairing.pairs and (shifted := _shifted(old, new, old_ids, new_ids)):
+        pairing.take(shifted)
     old_count, new_count = Counter(old_ids), Counter(new_ids)
 
     def is_unique(old_at: int, _: int) -> bool:
@@ -145,6 +157,37 @@ def pair_by_key(pairing: Pairing, old: list[Json], new: list[Json], key: Key) ->
         return found is not None and old_count[found] == new_count[found] == 1
 
     pairing.match(old_ids.__getitem__, new_ids.__getitem__, is_unique)
+    # What this pass made takes the place of what the last one made.
+    made: dict[object, object] = {(e.old,): (e.new,) for e in setting.echoes if e.new}
+    pairing.match(lambda at: made.get(old_ids[at], at), new_ids.__getitem__)
+
+
+def _shifted(
+    old: list[Json], new: list[Json], *sides: list[tuple[str, ...] | None]
+) -> list[tuple[int, int]]:
+    """Rows that were seeded again without resetting the counter: an id is now another row's."""
+    if sides[0] == sides[1] or len(old) != len(new):
+        return []
+    if not all(found and re.fullmatch(r"[0-9]{1,18}", found[0]) for ids in sides for found in ids):
+        return []
+    olds, news = ({int(found[0]): at for at, found in enumerate(ids) if found} for ids in sides)
+    offset = min(news) - min(olds)
+    if not offset or {number + offset for number in olds} != news.keys():
+        return []
+
+    def agreement(by: int) -> tuple[float, list[tuple[int, int]]]:
+        pairs = [(at, news[number + by]) for number, at in olds.items() if number + by in news]
+        same = sum(_equal_fields(old[was], new[now]) for was, now in pairs)
+        return same / len(pairs) if pairs else float("inf"), pairs
+
+    (moved, pairs), (stayed, _) = agreement(offset), agreement(0)
+    return pairs if moved > stayed else []
+
+
+def _equal_fields(old: Json, new: Json) -> int:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return 0
+    return sum(old[name] == new[name] for name in old.keys() & new.keys() if not is_reference(name))
 
 
 @dataclass
@@ -164,7 +207,7 @@ class Reader:
             return
         if isinstance(value, dict):
             for name, child in value.items():
-                if not self.marks.ignores(value, name) and not is_timing(name):
+                if not self.marks.ignores(value, name) and not is_measured(name):
                     yield from self._walk(child, (*names, name))
         elif isinstance(value, list) and is_clock_in_parts(value, value, self.setting):
             yield names, "#", False
@@ -220,6 +263,10 @@ def pair_by_content(
     def allowed(old_at: int, new_at: int) -> bool:
         return _likeness(olds[old_at], news[new_at]) >= least_likeness(old_at, new_at)
 
+    known = frozenset().union(*olds.values())
+    prints = {at: leaves & known for at, leaves in news.items()}
+    counts = Counter(prints.values())
+    pairing.twins.update(at for at, leaves in prints.items() if counts[leaves] > 1)
     pairing.match(olds.__getitem__, news.__getitem__, allowed)
     if len(pairing.lost) * len(pairing.gained) > _MOST_COMPARISONS:
         _match_on_what_is_shared(pairing, olds, news, allowed)

@@ -5,16 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property
 
 from dejaqa.compare.formats import EMPTY, HEX, NUMERIC, TEXT, format_of
 from dejaqa.compare.names import is_entry_key
+from dejaqa.compare.noise import Edit
 from dejaqa.compare.pairing import Names
+from dejaqa.compare.reasons import Reason
 from dejaqa.compare.rules import Key
 from dejaqa.compare.values import ABSENT, Absent, Json, type_of
 from dejaqa.compare.variants import Variants
 
 ANY_VALUE = "*"
+
+
+class Sort(Enum):
+    """Noise that is narrower than a whole value."""
+
+    ROUNDING = "rounding"
+    PIECES = "ids and times in a text"
+
+
+ROUNDING, PIECES = Sort
 
 
 @dataclass
@@ -38,16 +51,40 @@ class Facts:
     members_vary: bool = False
     seen_empty: bool = False
     open_map: bool = False
+    zones: set[str] = field(default_factory=set)
+    # What held whenever it changed between samples. None until it has changed.
+    with_clock: bool | None = None
+    keeps_size: bool | None = None
+    echoes: set[str] | None = None
+    orders: set[str] | None = None
+    # It changed between some samples and not between others, as an id does over a restart.
+    holds: bool = False
+    # What one sample cannot show: which values it had, and how members are told apart.
+    is_mixed: bool = False
+    # The one value, as JSON, of an optional field that several samples had.
+    example: str | None = None
+    keys: str | None = None
+    variants: Variants | None = None
 
     def copy(self) -> Facts:
-        return Facts(**{name: copy(fact) for name, fact in vars(self).items()})
+        twin = copy(self)
+        vars(twin).update({n: set(f) for n, f in vars(self).items() if isinstance(f, set)})
+        return twin
 
 
-def sort_of(value: Json, label: str) -> str:
+def are_pieces(edits: list[Edit] | None) -> bool:
+    return bool(edits) and all(
+        e.reason == Reason.RANDOM_ID or not e.is_doubtful for e in edits or ()
+    )
+
+
+def sort_of(value: Json | Sort, label: str) -> str:
     """The unit in which noise is learned: one path, one variant of member, one kind of value.
 
     In a list of settings, a timestamp that moves must not mute the limits beside it.
     """
+    if isinstance(value, Sort):
+        return f"{label}|{value.value}"
     if not isinstance(value, str):
         return f"{label}|{type_of(value)}"
     found = format_of(value)
@@ -60,23 +97,31 @@ class Node:
     name: str
     facts: Facts
     example: Json | Absent = ABSENT
-    is_constant: bool = False
     # Nothing was learned here, since the response at hand repeats what every sample held.
     is_skipped: bool = False
     seen: int = 0
     fields: dict[str, Node] = field(default_factory=dict)
-    variants: Variants | None = None
     entries: Node | None = None
     members: Node | None = None
+    # The JSON that its strings spell.
+    embedded: Node | None = None
     positions: list[Node] | None = None
     key: Key | None = None
     spare_keys: list[Key] = field(default_factory=list)
     label: Key | None = None
 
+    @property
+    def is_constant(self) -> bool:
+        return bool(self.seen) and not self.facts.is_mixed
+
+    @property
+    def variants(self) -> Variants | None:
+        return self.facts.variants
+
     def is_entry(self, name: str) -> bool:
         return name not in self.fields and (self.facts.open_map or is_entry_key(name))
 
-    def is_noisy(self, value: Json, label: str, owners: tuple[str, ...]) -> bool:
+    def is_noisy(self, value: Json | Sort, label: str, owners: tuple[str, ...]) -> bool:
         """Noise that only one named member showed is that member's.
 
         From two on, it is everyone's.
@@ -94,6 +139,7 @@ class Node:
             *enumerate(self.positions or []),
             ("*", self.members),
             ("*", self.entries),
+            ("{}", self.embedded),
         ]
         for step, child in steps:
             if child is not None:

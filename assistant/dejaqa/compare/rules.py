@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from dejaqa.compare.headers.paths import header_at
+from dejaqa.compare.id_map import Decided, IdMap
 from dejaqa.compare.values import Json, Number, plain
 
 Container: TypeAlias = "dict[str, Json] | list[Json]"
@@ -42,6 +43,9 @@ class Rules:
     tolerance: Mapping[str, Tolerance] = field(default_factory=dict)
     # Applied at capture. It is here so that a path that matches nothing is noticed.
     redact: tuple[str, ...] = ()
+    # Not from the suite: what the whole run showed of re-created data, or once decided.
+    ids: IdMap | None = None
+    decided: Decided = field(default_factory=Decided)
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         """Every rule, as its name and its path."""

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
-DAY = 86_400
+HOUR, DAY = 3_600, 86_400
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)"
 _CLOCK = r"\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
@@ -16,7 +16,7 @@ SPELLINGS = {
     "ISO time with a zone": rf"\d{{4}}-\d\d-\d\dT{_CLOCK}{_ZONE}",
     "ISO time without a zone": rf"\d{{4}}-\d\d-\d\dT{_CLOCK}",
     "date and time": rf"\d{{4}}[-/]\d\d[-/]\d\d {_CLOCK}(?: ?{_ZONE})?",
-    "compact time": r"\d{8}T\d{6}Z?",
+    "compact time": r"(?:19|20)\d{6}[T_-]?\d{6}Z?(?!\d)",
     "HTTP date": rf"(?:{_WEEKDAY}, )?\d\d? {_MONTH} \d{{4}} {_CLOCK}(?: GMT| UTC| [+-]\d{{4}})?",
     "C time": rf"{_WEEKDAY} {_MONTH} +\d\d? (?:{_CLOCK} (?:UTC )?\d{{4}}|\d{{4}} {_CLOCK})",
     "local time": r"\d\d?[./]\d\d?[./]\d{4},? \d?\d:\d\d(?::\d\d)?(?: [AP]M)?",
@@ -25,7 +25,10 @@ SPELLINGS = {
 ANY_TIME = "|".join(SPELLINGS.values())
 _ANY_TIME = re.compile(ANY_TIME)
 _BEFORE_ZONE = re.compile(r" (?=[+Z-])")
-_LOCAL = re.compile(r"(\d\d?)[./](\d\d?)[./](\d{4})")
+_LOCAL = re.compile(r"(\d\d?)[./](\d\d?)[./](\d{4}),? (\d?\d)(:[\d:]+)(?: ([AP])M)?")
+_COMPACT = re.compile(r"^(\d{8})[_-]?(?=\d)")
+_DAY = re.compile(SPELLINGS["date"])
+_ZONED = re.compile(rf"\d:\d\d[\d:.,]* ?({_ZONE}|GMT|UTC)$")
 _EPOCH = re.compile(r"(\d{10})(\d{3}|\d{6}|\d{9})?(?:\.\d+)?|(1\.\d+)[eE]\+?0?9")
 _UNITS = {0: "seconds", 3: "milliseconds", 6: "microseconds", 9: "nanoseconds"}
 
@@ -42,7 +45,8 @@ def _moment(text: str) -> float | None:
     """The responses of a run share their Date header, and rows often share a time."""
     try:
         if text[:4].isdigit():
-            moment = datetime.fromisoformat(_BEFORE_ZONE.sub("", text.replace("/", "-")))
+            iso = _BEFORE_ZONE.sub("", _COMPACT.sub(r"\1T", text).replace("/", "-"))
+            moment = datetime.fromisoformat(iso)
         else:
             moment = parsedate_to_datetime(text.replace(" UTC ", " "))
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
@@ -52,12 +56,33 @@ def _moment(text: str) -> float | None:
 
 def readings(text: str) -> list[float]:
     """Every moment that the text may mean: 04/05/2031 has two, and most texts have none."""
-    if local := _LOCAL.match(text):
-        first, second, year = (part.zfill(2) for part in local.groups())
-        found = [parse_time(f"{year}-{a}-{b}T12:00") for a, b in ((first, second), (second, first))]
+    if local := _LOCAL.fullmatch(text):
+        first, second, year, hour, rest, half = local.groups()
+        hours = int(hour) % 12 + 12 * (half == "P") if half else int(hour)
+        days = ((first, second), (second, first))
+        found = [parse_time(f"{year}-{a:0>2}-{b:0>2}T{hours:02}{rest}") for a, b in days]
     else:
         found = [epoch[0] if (epoch := parse_epoch(text)) else parse_time(text)]
     return [moment for moment in found if moment is not None]
+
+
+def is_day(text: str) -> bool:
+    return bool(_DAY.fullmatch(text))
+
+
+def zone_of(text: str) -> str | None:
+    """The zone as a time spells it. A Unix time has "", and a local time has None."""
+    if found := _ZONED.search(text):
+        return found[1]
+    return "" if parse_epoch(text) else "Z" if text.endswith("Z") else None
+
+
+def is_same_zone(one: str, other: str) -> bool:
+    """Summer time adds an hour, and a writer that spells no offset as Z then spells one."""
+    ones, others = ("+00:00" if zone == "Z" else zone for zone in (one, other))
+    if one == other or not (ones[0] in "+-" and others[0] in "+-" and len(ones) == len(others)):
+        return one == other
+    return abs(int(ones[:3]) - int(others[:3])) == 1 and ones[3:] == others[3:]
 
 
 def from_parts(parts: list[str]) -> str | None:
@@ -75,4 +100,5 @@ def parse_epoch(text: str) -> tuple[float, str] | None:
         return None
     if found[3]:
         return float(text), _UNITS[0]
-    return float(found[1]), _UNITS[len(found[2] or "")]
+    finer = len(found[2] or "")
+    return float(text) / 10**finer, _UNITS[finer]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from enum import Enum
@@ -129,6 +130,18 @@ def dump(value: Json) -> str:
     if isinstance(value, list):
         return "[" + ",".join(map(dump, value)) + "]"
     return json.dumps(value)
+
+
+def text_of(value: Json) -> str:
+    return value if isinstance(value, str) else dump(value)
+
+
+def parse_embedded(value: Json) -> Json:
+    """The object or the list that a string spells, or None."""
+    if isinstance(value, str) and value[:1] in ("{", "[") and value[-1] in "}]":
+        with suppress(ValueError, CallError):
+            return parse(value)
+    return None
 
 
 def brief(text: str, limit: int = 60) -> str:

@@ -9,34 +9,70 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from dejaqa.compare.differences import Change, Difference, Place, Scope
-from dejaqa.compare.formats import REDACTED
+from dejaqa.compare.differences import Change, Difference, Place, Scope, describe
+from dejaqa.compare.formats import REDACTED, format_of
 from dejaqa.compare.members import Collection, Side
-from dejaqa.compare.noise import CLOCK, Setting, is_clock_in_parts
+from dejaqa.compare.names import endpoint_of, is_creation, is_reference
+from dejaqa.compare.noise import Pair, edits_between
+from dejaqa.compare.noise.clock import is_clock_in_parts
+from dejaqa.compare.order import Request, lost_order
 from dejaqa.compare.pairing import Pairing
 from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.reasons import Reason
+from dejaqa.compare.records import Record
+from dejaqa.compare.recreation import Doubt, Recreation
 from dejaqa.compare.rules import Mark, Marks, child_at
-from dejaqa.compare.scalars import is_whole_fraction, judge_alone, judge_pair
-from dejaqa.compare.sightings import Watch
+from dejaqa.compare.scalars import is_whole_fraction, judge_alone, judge_echo, judge_pair
+from dejaqa.compare.sightings import Sighting, Watch
 from dejaqa.compare.steady import is_steady_scalar
-from dejaqa.compare.values import ABSENT, Absent, Json, field_path, type_of
+from dejaqa.compare.values import (
+    ABSENT,
+    Absent,
+    Json,
+    dump,
+    field_path,
+    parse,
+    parse_embedded,
+    text_of,
+    type_of,
+)
 from dejaqa.compare.variants import Object, Shape
 from dejaqa.findings import Kind
+from dejaqa.wording import count
 
 _NO_MARK = Mark()
 
 
 class Walk:
-    def __init__(self, setting: Setting, marks: Marks, watch: Watch, samples: int) -> None:
+    def __init__(
+        self, recreation: Recreation, marks: Marks, watch: Watch, samples: int, url: str
+    ) -> None:
         self.differences: list[Difference] = []
         self.muted: dict[str, str] = {}
         self.sizes: Counter[str] = Counter()
-        self._setting = setting
+        self._recreation, self._setting, self._url = recreation, recreation.setting, url
+        nouns = [
+            part for part in endpoint_of("", url).split("/") if part.strip() not in ("", "{id}")
+        ]
+        self._record = Record(None, nouns[-1] if nouns else "")
+        # What each doubt is, unless it turns out to be noise.
+        self._doubted: list[tuple[Doubt, Difference]] = []
         self._marks = marks
         self._watch = watch
         self._samples = samples
         self._shape = marks.rules.shape
+
+    def run(self, root: Place, old: Json, text: str) -> None:
+        self._record.old, self._record.new = old, child_at(root.parent, root.key)
+        self.visit(root, old)
+        self._recreation.settle(text, self.sizes)
+        for doubt, difference in self._doubted:
+            if doubt.reason:
+                self.muted.setdefault(difference.path, doubt.reason)
+                continue
+            if doubt.note:
+                difference.change = difference.change._replace(note=doubt.note)
+            self.differences.append(difference)
 
     def visit(self, place: Place, old: Json | Absent) -> None:
         node, parent, key, scope = place
@@ -58,14 +94,24 @@ class Walk:
         elif old is not ABSENT and type_of(old) != type_of(new):
             self._visit_retyped(place, old, mark)
         elif isinstance(new, dict):
+            outer = self._record
+            if outer.new is not new:
+                self._record = Record(outer, node.name, None if old is ABSENT else old, new)
             self._visit_object(place, old if isinstance(old, dict) else None, new)
+            self._record = outer
         elif isinstance(new, list):
             self._visit_list(place, old if isinstance(old, list) else None, new, mark)
         else:
             self._visit_scalar(place, old, new)
 
     def _report(self, place: Place, change: Change, before: Json | Absent = ABSENT) -> None:
-        self.differences.append(Difference(place, change, before, place.value))
+        if not (place.scope.carrier and change.kind is Kind.ADDED):
+            self.differences.append(_difference(place, change, before))
+
+    def _doubt(self, doubt: Doubt, place: Place, difference: Difference) -> None:
+        doubt.collection, doubt.path = place.scope.collection, difference.path
+        self._recreation.doubts.append(doubt)
+        self._doubted.append((doubt, difference))
 
     def _mute(self, node: Node, reason: str, applies: bool = True) -> None:
         if applies:
@@ -90,16 +136,47 @@ class Walk:
         if old == new:
             is_secret = isinstance(new, str) and bool(REDACTED.fullmatch(new))
             self._mute(node, Reason.UNSEEN if scope.exact else Reason.SECRET, is_secret)
+            if change := judge_echo(node, new, new, self._setting):
+                self._report(place, change, old)
+        elif old is not ABSENT and self._visit_embedded(place, old, new):
+            return
         elif old is not ABSENT and self._compares_values(scope):
-            outcome = judge_pair(node, old, new, scope, self._setting)
-            if isinstance(outcome, Change):
-                self._report(place, outcome, old)
-                if outcome.kind is Kind.VALUE and is_whole_fraction(old, new):
-                    self._report(place, Change(Kind.PRECISION, "it was an integer"), old)
-            else:
-                self._mute(node, outcome)
+            self._visit_changed(place, old, new)
         elif change := judge_alone(node, new, scope):
             self._report(place, change, node.example if old is ABSENT else old)
+
+    def _visit_embedded(self, place: Place, old: Json, new: Json) -> bool:
+        inner = place.node.embedded
+        was, now = map(parse_embedded, (old, new)) if inner else (None, None)
+        if inner is None or was is None or now is None:
+            return False
+        scope = replace(place.scope, carrier=place.scope.carrier or (place, old))
+        self.visit(Place(inner, [now], 0, scope), was)
+        self._mute(place.node, Reason.EMBEDDED)
+        return True
+
+    def _visit_changed(self, place: Place, old: Json, new: Json) -> None:
+        node = place.node
+        outcome = judge_pair(node, old, new, place.scope, self._setting)
+        if isinstance(outcome, Change):
+            self._report(place, outcome, old)
+            if outcome.kind is Kind.VALUE and is_whole_fraction(old, new):
+                self._report(place, Change(Kind.PRECISION, "it was an integer"), old)
+            return
+        was, now, record = text_of(old), text_of(new), self._record
+        is_own_id = place.parent is record.new and record.is_own_id(node.name)
+        edits = outcome if isinstance(outcome, list) else None
+        if isinstance(outcome, str):
+            self._mute(node, outcome)
+            record.is_fresh |= is_own_id or is_creation(node.name)
+            # An id that changes only over a restart must still point to the same record.
+            is_link = node.facts.holds and (is_reference(node.name) or format_of(was) == "UUID")
+            if (is_own_id or is_link) and isinstance(old, str) and outcome == Reason.LEARNED:
+                edits = edits_between(Pair(was, now, node.name, self._setting))
+        if edits:
+            doubt = Doubt(record, node.name, edits, is_own_id, edits[0].old == was)
+            doubt.is_noisy = isinstance(outcome, str)
+            self._doubt(doubt, place, _difference(place, Change(Kind.VALUE), old))
 
     def _visit_object(self, place: Place, old: Object | None, new: Object) -> None:
         node, scope = place.node, place.scope
@@ -107,15 +184,26 @@ class Walk:
             scope = replace(scope, label=label)
         is_held = old is not None and self._compares_values(scope)
         shape = node.variants.own_shape(new) if node.variants else None
+        renamed = set()
         for name, child in node.fields.items():
             before = ABSENT if old is None else old.get(name, ABSENT)
+            if name not in new and (key := self._new_key(child, node, new)):
+                self._mute(child, Reason.RECREATED)
+                renamed.add(name := key)
             if not is_held:
                 self._visit_field_by_shape(Place(child, new, name, scope), before, shape)
-            elif not is_steady_scalar(before, new.get(name, ABSENT)):
+            elif child.facts.echoes or not is_steady_scalar(before, new.get(name, ABSENT)):
                 self._visit_field(Place(child, new, name, scope), before, shape)
-        self._visit_newcomers(node, new, scope, is_held)
-        if node.entries or any(map(node.is_entry, new.keys() - node.fields.keys())):
-            self._visit_collection(place, Collection.of_map(node, old, new), _NO_MARK)
+        if not scope.carrier:
+            self._visit_newcomers(node, new, scope, is_held, renamed)
+        if node.entries or any(map(node.is_entry, new.keys() - node.fields.keys() - renamed)):
+            self._visit_collection(place, Collection.of_map(node, old, new, renamed), _NO_MARK)
+
+    def _new_key(self, field: Node, owner: Node, new: Object) -> str | None:
+        """What seemed to be a field may be an id, and follow its record."""
+        ids = self._marks.rules.ids
+        key = ids.translate(field.name) if ids else None
+        return key if key in new and key not in owner.fields else None
 
     def _visit_field(self, place: Place, before: Json | Absent, shape: Shape | None) -> None:
         node = place.node
@@ -124,13 +212,14 @@ class Walk:
                 self._report_removed(place, node.example)
             elif node.facts.optional:
                 self._mute(node, Reason.CAME_AND_WENT)
+            elif node.path in self._marks.rules.decided.muted:
+                self._mute(node, Reason.RECREATED)
             elif before is not ABSENT:
                 self._report_removed(place, before)
         elif before is not ABSENT:
             self.visit(place, before)
         elif node.facts.optional:
-            is_steady = node.is_constant and node.seen > 1 and not place.scope.collection
-            self.visit(place, node.example if is_steady else ABSENT)
+            self.visit(place, parse(node.facts.example) if node.facts.example else ABSENT)
         else:
             self._report(place, Change(Kind.ADDED))
 
@@ -153,13 +242,16 @@ class Walk:
         evidence = f"present in {count} of {count} samples" if count > 1 else ""
         self._report(place, Change(Kind.REMOVED, evidence), before)
 
-    def _visit_newcomers(self, node: Node, new: Object, scope: Scope, is_held: bool) -> None:
+    def _visit_newcomers(
+        self, node: Node, new: Object, scope: Scope, is_held: bool, renamed: set[str]
+    ) -> None:
         """Fields that the baseline lacks. Once sighted, they must stay, and keep their shape."""
         watched = self._watch.under(node.path)
         unknown = {
             name: value
             for name, value in new.items()
             if name not in node.fields and name not in watched and not node.is_entry(name)
+            if name not in renamed
         }
         self._watch.observe(node.path, unknown, scope.member if is_held else "")
         for name in unknown:
@@ -169,14 +261,27 @@ class Walk:
             place, start = Place(child, new, name, scope), len(self.differences)
             note = f"watched since {sighting.since}"
             if name in new:
-                if child.facts.types != {"null"}:
-                    self.visit(place, ABSENT)
+                self._visit_watched(place, sighting, is_held and name not in node.fields)
                 if all(d.path != child.path for d in self.differences[start:]):
                     self._report(place, Change(Kind.ADDED, note))
             elif sighting.is_due_in(scope):
                 self._report(place, Change(Kind.REMOVED, note), child.example)
             for difference in self.differences[start:]:
                 difference.watched = True
+
+    def _visit_watched(self, place: Place, sighting: Sighting, is_held: bool) -> None:
+        """Its value counts once it has been the same in as many runs as `record` takes samples."""
+        value, start = child_at(place.parent, place.key), len(self.differences)
+        self._watch.see(sighting, value)
+        if place.node.facts.types == {"null"}:
+            return
+        is_new = is_held and sighting.is_steady and dump(value) not in sighting.examples
+        is_one = len(sighting.examples) == 1
+        self.visit(place, parse(sighting.examples[0]) if is_new and is_one else ABSENT)
+        is_judged = is_one or self.differences[start:] or isinstance(value, dict | list)
+        if is_new and not (is_judged or self._marks.ignores(place.parent, place.key)):
+            change = Change(Kind.VALUE, f"no member had that since {sighting.since}")
+            self._report(place, change, place.node.example)
 
     def _visit_list(
         self, place: Place, old: list[Json] | None, new: list[Json], mark: Mark
@@ -185,7 +290,7 @@ class Walk:
         if node.members and old == new and all(map(is_steady_scalar, new, new)):
             self.sizes[node.members.path] += len(new)
         elif old and not place.scope.exact and is_clock_in_parts(old, new, self._setting):
-            self._mute(node, CLOCK, old != new)
+            self._mute(node, Reason.CLOCK, old != new)
         elif node.positions is None:
             self._visit_collection(place, Collection.of_list(node, old, new, mark.key), mark)
         elif len(new) != len(node.positions):
@@ -200,7 +305,9 @@ class Walk:
         is_fixed = scope.exact or not (self._shape or place.node.facts.members_vary)
         pairing = collection.pair(self._setting, self._marks, by_content=is_fixed)
         if old is not None:
-            self._judge_membership(place, old, new, pairing, is_fixed, mark.ordered)
+            self._judge_membership(place, old, new, pairing, is_fixed)
+            if isinstance(new.container, list):
+                self._judge_order(place, old, new, pairing, mark.ordered)
         if child is None:
             return
         self.sizes[child.path] += len(new.keys)
@@ -212,13 +319,51 @@ class Walk:
             owner = (
                 name if old is None or was is None or before == new.values[at] else old.name(was)
             )
+            owners = (*scope.owners, owner)
             inner = Scope(
-                scope.label, child.path, name, (*scope.owners, owner), scope.exact, scope.tolerance
+                scope.label, child.path, name, owners, scope.exact, scope.tolerance, scope.carrier
             )
-            self.visit(Place(child, new.container, key, inner), before)
+            member, outer = Place(child, new.container, key, inner), self._record
+            self._record = Record(
+                outer,
+                child.name,
+                None if before is ABSENT else before,
+                new.values[at],
+                True,
+                at in pairing.twins,
+            )
+            if old and was is not None and isinstance(key, str) and old.keys[was] != key:
+                self._visit_key(place, member, old, was, new, at)
+            self.visit(member, before)
+            self._record = outer
+
+    def _visit_key(
+        self, place: Place, entry: Place, old: Side, was: int, new: Side, at: int
+    ) -> None:
+        """An entry of a map has its old content under another key."""
+        before, after = str(old.keys[was]), str(entry.key)
+        lost, gained = old.members([was], self._marks), new.members([at], self._marks)
+        change = Change(Kind.MEMBERS, "", lost, gained)
+        edits = None if place.scope.exact else edits_between(Pair(before, after, "", self._setting))
+        if edits and lost:
+            is_own_id, is_whole = isinstance(entry.value, dict), edits[0].old == before
+            doubt = Doubt(self._record, entry.node.name, edits, is_own_id, is_whole)
+            self._doubt(doubt, entry, _difference(place, change, old.container))
+        elif lost:
+            self._report(place, change, old.container)
+
+    def _judge_order(
+        self, place: Place, old: Side, new: Side, pairing: Pairing, is_ordered: bool
+    ) -> None:
+        note = "the order changed" if is_ordered and pairing.is_reordered else None
+        if not note and (pairing.gained or pairing.is_reordered) and len(new.keys) > 1:
+            request = Request() if place.scope.collection else Request.of(self._url, place.parent)
+            note = lost_order(old.values, new.values, pairing, place.node.facts.orders, request)
+        if note:
+            self._report(place, Change(Kind.ORDER, note), old.container)
 
     def _judge_membership(
-        self, place: Place, old: Side, new: Side, pairing: Pairing, is_fixed: bool, ordered: bool
+        self, place: Place, old: Side, new: Side, pairing: Pairing, is_fixed: bool
     ) -> None:
         node = place.node
         # Under `compare: shape`, a list inside a row is as free to be empty as the row is to go.
@@ -243,10 +388,26 @@ class Walk:
                 Kind.MEMBERS, "an id occurs twice", (), new.members(repeated, self._marks)
             )
             self._report(place, change, old.container)
-        elif ordered and sorted(pairing.pairs) != sorted(pairing.pairs, key=lambda pair: pair[1]):
-            self._report(place, Change(Kind.MEMBERS, "the order changed"), old.container)
+        elif (
+            node.facts.keeps_size
+            and len(old.keys) != len(new.keys)
+            and not (is_fixed or self._shape)
+        ):
+            note = f"it always had {count(len(old.keys), 'member')}, now {len(new.keys)}"
+            self._report(place, Change(Kind.MEMBERS, note), old.container)
         elif (pairing.lost or pairing.gained) and not self._shape:
             self._mute(node, Reason.MEMBERS_BY_RULE if is_fixed else Reason.MEMBERS_VARIED)
 
     def _is_due(self, side: Side, key: str | int) -> bool:
         return not (self._marks.at(side.container, key) or _NO_MARK).optional
+
+
+def _difference(place: Place, change: Change, before: Json | Absent) -> Difference:
+    """Whatever differs in the JSON inside a string is a change of that string."""
+    found = Difference(place, change, before, place.value)
+    if not place.scope.carrier:
+        return found
+    outer, old = place.scope.carrier
+    inside = "$" + found.path.rpartition("['(json)']")[2]
+    change = Change(Kind.VALUE, f"in its JSON, {inside} {found.kind}: {describe(found)}")
+    return Difference(outer, change, old, outer.value)

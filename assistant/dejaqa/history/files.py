@@ -15,7 +15,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.headers.table import is_transient
 from dejaqa.compare.response import Response, media_type_of, write_body
-from dejaqa.compare.sightings import Sighting
+from dejaqa.compare.sightings import Sighting, latest
 from dejaqa.compare.values import Json, dump, pairs_of, parse, plain, quote
 from dejaqa.errors import CallError, UsageError
 from dejaqa.history.records import NewVersion
@@ -25,7 +25,7 @@ from dejaqa.summary import Summary
 FORMAT = 1
 IMPORT = "import"
 _CARRIED = TypeAdapter(Carried)
-_SIGHTINGS = TypeAdapter(list[Sighting])
+_SIGHTING = TypeAdapter(Sighting)
 
 
 class _Variant(BaseModel):
@@ -95,6 +95,11 @@ def _variant_json(variant: Variant) -> Json:
     )
 
 
+def _sighting_json(sighting: Sighting) -> Json:
+    unsaid = {"is_exported", *(["runs"] if sighting.runs == 1 else [])}
+    return _as_json(_SIGHTING.dump_python(sighting, mode="json", exclude=unsaid))
+
+
 def _as_json(value: Any) -> Json:
     return parse(json.dumps(value))
 
@@ -106,13 +111,7 @@ def render(version: NewVersion) -> str:
         "name": version.name,
         "request": {**version.definition},
         "variants": [_variant_json(variant) for variant in packed(version)],
-        "watched": _as_json(
-            _SIGHTINGS.dump_python(
-                list(dict.fromkeys(version.sightings)),
-                mode="json",
-                exclude={"__all__": {"is_exported"}},
-            )
-        ),
+        "watched": [_sighting_json(sighting) for sighting in latest(version.sightings)],
     }
     return _indented(document, "") + "\n"
 

@@ -164,6 +164,7 @@ class Privacy:
                     known,
                     varies_in=set(map(hidden.text, known.varies_in)),
                     fields=set(map(hidden.name, known.fields)),
+                    example=known.example and hidden.at(path, known.example),
                 )
                 for path, known in variant.carried.paths.items()
             }

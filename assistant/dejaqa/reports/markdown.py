@@ -46,6 +46,8 @@ def render_markdown(report: Report, view: View, most_bytes: int | None = None) -
         blocks.insert(0, (0, "\n".join(f"> {_prose(t)}  " for t in report.explanation.split("\n"))))
     blocks += [(0, f"Header in {n} responses: {_code(text)}") for text, n in shared.items()]
     blocks += [(0, f"**Warning:** {_prose(warning)}") for warning in report.warnings]
+    if step := news.settling_step(report, view.commands):
+        blocks.append((0, f"{step.lead} {_code(step.command)}"))
     blocks += [(len(quiet), _quiet(quiet, view))] if quiet else []
     return _fit(
         _head(report), blocks, view.most(_COMMENT_BYTES) if most_bytes is None else most_bytes

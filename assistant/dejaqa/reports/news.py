@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from dejaqa.api.expectations import unacceptable
+from dejaqa.compare.reasons import Reason
 from dejaqa.findings import (
     AGAINST,
     Category,
@@ -218,6 +219,17 @@ def next_step(result: Result, commands: Commands | None) -> Step | None:
     if commands and result.verdict is Verdict.REGRESSED and can_be_accepted(result):
         return Step("Intended?", commands.accept(result.name))
     return None
+
+
+def settling_step(report: Report, commands: Commands | None) -> Step | None:
+    """Only samples from both sides of a restart show which ids it changes, and which are data."""
+    causes = {Reason.RECREATED: "The data was re-created", Reason.RESTART: "The service restarted"}
+    shown = {muted.reason for result in report.results for muted in result.muted}
+    cause = next((said for reason, said in causes.items() if reason in shown), None)
+    if not cause or report.exit_code or is_against(report.run):
+        return None
+    command = commands.record_more() if commands else "dejaqa record --more"
+    return Step(f"{cause}, so new ids were muted. To learn which of them hold still:", command)
 
 
 def can_be_accepted(result: Result) -> bool:

@@ -74,6 +74,8 @@ def render_report(report: Report, view: View) -> list[Line]:
         lines.append("")
     for message, times in shared.items():
         lines.append([Span("info", "cyan"), f"  header in {times} responses  {message}"])
+    if step := news.settling_step(report, view.commands):
+        lines.append([Span(f"{step.lead}  {step.command}", "dim")])
     if report.explanation:
         lines += [*report.explanation.split("\n"), ""]
     return [*lines, summary(report)]

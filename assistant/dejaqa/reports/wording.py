@@ -110,3 +110,6 @@ class Commands:
 
     def record(self, name: str) -> str:
         return self._spell("record", *([] if self.is_url else ["--only", name]), *self.call_options)
+
+    def record_more(self) -> str:
+        return self._spell("record", "--more", *self.call_options)

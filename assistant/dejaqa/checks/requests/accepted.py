@@ -8,6 +8,7 @@ from dataclasses import replace
 from dejaqa.compare.acceptance import Accepted, changes_at
 from dejaqa.compare.acceptance import accept as accept_response
 from dejaqa.compare.baseline import Variant
+from dejaqa.compare.id_map import Decided
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.exposure import newly_exposed
 from dejaqa.compare.secrets.leaks import Leak
@@ -46,7 +47,7 @@ def accepted_version(
     )
     if not (baseline and baseline.variants):
         return version
-    rules = suite.rules_for(request)
+    rules = replace(suite.rules_for(request), decided=Decided.of(result))
     baseline, hidden = privacy.baseline(baseline), privacy.response(response, response.definition)
     version.definition = joined(baseline.definition, privacy.definition(response.definition, []))
     part, of_run = due_part(baseline, request, result.variant), _of_the_run(result, wanted.paths)
@@ -129,7 +130,7 @@ def changes_by_path(
     privacy: Privacy,
 ) -> dict[str, list[Finding]]:
     """Only the paths at which something has changed."""
-    rules = suite.rules_for(request)
+    rules = replace(suite.rules_for(request), decided=Decided.of(result))
     part = due_part(privacy.baseline(baseline), request, result.variant)
     sent = Response(**own_fields(privacy.response(response, response.definition)))
     found = changes_at(part.variants, sent, rules, part.sightings, paths) if part.variants else {}

@@ -27,6 +27,7 @@ from dejaqa.checks.requests.recorded import recorded_version, refuse_regression
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.checks.requests.samples import recorded_entry, refusal, sample
 from dejaqa.checks.requests.stopwatch import Stopwatch, TimesAlone, is_still_slow
+from dejaqa.compare.id_map import Decided
 from dejaqa.compare.judge import replay
 from dejaqa.compare.ownership import Overlap
 from dejaqa.compare.rules import Rules
@@ -78,6 +79,7 @@ class RequestChecker(BaselineChecker[StoredResponse]):
             requests, lambda r, o: looks.fails(r, o) if r.name in chosen else o.is_transient
         )
         run.caller.watch, slow = None, stopwatch.findings()
+        looks.map_ids(requests, self._checked)
         entries = [looks.conclude(request, self._checked[request.name]) for request in requests]
         for request, result in zip(requests, (entry.result for entry in entries), strict=True):
             if isinstance(request, Repeat) and (lists := private.get(request.name)):
@@ -172,6 +174,7 @@ class RequestChecker(BaselineChecker[StoredResponse]):
             part, rules = due_part(baseline, request, result.variant), self.suite.rules_for(request)
         if not part.variants or differs(baseline.definition, seen.definition):
             return
+        rules = replace(rules, decided=Decided.of(result))
         found = replay(part.variants, seen, rules, part.sightings, result.findings).findings
         if is_same:
             # Only the run knew what it sent and captured, and so could hide that in the baseline.

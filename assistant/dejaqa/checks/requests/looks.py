@@ -10,6 +10,7 @@ from dejaqa.checks.checker import Run
 from dejaqa.checks.requests.access import is_uncovered, with_access
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.compare.headers.paths import header_at
+from dejaqa.compare.id_map import IdMap
 from dejaqa.compare.judge import Comparison
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
@@ -66,12 +67,28 @@ class Looks:
         self._baselines = baselines
         self._rule_use = rule_use
         self._entries: dict[str, tuple[Outcome, Entry]] = {}
+        # By request: what its last look showed of re-created data, and the ids that it replaced.
+        self._found: dict[str, tuple[IdMap, set[str]]] = {}
+        self._ids: IdMap | None = None
 
     def fails(self, request: Request, outcome: Outcome) -> bool:
         """Whether it is worth a second look."""
         if outcome.response is None:
             return outcome.is_transient
         return bool(_failures(self._entry(request, outcome)))
+
+    def map_ids(self, requests: list[Request], outcomes: dict[str, Outcome]) -> None:
+        """Once all responses are in, those with new ids are compared again by what all showed."""
+        entries = {r.name: self._entry(r, outcomes[r.name]) for r in requests}
+        ids = IdMap()
+        for found, _ in self._found.values():
+            ids.add(found)
+        replaced = set().union(*(olds for _, olds in self._found.values()))
+        ids.look_for(replaced, (o.response.text for o in outcomes.values() if o.response))
+        self._ids = ids or None
+        for name, (found, olds) in self._found.items() if ids else ():
+            if _failures(entries[name]) or any(ids.is_contested(old, found) for old in olds):
+                del self._entries[name]
 
     def conclude(self, request: Request, outcome: Outcome) -> Entry:
         """Seen wrong once is wrong. A second look excuses only what a network does."""
@@ -122,7 +139,7 @@ class Looks:
         result.is_compared, result.refusal = changes is not None, status.message if status else None
         self._run.judge(entry, request)
         is_final = not _failures(entry)
-        if is_final:
+        if is_final and not self._found.get(request.name, (None, None))[1]:
             self._baselines.pop(request.name, None)
         # A failing response is not trusted: rolling back a rename must not "remove" the new name.
         is_trusted = is_final or result.verdict is not Verdict.REGRESSED
@@ -144,10 +161,12 @@ class Looks:
             )
             result.notes.append(f"Its baseline does not have {which} yet.")
             return None
-        rules, stored = self._caller.suite.rules_for(request), part
+        rules, stored = replace(self._caller.suite.rules_for(request), ids=self._ids), part
         redaction = self._caller.privacy(request)
         comparison, part, lacks_key = redaction.compare(part, response, rules)
         variants = part.variants
+        if comparison.ids or comparison.replaced_ids or not comparison.is_clean:
+            self._found[request.name] = comparison.ids, comparison.replaced_ids
         if variants != stored.variants:
             result.notes.append(
                 "Its baseline holds data that is redacted today. `dejaqa store redact` hides it "
@@ -181,7 +200,9 @@ class Looks:
             since = f"{run.started_at:%Y-%m-%d}" + (
                 f" (commit {run.commit[:7]})" if run.commit else ""
             )
-            entry.sightings = [replace(s, since=since) for s in part.in_whole(comparison.sightings)]
+            entry.sightings = [
+                replace(s, since=s.since or since) for s in part.in_whole(comparison.sightings)
+            ]
         return comparison.findings
 
 

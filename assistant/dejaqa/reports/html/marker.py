@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.differences import Difference
+from dejaqa.compare.id_map import Decided
 from dejaqa.compare.judge import replay
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
@@ -160,7 +161,7 @@ def _rules_of(result: Result, knows_noise: bool) -> Rules:
         if muted.reason == Reason.IGNORED or not (knows_noise or muted.reason in _OF_MEMBERS)
         if not any(is_within(finding.path or "", muted.path) for finding in result.findings)
     )
-    return Rules(shape=is_shape, ignore=ignored)
+    return Rules(shape=is_shape, decided=Decided.of(result), ignore=ignored)
 
 
 def _places_of(difference: Difference) -> list[Place]:

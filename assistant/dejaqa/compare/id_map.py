@@ -1,0 +1,89 @@
+"""The old -> new mapping of re-created ids, for one response or for a whole run."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dejaqa.compare.names import UUID
+from dejaqa.compare.reasons import Reason
+from dejaqa.findings import Kind, Result
+
+_RUN = re.compile(r"[0-9A-Za-z]+")
+_ID = re.compile(f"{UUID}|{_RUN.pattern}")
+_BY_EVIDENCE = (Reason.RECREATED, Reason.RESTART, Reason.CLOCK)
+
+
+class Decided(NamedTuple):
+    """The paths on which a stored run ruled. The rest of that run is no longer at hand."""
+
+    muted: frozenset[str] = frozenset()
+    failed: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, result: Result) -> Decided:
+        failed = {f.path or "" for f in result.findings if f.kind in (Kind.VALUE, Kind.MEMBERS)}
+        muted = {muted.path for muted in result.muted if muted.reason in _BY_EVIDENCE}
+        return cls(frozenset(muted - failed), frozenset(failed))
+
+
+@dataclass
+class IdMap:
+    # What became of a record's own id, which settles what every reference to it must become.
+    own: dict[str, set[str]] = field(default_factory=dict)
+    # What became of the ids that are only referred to.
+    votes: dict[str, Counter[str]] = field(default_factory=dict)
+    # Ids that are gone, where several new ones could be the same record's.
+    gone: set[str] = field(default_factory=set)
+    # Counted ids, which every table repeats: by old number, then by the kind of record.
+    serials: dict[str, dict[str, str]] = field(default_factory=dict)
+    # How far the times of creation moved, in seconds.
+    shifts: set[int] = field(default_factory=set)
+    # Ids that were replaced in one place, and are still shown in another.
+    shown: set[str] = field(default_factory=set)
+    is_recreated: bool = False
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def add(self, other: IdMap) -> None:
+        for old, news in other.own.items():
+            self.own.setdefault(old, set()).update(news)
+        for old, votes in other.votes.items():
+            self.votes.setdefault(old, Counter()).update(votes)
+        for old, by_entity in other.serials.items():
+            self.serials.setdefault(old, {}).update(by_entity)
+        self.gone |= other.gone
+        self.shifts |= other.shifts
+        self.is_recreated |= other.is_recreated
+
+    def due(self, old: str) -> set[str] | None:
+        """What it must have become: nothing where references disagree, None where unknown."""
+        if old in self.own:
+            return self.own[old]
+        if old in self.gone or old not in self.votes:
+            return None
+        (first, most), *others = self.votes[old].most_common(2)
+        return set() if others and others[0][1] == most else {first}
+
+    def is_contested(self, old: str, part: IdMap) -> bool:
+        """Whether a response that replaced it, and that showed only `part`, may be wrong."""
+        images = {*self.own.get(old, ()), *self.votes.get(old, ())}
+        return old in self.shown or len(images) > 1 or (bool(images) and part.due(old) is None)
+
+    def translate(self, text: str) -> str:
+        def image(old: str) -> str:
+            return min(self.due(old) or [old])
+
+        return image(text) if self.due(text) else _ID.sub(lambda found: image(found[0]), text)
+
+    def look_for(self, olds: Iterable[str], texts: Iterable[str]) -> None:
+        """Note which of these ids the texts still hold."""
+        runs = {old: set(_RUN.findall(old)) for old in olds}
+        missing = set().union(*runs.values())
+        for text in texts if missing else ():
+            missing.difference_update(_RUN.findall(text))
+        self.shown.update(old for old, own in runs.items() if own.isdisjoint(missing))

@@ -1,0 +1,130 @@
+"""The difference between two values, as the pieces that changed and why each may have."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from dejaqa.compare.noise import looks
+from dejaqa.compare.noise.echoes import recognise_echo
+from dejaqa.compare.noise.setting import Pair, Setting
+from dejaqa.compare.noise.table import NUMBERS, PIECES, TEXTS, Recogniser
+from dejaqa.compare.noise.word_lists import in_order
+from dejaqa.compare.reasons import DOUBTFUL, Reason
+from dejaqa.compare.values import shared_length
+
+_PIECE = re.compile("(?<![0-9A-Za-z])(?:" + "|".join(f"({p.pattern})" for p in PIECES) + ")")
+_WORD = re.compile(r"([\w-]+)", re.ASCII)
+_RUN = re.compile(r"(?<![0-9A-Za-z])[0-9A-Za-z]{7,}")
+_LAST_RUN = re.compile(r"(?<![0-9A-Za-z+])[0-9A-Za-z+]*\Z")
+_FIRST_RUN = re.compile(r"[0-9A-Za-z+]*")
+
+
+class Edit(NamedTuple):
+    reason: str
+    old: str
+    new: str
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it is noise only where something else shows that the data was re-created."""
+        return self.reason in DOUBTFUL
+
+
+def edits_between(pair: Pair, is_number: bool = False) -> list[Edit] | None:
+    """None where some of the difference is plainly data."""
+    pair = pair._replace(old=pair.setting.rebase(pair.old))
+    old, new = pair.old, pair.new
+    if old == new:
+        return [Edit(Reason.BASE_URL, old, new)]
+    if echo := recognise_echo(old, new, pair.name, pair.setting.echoes):
+        return [Edit(echo, old, new)]
+    for explain in NUMBERS if is_number else TEXTS:
+        if edit := _edit(explain, pair):
+            return [edit]
+    if is_number:
+        return [edit] if (old + new).isdigit() and (edit := _edit(looks.explain, pair)) else None
+    if looks.is_picture(old):
+        return None
+    # Encoded text is data, unless what it encodes differs by noise alone, as a cursor may.
+    if (was := looks.decoded(old)) and (now := looks.decoded(new)):
+        return _by_pieces(pair._replace(old=was, new=now, name=""))
+    return _by_pieces(pair) or _by_words(pair) or _as_token(old, new)
+
+
+def recognise_text(old: str, new: str, name: str, setting: Setting) -> str | None:
+    """The kind of noise that explains the whole difference with no further evidence."""
+    edits = edits_between(Pair(old, new, name, setting))
+    return edits[0].reason if edits and not any(edit.is_doubtful for edit in edits) else None
+
+
+def _edit(explain: Recogniser, pair: Pair) -> Edit | None:
+    reason = explain(pair)
+    return Edit(reason, pair.old, pair.new) if reason else None
+
+
+def _by_pieces(pair: Pair) -> list[Edit] | None:
+    """Both texts must have the same kinds of piece in the same places."""
+    olds, news = _PIECE.split(pair.old), _PIECE.split(pair.new)
+    if len(olds) != len(news):
+        return None
+    edits: list[Edit] = []
+    for at, (was, now) in enumerate(zip(olds, news, strict=True)):
+        if was == now:
+            continue
+        if was is None or now is None:
+            return None
+        part, kind = pair._replace(old=was, new=now), at % (len(PIECES) + 1)
+        if kind and (edit := _edit(PIECES[kind - 1].explain, part)):
+            edits.append(edit)
+        elif not kind and (found := _by_words(part)):
+            edits += found
+        else:
+            return None
+    return edits
+
+
+def _by_words(pair: Pair) -> list[Edit] | None:
+    olds, news = _WORD.split(pair.old), _WORD.split(pair.new)
+    if len(olds) != len(news) or olds[::2] != news[::2]:
+        return None
+    edits = []
+    for was, now in zip(olds[1::2], news[1::2], strict=True):
+        if was != now:
+            old, new = _middles(was, now)
+            if not (edit := _edit(looks.explain, pair._replace(old=old, new=new))):
+                return None
+            edits.append(edit)
+    return edits
+
+
+def _as_token(old: str, new: str) -> list[Edit] | None:
+    """Base64 and the like, whose punctuation falls in other places each time."""
+    was, now = _middles(old, new)
+    are_alike = looks.is_redrawn(was, now) and abs(len(was) - len(now)) <= len(was) // 8
+    are_tokens = are_alike and looks.is_token(was, 0.2) and looks.is_token(now, 0.2)
+    return [Edit(Reason.RANDOM_ID, was, now)] if are_tokens else None
+
+
+def _middles(old: str, new: str) -> tuple[str, str]:
+    """Without the whole words that both start and end with, such as `cus_`."""
+    found = _LAST_RUN.search(old[: shared_length(old, new)])
+    start = found.start() if found else 0
+    shared = shared_length(old[start:][::-1], new[start:][::-1])
+    found = _FIRST_RUN.match(old, len(old) - shared)
+    end = len(old) - found.end() if found else 0
+    return old[start : len(old) - end], new[start : len(new) - end]
+
+
+def mask(text: str, setting: Setting) -> str:
+    """The text with whatever may be noise blanked. It pairs list members and gives no verdict."""
+
+    def blank(found: re.Match[str]) -> str:
+        return "#" if PIECES[(found.lastindex or 1) - 1].is_masked(found[0], setting) else found[0]
+
+    if len(text) < 7:
+        return text
+    if looks.is_token(text):
+        return "#"
+    text = _PIECE.sub(blank, in_order(setting.rebase(text)))
+    return _RUN.sub(lambda found: "#" if looks.may_be_random(found[0]) else found[0], text)

@@ -1,0 +1,98 @@
+"""Whether a text looks as if a machine drew it. That alone never mutes one: see `recreation`."""
+
+from __future__ import annotations
+
+import base64
+import re
+from itertools import pairwise
+
+from dejaqa.compare.names import UUID
+from dejaqa.compare.noise.setting import Pair
+from dejaqa.compare.reasons import Reason
+
+OPAQUE = re.compile(r"[\w+/=.-]{16,}", re.ASCII)
+_HEX = re.compile(r"(?:0x|g)?(?:[0-9a-f]{7,}|[0-9A-F]{12,})")
+# Words as people and programmers write them, with a number at most at either end.
+_PLAIN = re.compile(r"\d*(?:[A-Z]+|[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*)?\d*")
+_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}|q[a-tv-z]")
+_PICTURES = ("iVBORw0KGg", "/9j/", "R0lGOD", "UklGR")
+
+
+def explain(pair: Pair) -> Reason | None:
+    """How far two runs of letters and digits are like two draws of one id."""
+    old, new = pair.old, pair.new
+    if old.isdigit() and new.isdigit():
+        if len(old) < 9 or abs(len(old) - len(new)) > 2 or not is_redrawn(old, new):
+            return Reason.SERIAL
+        return Reason.RANDOM_ID if len(old) >= 20 else Reason.LONG_NUMBER
+    if abs(len(old) - len(new)) > len(old) // 16 or not is_redrawn(old, new, 3):
+        return None
+    if is_redrawn(old, new) and _are_random(old, new):
+        return Reason.RANDOM_ID
+    return Reason.NAME if all(map(_is_plain, (old, new))) else Reason.SHORT_ID
+
+
+def explain_uuid(pair: Pair) -> Reason | None:
+    return Reason.RANDOM_ID if is_redrawn(pair.old, pair.new) else None
+
+
+def is_redrawn(old: str, new: str, least: int = 4) -> bool:
+    """A regenerated id differs nearly everywhere. `...0001` to `...0002` is another record."""
+    return sum(a != b for a, b in zip(old, new, strict=False)) >= least
+
+
+def may_be_random(piece: str) -> bool:
+    if piece.isalpha() and len(piece) < 12:
+        return False
+    return bool(_HEX.fullmatch(piece) and not piece.isdigit()) or (
+        len(piece) >= 12 and _jumble(piece) >= _least_jumble(piece)
+    )
+
+
+def holds_random_id(text: str) -> bool:
+    runs = re.findall("[0-9A-Za-z]{7,}", text)
+    return bool(re.search(UUID, text)) or is_token(text) or any(map(may_be_random, runs))
+
+
+def is_token(text: str, least_jumble: float = 0.3) -> bool:
+    """Base64 and the like, of something that is neither text nor a picture."""
+    is_mixed = not text.islower() and not text.isupper()
+    return bool(OPAQUE.fullmatch(text)) and is_mixed and _jumble(text) >= least_jumble
+
+
+def is_picture(text: str) -> bool:
+    return text.rpartition(";base64,")[2].startswith(_PICTURES)
+
+
+def decoded(text: str) -> str | None:
+    if not OPAQUE.fullmatch(text):
+        return None
+    try:
+        plain = base64.urlsafe_b64decode(text + "===").decode()
+    except ValueError:
+        return None
+    return plain if plain.isprintable() else None
+
+
+def _is_plain(text: str) -> bool:
+    parts = re.split("[-_]", text)
+    return len(text) < 5 or all(_PLAIN.fullmatch(p) and not _UNSPEAKABLE.search(p) for p in parts)
+
+
+def _are_random(old: str, new: str) -> bool:
+    if _HEX.fullmatch(old) and _HEX.fullmatch(new):
+        return not (old + new).isalpha()
+    jumbles = _jumble(old), _jumble(new)
+    return len(old) >= 12 and min(jumbles) >= 0.05 and sum(jumbles) / 2 >= _least_jumble(old)
+
+
+def _least_jumble(text: str) -> float:
+    """Base32 has few digits, so a long id of mostly letters changes class less often."""
+    return 0.12 if len(text) >= 24 and 2 * sum(map(str.isalpha, text)) > len(text) else 0.25
+
+
+def _jumble(text: str) -> float:
+    """How often the class of character changes. Words, IBANs and camelCase score low."""
+    classes = ["9" if c.isdigit() else "A" if c.isupper() else "a" for c in text if c.isalnum()]
+    changes = sum(a != b and a + b != "Aa" for a, b in pairwise(classes))
+    return changes / max(len(classes) - 1, 1)

@@ -1,0 +1,103 @@
+"""An object or a list member beside its old self, and what shows that it was made anew."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dejaqa.compare.names import entity_of, is_envelope, is_reference, words
+from dejaqa.compare.noise.looks import holds_random_id
+from dejaqa.compare.reasons import Reason
+from dejaqa.compare.values import Json, Number
+
+
+@dataclass(slots=True, eq=False)
+class Record:
+    parent: Record | None
+    # The name of the field that holds it. For the body itself, the last word of its address.
+    name: str
+    old: Json = None
+    new: Json = None
+    is_member: bool = False
+    # A member that only its ids tell from another, so that its old self is a guess.
+    has_twin: bool = False
+    # Its own id, or the time of its creation, is new.
+    is_created: bool = False
+    is_renumbered: bool = False
+    # Its own id is new in every sample, as in the answer to a POST.
+    is_fresh: bool = False
+    # A weaker sign, in it or in a part of it that has no id of its own.
+    sign: Reason | None = None
+    sign_below: Reason | None = None
+    _held: list[Json] | None = None
+
+    def upwards(self) -> Iterator[Record]:
+        record: Record | None = self
+        while record:
+            yield record
+            record = record.parent
+
+    @property
+    def entity(self) -> str:
+        names = (record.name for record in self.upwards() if not is_envelope(record.name))
+        return entity_of(next(names, ""))
+
+    def is_own_id(self, name: str) -> bool:
+        is_one = is_reference(name) and not words(name)[-1].endswith("s")
+        return is_one and entity_of(name) in ("", self.entity)
+
+    @property
+    def has_id(self) -> bool:
+        return isinstance(self.old, dict) and any(map(self.is_own_id, self.old))
+
+    @property
+    def held_ids(self) -> list[Json]:
+        if self._held is None:
+            old, new = (v if isinstance(v, dict) else {} for v in (self.old, self.new))
+            self._held = [
+                value
+                for name, value in old.items()
+                if isinstance(value, str | Number) and new.get(name) == value
+                if self.is_own_id(name)
+            ]
+        return self._held
+
+    @property
+    def is_kept(self) -> bool:
+        """A counted id comes out the same when data is seeded anew. A random one does not."""
+        return any(isinstance(value, str) and holds_random_id(value) for value in self.held_ids)
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return any(record.has_twin for record in self.upwards())
+
+    @property
+    def owner(self) -> Record:
+        """The record of which this may be a mere part."""
+        return next(r for r in self.upwards() if r.is_member or r.has_id or not r.parent)
+
+    def mark(self, sign: Reason) -> None:
+        self.sign = self.sign or sign
+        for record in self.upwards():
+            if record is not self and record.has_id:
+                break
+            record.sign_below = record.sign_below or sign
+
+    def mark_created(self) -> None:
+        self.owner.is_created = True
+        self.owner.mark(Reason.RECREATED)
+
+    @property
+    def cause(self) -> Reason | None:
+        """Why the ids in it may be new."""
+        has_id = False
+        for record in self.upwards():
+            if record.is_created:
+                return Reason.RECREATED
+            if record.is_kept:
+                return None
+            # What happened beside a record that has an id of its own says nothing of it.
+            has_id = has_id or record.has_id
+            if sign := record.sign or (None if has_id else record.sign_below):
+                return sign
+        return None

@@ -1,0 +1,251 @@
+"""Whether ids changed because the data was seeded anew, or the service restarted.
+
+An id that held still while recording is data, whatever it looks like. It is muted only where its
+record shows that it was made anew, or where it follows the run's mapping of old ids to new ones.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from dejaqa.compare import names
+from dejaqa.compare.formats import format_of
+from dejaqa.compare.id_map import Decided, IdMap
+from dejaqa.compare.noise import Edit, Setting
+from dejaqa.compare.noise.clock import SLACK, shift_between
+from dejaqa.compare.reasons import IDS, Reason
+from dejaqa.compare.records import Record
+from dejaqa.compare.times import readings
+from dejaqa.compare.values import brief, is_within, quote
+
+_DRAWN = (Reason.RANDOM_ID, Reason.SHORT_ID)
+_OF_RESTART = (Reason.POD, Reason.PORT, Reason.TEMPORARY, Reason.PROCESS_ID)
+_UNEXPLAINED = "it held still while recording, and nothing shows that its record was re-created"
+
+
+@dataclass(eq=False)
+class Doubt:
+    """A changed value that may be noise. `settle` gives it a reason, or else a note."""
+
+    record: Record
+    name: str
+    edits: list[Edit]
+    is_own_id: bool = False
+    # The edits are all of the value, and not pieces of a text.
+    is_whole: bool = False
+    # A JSONPath, or "line 7" of a text.
+    path: str = ""
+    # The path of the members of which it lies in one.
+    collection: str = ""
+    # It varied while recording, so only a broken link is wrong.
+    is_noisy: bool = False
+    # Every member of its list has a new value here.
+    is_everywhere: bool = False
+    reason: str | None = None
+    note: str = ""
+
+    @property
+    def ids(self) -> list[Edit]:
+        return [edit for edit in self.edits if edit.reason in IDS]
+
+
+class Recreation:
+    """The doubts of one response. `run` is the whole run's mapping, once that is known."""
+
+    def __init__(
+        self, setting: Setting, run: IdMap | None, decided: Decided, untried: Collection[str]
+    ) -> None:
+        self.found = IdMap()
+        self.doubts: list[Doubt] = []
+        self.setting, self._decided, self._untried = setting, decided, untried
+        self._known = self.found if run is None else run
+        self._merged: set[str] = set()
+
+    def settle(self, text: str, sizes: Mapping[str, int]) -> None:
+        """`text` is the new body, and `sizes` counts the members of its collections."""
+        if not self.doubts:
+            return
+        self.found.look_for(self.replaced_ids(), [text])
+        self._find_columns(sizes)
+        for doubt in self.doubts:
+            self._read_signs(doubt)
+        self._map_ids()
+        for doubt in self.doubts:
+            reasons = [self._decide(doubt, edit) for edit in doubt.edits]
+            doubt.reason = reasons[0] if all(reasons) else None
+
+    def replaced_ids(self) -> Iterator[str]:
+        """Those that the rest of the run may still show, or may have mapped otherwise."""
+        due = (doubt for doubt in self.doubts if not (doubt.is_noisy and doubt.is_own_id))
+        return (e.old for doubt in due for e in doubt.ids if e.reason in _DRAWN)
+
+    def _find_columns(self, sizes: Mapping[str, int]) -> None:
+        columns: dict[str, list[Doubt]] = {}
+        for doubt in self.doubts:
+            if doubt.collection and len(doubt.ids) == 1:
+                columns.setdefault(doubt.path, []).append(doubt)
+        for column in columns.values():
+            edits = [doubt.ids[0] for doubt in column]
+            if len(column) < sizes.get(column[0].collection, 0) or len({e.old for e in edits}) < 2:
+                continue
+            # A counter that was not reset moves all ids one way. Ids that change places do not.
+            ways = {int(e.new) > int(e.old) for e in edits if e.reason == Reason.SERIAL}
+            for doubt in column if len(ways) < 2 else ():
+                doubt.is_everywhere = True
+
+    def _read_signs(self, doubt: Doubt) -> None:
+        record = doubt.record
+        for edit in () if doubt.is_noisy else doubt.edits:
+            if edit.reason == Reason.CLOCK:
+                self._read_time(doubt, edit)
+            elif edit.reason in _OF_RESTART and not record.held_ids:
+                record.mark(Reason.RESTART)
+            elif edit.reason not in IDS or edit.old in self._known.shown:
+                continue
+            elif edit.reason in _DRAWN and names.is_instance(doubt.name) and not record.held_ids:
+                record.mark(Reason.RESTART)
+            elif _is_new_record(doubt, edit):
+                record.mark_created()
+                self.found.is_recreated = True
+
+    def _read_time(self, doubt: Doubt, edit: Edit) -> None:
+        """A past time that held still and has moved is when a record, or the service, began."""
+        age = min((self.setting.then - moment for moment in readings(edit.old)), default=-SLACK)
+        if age <= -SLACK:
+            return
+        self.found.shifts.add(shift_between(edit.old, edit.new))
+        if names.is_creation(doubt.name):
+            doubt.record.mark_created()
+        elif names.is_start(doubt.name):
+            doubt.record.mark(Reason.RESTART)
+        elif age > 1 and not (names.is_modification(doubt.name) or doubt.record.owner.held_ids):
+            doubt.record.mark(Reason.RECREATED)
+
+    def _map_ids(self) -> None:
+        found, olds = self.found, dict[str, set[str]]()
+        for doubt in sorted(self.doubts, key=lambda doubt: not doubt.is_own_id):
+            is_own = doubt.is_own_id and len(doubt.ids) == 1
+            for edit in doubt.ids:
+                if not (is_own if doubt.is_noisy else self._cause(doubt, edit)):
+                    continue
+                if edit.reason == Reason.SERIAL:
+                    entity = doubt.record.entity if is_own else names.entity_of(doubt.name)
+                    if is_own or entity not in found.serials.get(edit.old, ()):
+                        found.serials.setdefault(edit.old, {})[entity] = edit.new
+                    doubt.record.is_renumbered |= is_own
+                elif doubt.record.is_ambiguous or names.is_instance(doubt.name):
+                    found.gone.add(edit.old)
+                elif is_own:
+                    found.own.setdefault(edit.old, set()).add(edit.new)
+                else:
+                    found.votes.setdefault(edit.old, Counter())[edit.new] += 1
+                    olds.setdefault(edit.new, set()).add(edit.old)
+        self._merged = {new for new, merged in olds.items() if len(merged) > 1}
+
+    def _cause(self, doubt: Doubt, edit: Edit) -> Reason | None:
+        """What the response itself shows of why this may have changed."""
+        record, cause = doubt.record, doubt.record.cause
+        if edit.reason == Reason.SERIAL:
+            is_only = not record.is_member or (doubt.is_everywhere and not record.is_ambiguous)
+            is_renumbered = any(above.is_renumbered for above in record.upwards())
+            if doubt.is_own_id:
+                return cause if doubt.is_whole and is_only else None
+            is_id = doubt.is_whole and names.is_reference(doubt.name)
+            return cause if is_id and is_renumbered else None
+        if edit.reason in (Reason.NAME, Reason.LONG_NUMBER):
+            is_name = names.identity_rank(doubt.name) is not None or names.is_reference(doubt.name)
+            # Words such as "lamp" and "desk" are as long as each other by chance.
+            is_generated = doubt.is_everywhere and (not doubt.is_whole or edit.old.isdigit())
+            return cause if doubt.is_own_id or (is_name and is_generated) else None
+        return None if cause is Reason.RESTART and names.is_hash(doubt.name) else cause
+
+    def _decide(self, doubt: Doubt, edit: Edit) -> str | None:
+        if not edit.is_doubtful:
+            return Reason.LEARNED if doubt.is_noisy else edit.reason
+        if doubt.path in self._decided.muted:
+            return Reason.RECREATED
+        is_mapped = edit.new in self._known.own.get(edit.old, ()) or doubt.is_own_id
+        if ("" if doubt.path[0] != "$" else doubt.path) in self._decided.failed and not is_mapped:
+            return None
+        if doubt.is_noisy:
+            due = None if doubt.is_own_id else self._known.own.get(edit.old)
+            is_broken = due and edit.new not in due and not doubt.record.is_ambiguous
+            return self._break(doubt, due) if is_broken and due else Reason.LEARNED
+        if edit.reason == Reason.LATER:
+            shift = shift_between(edit.old, edit.new)
+            is_alike = any(abs(shift - other) <= 5 for other in self._known.shifts)
+            return Reason.CLOCK if is_alike else None
+        if edit.reason == Reason.PROCESS_ID:
+            return Reason.RESTART if doubt.record.cause else None
+        return (
+            self._decide_serial(doubt, edit)
+            if edit.reason == Reason.SERIAL
+            else self._decide_id(doubt, edit)
+        )
+
+    def _decide_id(self, doubt: Doubt, edit: Edit) -> str | None:
+        known, record = self._known, doubt.record
+        if edit.reason == Reason.RANDOM_ID and names.is_trace(doubt.name):
+            return Reason.TRACE
+        if edit.old in known.shown:
+            doubt.note = "the old id is still in use"
+            return None
+        due = known.due(edit.old)
+        if due is not None and not record.is_ambiguous:
+            is_one = edit.old in known.own or edit.new not in self._merged
+            return Reason.RECREATED if edit.new in due and is_one else self._break(doubt, due)
+        if cause := self._cause(doubt, edit):
+            return cause
+        if due is not None or edit.old in known.gone:
+            return Reason.RECREATED
+        if edit.reason not in _DRAWN:
+            return None
+        is_id = names.identity_rank(doubt.name) is not None or format_of(edit.old) == "UUID"
+        is_free = doubt.path[0] != "$" or (is_id and any(r.is_fresh for r in record.upwards()))
+        if known.is_recreated and is_free and not record.owner.held_ids:
+            return Reason.RECREATED
+        if edit.reason != Reason.RANDOM_ID:
+            return None
+        untried = [path for path in self._untried if path == "$" or is_within(doubt.path, path)]
+        is_held = untried == ["$"] and doubt.is_whole and record.owner.held_ids
+        doubt.note = "" if untried else _UNEXPLAINED
+        return Reason.ONE_SAMPLE if untried and not is_held else None
+
+    def _decide_serial(self, doubt: Doubt, edit: Edit) -> str | None:
+        if doubt.is_own_id and doubt.is_whole and (cause := self._cause(doubt, edit)):
+            return cause
+        images = self._known.serials.get(edit.old, {})
+        entity = doubt.record.entity if doubt.is_own_id else names.entity_of(doubt.name)
+        if entity and entity in images and doubt.is_whole:
+            if images[entity] == edit.new:
+                return Reason.RECREATED
+            return self._break(doubt, {images[entity]})
+        is_link = not doubt.is_whole and doubt.record.cause
+        is_id = doubt.record.is_renumbered and doubt.name.lower().endswith("by")
+        if edit.new in images.values() and (is_link or is_id or names.is_reference(doubt.name)):
+            return Reason.RECREATED
+        return self._cause(doubt, edit)
+
+    @staticmethod
+    def _break(doubt: Doubt, due: set[str]) -> str | None:
+        doubt.note = "the data was re-created, but this points to another record now"
+        if len(due) == 1:
+            doubt.note += f": it should be {brief(quote(min(due)))}"
+        return None
+
+
+def _is_new_record(doubt: Doubt, edit: Edit) -> bool:
+    """The same content under a new id."""
+    record = doubt.record
+    if record.is_kept or edit.reason == Reason.NAME:
+        return False
+    if edit.reason == Reason.SERIAL:
+        return doubt.is_own_id and doubt.is_everywhere and not record.is_ambiguous
+    if doubt.is_own_id:
+        # {"customer": {"id": ...}} says no more than a customer_id does.
+        is_link = not record.is_member and isinstance(record.new, dict) and len(record.new) <= 2
+        return not (is_link and record.parent and record.parent.owner.has_id)
+    is_id = names.is_reference(doubt.name) or format_of(edit.old) == "UUID"
+    return doubt.is_everywhere and is_id and not any(above.is_kept for above in record.upwards())

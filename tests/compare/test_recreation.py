@@ -1,0 +1,202 @@
+"""An id is muted only where something shows that its record was made anew."""
+
+import base64
+import random
+import uuid
+from itertools import count
+
+import pytest
+
+from support.bodies import UUID_A, UUID_B, UUID_C, compare, failing, response
+
+EARLIER, LATER = "2031-05-04T08:31:55Z", "2031-05-04T09:59:12Z"
+HASH_A, HASH_B = "7692c3ad3540bb803c020b3aee66cd88", "3fc4ccfe745870e2c0d99f71f30ff065"
+
+
+def ids(seed):
+    draw = random.Random(seed)
+    return (str(uuid.UUID(int=draw.getrandbits(128), version=4)) for _ in count())
+
+
+def shop(made, lamp=0):
+    customers = [{"id": next(made), "name": name} for name in ("Ada", "Bob", "Cy")]
+    buyers = {"lamp": lamp, "desk": 1, "vase": 2}
+    orders = [
+        {"id": next(made), "item": item, "customer_id": customers[at]["id"]}
+        for item, at in buyers.items()
+    ]
+    return {"customers": customers, "orders": orders}
+
+
+def picture(seed):
+    return base64.b64encode(b"\x89PNG\r\n\x1a\n" + random.Random(seed).randbytes(90)).decode()
+
+
+@pytest.mark.parametrize("own", [{}, {"id": 7}, {"id": UUID_C}])
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("customer_id", UUID_A, UUID_B),
+        ("sha256", HASH_A, HASH_B),
+        ("vin", "1HGCM82633A004352", "5YJ3E1EA7KF317000"),
+        ("logo", picture(1), picture(2)),
+    ],
+)
+def test_a_steady_value_is_data_whatever_it_looks_like(own, name, old, new):
+    was, now = ({**own, name: v, "updated_at": at} for v, at in ((old, EARLIER), (new, LATER)))
+    assert failing([was] * 2, now) == [("value", f"$.{name}")]
+
+
+def test_a_link_to_a_record_is_no_record():
+    was, now = ({"id": 7, "customer": {"id": ref}} for ref in (UUID_A, UUID_B))
+    assert failing([was] * 2, now) == [("value", "$.customer.id")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"id": UUID_A}, {"id": UUID_B}),
+        ({"id": 7, "created_at": EARLIER}, {"id": 7, "created_at": LATER}),
+        ({"id": 7, "time": {"created": EARLIER}}, {"id": 7, "time": {"created": LATER}}),
+        ({"id": 7, "created_at": EARLIER}, {"id": 19, "created_at": LATER}),
+    ],
+)
+def test_a_record_that_was_made_anew_has_new_ids_and_the_same_words(old, new):
+    was = old | {"rev": f"3-{HASH_A}", "arn": "secret:db-Yweqnf", "state": "open"}
+    now = new | {"rev": f"3-{HASH_B}", "arn": "secret:db-MxjHDL", "state": "open"}
+    outcome = compare([was] * 2, now)
+    assert outcome.findings == []
+    assert ("$.rev", "re-created data") in [(m.path, m.reason) for m in outcome.muted]
+    assert failing([was] * 2, now | {"state": "paid"}) == [("value", "$.state")]
+
+
+def test_a_restart_explains_neither_a_hash_nor_the_ids_of_a_record_beside_it():
+    def page(pid, at, value):
+        server = {"pid": pid, "started_at": at}
+        return {"server": server, "sha256": value, "car": {"id": 1, "vin": value[::-1]}}
+
+    assert failing([page(2817, EARLIER, HASH_A)] * 2, page(4102, LATER, HASH_B)) == [
+        ("value", "$.car.vin"),
+        ("value", "$.sha256"),
+    ]
+
+
+def test_a_pid_beside_a_steady_id_is_data():
+    assert failing([{"id": 3, "pid": 101}] * 2, {"id": 3, "pid": 205}) == [("value", "$.pid")]
+
+
+def test_one_sample_cannot_show_that_an_id_is_steady():
+    assert failing([{"ref": UUID_A}], {"ref": UUID_B}) == []
+    assert failing([{"id": 1, "ref": UUID_A}], {"id": 1, "ref": UUID_B}) == [("value", "$.ref")]
+
+
+@pytest.mark.parametrize("boots", [(1, 1), (1, 1, 2, 2)])
+def test_a_reference_must_follow_the_record_that_it_pointed_to(boots):
+    samples = [shop(ids(seed)) for seed in boots]
+    assert failing(samples, shop(ids(3))) == []
+    (finding,) = compare(samples, shop(ids(3), lamp=1)).findings
+    assert finding.path == "$.orders[*].customer_id"
+    assert "points to another record" in finding.message
+
+
+@pytest.mark.parametrize("offset", [1, 2, 7, 1000])
+def test_counted_ids_are_mapped_as_random_ones_are(offset):
+    assert failing([shop(count(1))] * 2, shop(count(1 + offset))) == []
+    assert failing([shop(count(1))] * 2, shop(count(1 + offset), lamp=1)) == [
+        ("value", "$.orders[*].customer_id")
+    ]
+
+
+def test_counted_ids_that_change_places_or_change_alone_are_data():
+    def rows(*numbers):
+        return [{"id": n, "sku": sku} for n, sku in zip(numbers, ("milk", "tea"), strict=True)]
+
+    assert failing([rows(1, 2)] * 2, rows(2, 1))
+    assert failing([rows(1, 2)] * 2, rows(1, 9))
+
+
+def test_two_references_may_not_become_one():
+    assert failing([shop(ids(1))["orders"]] * 2, shop(ids(2))["orders"]) == []
+    assert failing([shop(ids(1))["orders"]] * 2, shop(ids(2), lamp=1)["orders"]) == [
+        ("value", "$[*].customer_id")
+    ]
+
+
+def test_members_that_only_ids_tell_apart_may_come_in_any_order():
+    def seats(seed):
+        page = shop(ids(seed))
+        made = ids(-seed - 100)
+        rows = [{"id": next(made), "customer_id": c["id"]} for c in page["customers"]]
+        return page | {"seats": sorted(rows, key=lambda row: row["id"])}
+
+    assert all(failing([seats(1)] * 2, seats(seed)) == [] for seed in range(2, 12))
+
+
+def test_short_names_and_keys_follow_their_records():
+    def board(own, ada, bob, rights=("edit", "view")):
+        people = [{"id": ada, "name": "Ada"}, {"id": bob, "name": "Bob"}]
+        return {"id": own, "people": people, "rights": {ada: rights[0], bob: rights[1]}}
+
+    samples = [board("kTqWzm", "hRvbXe", "pLdsYo")] * 2
+    assert compare(samples, board("nGcuJa", "wFyeMi", "zBorKt")).findings == []
+    swapped = board("nGcuJa", "wFyeMi", "zBorKt", ("view", "edit"))
+    assert {kind for kind, _ in failing(samples, swapped)} == {"value"}
+
+
+def test_an_export_of_new_rows_passes_and_a_replaced_checksum_does_not():
+    def text(body):
+        return response(body, media="text/plain")
+
+    def table(made):
+        return text("".join(f"{next(made)},{item}\n" for item in ("lamp", "desk")))
+
+    assert failing([table(ids(1))] * 2, table(ids(2))) == []
+    assert failing([text(f"{HASH_A}  a.zip")] * 2, text(f"{HASH_B}  a.zip")) == [("value", None)]
+
+
+class TestAcrossARun:
+    SUITE = """
+        - {name: customers, path: /customers}
+        - {name: lamp, path: /lamp}
+        - {name: basket, path: /basket}
+        """
+
+    def serve(self, service, page, basket=0):
+        service["/customers"] = page["customers"]
+        service["/lamp"] = page["orders"][0]
+        service["/basket"] = {"id": 4, "customer_id": page["customers"][basket]["id"], "n": 2}
+
+    @pytest.fixture(autouse=True)
+    def recorded(self, project, service):
+        self.serve(service, shop(ids(1)))
+        project.suite(self.SUITE)
+        project.record()
+
+    def test_one_response_explains_the_ids_of_another(self, project, service):
+        self.serve(service, shop(ids(2)))
+        ran = project.check()
+        assert ran.code == 0, ran
+        assert "dejaqa record shop.yaml --more" in project.run("check", "shop.yaml").out
+        assert project.run("status", "shop.yaml").code == 0
+
+    def test_a_link_that_breaks_the_mapping_fails_and_stays_failed(self, project, service):
+        self.serve(service, shop(ids(2), lamp=1), basket=2)
+        ran = project.check()
+        assert ran.verdicts == {"customers": "pass", "lamp": "regressed", "basket": "regressed"}
+        assert ran.failing("lamp") == [("value", "$.customer_id")]
+        assert project.run("status", "shop.yaml").out.count("customer_id") == 2
+
+    def test_a_new_record_may_not_point_to_another_of_the_old(self, project, service):
+        page = shop(ids(1), lamp=1)
+        page["orders"][0]["id"] = UUID_A
+        self.serve(service, page)
+        assert project.check().failing("lamp") == [("value", "$.customer_id")]
+
+    def test_accepting_a_change_lists_only_that_change(self, project, service):
+        self.serve(service, shop(ids(2)))
+        service.pages["/basket"]["n"] = 3
+        assert project.check().failing("basket") == [("value", "$.n")]
+        accepted = project.accept("basket").out
+        assert "$.n" in accepted
+        assert "customer_id" not in accepted
+        assert project.check().code == 0
