@@ -75,6 +75,8 @@ def test_the_example_in_the_docs_is_recorded_checked_and_accepted(user, service)
     assert failing("--dejaqa-accept", *only) == []
     (file,) = Path("files").rglob("*profile*")
     assert "score" not in file.read_text()
+    service["/users/1"] = {"echo": "k3y-0f-ours", "password": "hunter2"}
+    assert failing("--dejaqa-accept", *only) == ["test_profile"]
 
 
 def test_faults_of_all_three_kinds_fail_with_their_findings(user, service):
