@@ -54,3 +54,17 @@ def test_binary_bodies_go_by_hash():
 
 def test_swapped_columns_are_a_change():
     assert failing([text("ann, bob, paid, card")], text("bob, ann, paid, card")) == CHANGED
+
+
+def test_an_xml_element_may_go_from_one_to_several_and_back():
+    def order(*lines):
+        body = "".join(f"<line><sku>{sku}</sku></line>" for sku in lines)
+        return response(f"<order>{body}</order>", media="application/xml")
+
+    for old, new in (("a", "ab"), ("ab", "a")):
+        assert failing([order(*old)] * 2, order(*new), shape=True) == []
+        assert failing([order(*old)] * 2, order(*new)) == [("members", "$.order.line")]
+    lacking = response(
+        "<order><line><n>1</n></line><line><n>2</n></line></order>", media="application/xml"
+    )
+    assert failing([order("a")] * 2, lacking, shape=True) == [("removed", "$.order.line.sku")]

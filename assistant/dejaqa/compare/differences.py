@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dejaqa.compare.profile import Node
+from dejaqa.compare.profile import EMBEDDED, Node
 from dejaqa.compare.rules import Container, Tolerance, child_at
 from dejaqa.compare.values import (
     ABSENT,
@@ -14,6 +14,7 @@ from dejaqa.compare.values import (
     Json,
     brief,
     dump,
+    field_path,
     quote,
     shared_length,
     type_label,
@@ -87,6 +88,17 @@ class Difference:
         return self.place.node.path
 
 
+def difference_at(place: Place, change: Change, before: Json | Absent) -> Difference:
+    """Whatever differs in the JSON inside a string is a change of that string."""
+    found = Difference(place, change, before, place.value)
+    if not place.scope.carrier:
+        return found
+    outer, old = place.scope.carrier
+    inside = "$" + found.path.rpartition(field_path("", EMBEDDED))[2]
+    change = Change(Kind.VALUE, f"in its JSON, {inside} {found.kind}: {_describe(found)}")
+    return Difference(outer, change, old, outer.value)
+
+
 def group(differences: list[Difference], sizes: Mapping[str, int]) -> list[Finding]:
     """One finding per path and kind. `sizes` counts the members of each collection."""
     groups: dict[tuple[str, Kind], list[Difference]] = {}
@@ -99,7 +111,7 @@ def group(differences: list[Difference], sizes: Mapping[str, int]) -> list[Findi
 
 def _finding(alike: list[Difference], total: int) -> Finding:
     first = alike[0]
-    message = describe(first)
+    message = _describe(first)
     if total > 1:
         message += f", in {len(alike)} of {total} members"
     named = [d.place.scope.member for d in alike if d.place.scope.member]
@@ -136,7 +148,7 @@ def _some(items: list[str]) -> str:
     return listing(list(map(_both_ends, items)), _EXAMPLES)
 
 
-def describe(difference: Difference) -> str:
+def _describe(difference: Difference) -> str:
     before, after = difference.before, difference.after
     if difference.kind is Kind.REMOVED:
         parts = ["" if before is ABSENT else f"was {_typed(before)}"]

@@ -27,7 +27,7 @@ class Decided(NamedTuple):
     def of(cls, result: Result) -> Decided:
         failed = {f.path or "" for f in result.findings if f.kind in (Kind.VALUE, Kind.MEMBERS)}
         muted = {muted.path for muted in result.muted if muted.reason in _BY_EVIDENCE}
-        return cls(frozenset(muted - failed), frozenset(failed))
+        return cls(frozenset(muted - {f.path for f in result.findings}), frozenset(failed))
 
 
 @dataclass

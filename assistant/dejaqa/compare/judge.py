@@ -244,8 +244,8 @@ def _compare_json(
         marks.add(holder)
     profile = variant.learn(marks, _steady(variant, new, sightings) if skim else ())
     watch = Watch(at, sightings, Learner(recreation.setting, marks, {}))
-    walk = Walk(recreation, marks, watch, variant.count, new.url)
-    walk.run(Place(profile, holders[-1], 0, Scope()), variant.latest.body.value, new.text)
+    walk = Walk(new, recreation, marks, watch, variant.count)
+    walk.run(Place(profile, holders[-1], 0, Scope()), variant.latest.body.value)
     lost = (d.place.node.name for d in walk.differences if d.kind is Kind.REMOVED)
     if rules.ids is None and any(recreation.found.translate(name) != name for name in lost):
         # What seemed to be fields are ids, which are known only now.

@@ -35,7 +35,16 @@ from dejaqa.compare.pairing import (
     pair_by_key,
     pair_equal,
 )
-from dejaqa.compare.profile import PIECES, ROUNDING, Facts, Node, Sort, are_pieces, sort_of
+from dejaqa.compare.profile import (
+    EMBEDDED,
+    PIECES,
+    ROUNDING,
+    Facts,
+    Node,
+    Sort,
+    are_pieces,
+    sort_of,
+)
 from dejaqa.compare.rules import Key, Marks
 from dejaqa.compare.times import SPELLINGS, parse_epoch, readings, zone_of
 from dejaqa.compare.values import Json, Number, dump, field_path, parse_embedded, text_of, type_of
@@ -99,7 +108,7 @@ class Learner:
             self._learn_lists(node, _of_type(tracks, list))
         if parse_embedded(node.example if isinstance(node.example, str) else None) is not None:
             inner = [t._replace(values=list(map(parse_embedded, t.values))) for t in tracks]
-            node.embedded = self.learn(inner, field_path(path, "(json)"), name)
+            node.embedded = self.learn(inner, field_path(path, EMBEDDED), name)
         return node
 
     def _observe(self, node: Node, tracks: list[Track]) -> None:
@@ -174,7 +183,7 @@ class Learner:
         changing = set().union(*(changing_names(values) for values, _ in tracks))
         facts.open_map = facts.open_map or is_open_map(objects, changing)
         names = self._field_names(facts, objects)
-        if objects and not facts.variants:
+        if objects and (self.steps or not facts.variants):
             facts.variants = find_variants(objects, names.__contains__)
         by_name: dict[str, list[Track]] = {name: [] for name in names}
         entries: list[Track] = []
@@ -232,6 +241,8 @@ class Learner:
             ]
             return
         stated = next(filter(None, map(self.marks.key_of, lists)), None)
+        if self.steps:
+            node.facts.keys = None
         keys, label = ([stated], stated) if stated else _identify(node.facts, tracks)
         node.key, node.spare_keys, node.label = keys[0] if keys else None, keys[1:], label
         aligned = [
@@ -322,7 +333,7 @@ def _common(so_far: set[str] | None, now: set[str]) -> set[str]:
 def _identify(
     facts: Facts, tracks: list[tuple[list[list[Json]], Track]]
 ) -> tuple[list[Key], Key | None]:
-    """The fields that pair members, and the one that names them. Earlier samples have a say."""
+    """The fields that pair members, and the one that names them, of those that are carried."""
     lists = [values for values, _ in tracks]
     keys = infer_keys(lists)
     label = None if keys and not facts.keys else infer_label(lists)

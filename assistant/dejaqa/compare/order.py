@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from dejaqa.compare.formats import NUMERIC, format_of
 from dejaqa.compare.names import words
-from dejaqa.compare.pairing import Pairing, value_at
+from dejaqa.compare.pairing import value_at
 from dejaqa.compare.times import parse_time
 from dejaqa.compare.values import Json, Number
 
@@ -23,14 +23,14 @@ _WHERE_ASKED, _WHERE_PAGED, _ELSEWHERE = 2, 24, 5000
 _UP, _DOWN = "+", "-"
 
 
-class Request(NamedTuple):
+class Listing(NamedTuple):
     """What the request and the body's envelope say of the list."""
 
     asked: tuple[str, ...] = ()
     is_paged: bool = False
 
     @classmethod
-    def of(cls, url: str, envelope: object) -> Request:
+    def of(cls, url: str, envelope: object) -> Listing:
         query = parse_qsl(urlsplit(url).query)
         asked = [
             f"{name} {value}"
@@ -56,15 +56,12 @@ def orders_of(members: list[Json]) -> set[str]:
 
 
 def lost_order(
-    old: list[Json], new: list[Json], pairing: Pairing, steady: set[str] | None, request: Request
+    old: list[Json], new: list[Json], is_moved: bool, steady: set[str] | None, listing: Listing
 ) -> str | None:
     """In words. `steady` holds the orders that the other samples had too, where they differed."""
-    is_moved = pairing.is_reordered
-    if not (is_moved or pairing.gained):
-        return None
     orders = orders_of(old) if steady is None else orders_of(old) & steady
-    named = set(filter(request.names, orders))
-    least = _WHERE_ASKED if named else _WHERE_PAGED if request != Request() else _ELSEWHERE
+    named = set(filter(listing.names, orders))
+    least = _WHERE_ASKED if named else _WHERE_PAGED if listing != Listing() else _ELSEWHERE
     ways = {order: _arrangements(_columns(old, _names(order))) for order in sorted(named or orders)}
     proven = [order for order in ways if ways[order] >= log(least) - 1e-9]
     # Values that are gone, or of another kind, are a finding of their own.

@@ -18,6 +18,8 @@ from dejaqa.compare.values import ABSENT, Absent, Json, type_of
 from dejaqa.compare.variants import Variants
 
 ANY_VALUE = "*"
+# The step of a path that leads into the JSON inside a string.
+EMBEDDED = "(json)"
 
 
 class Sort(Enum):

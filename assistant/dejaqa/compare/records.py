@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dejaqa.compare.names import entity_of, is_envelope, is_reference, words
+from dejaqa.compare.names import endpoint_of, entity_of, is_envelope, is_reference, words
 from dejaqa.compare.noise.looks import holds_random_id
 from dejaqa.compare.reasons import Reason
-from dejaqa.compare.values import Json, Number
+from dejaqa.compare.values import Absent, Json, Number
 
 
 @dataclass(slots=True, eq=False)
@@ -16,7 +16,7 @@ class Record:
     parent: Record | None
     # The name of the field that holds it. For the body itself, the last word of its address.
     name: str
-    old: Json = None
+    old: Json | Absent = None
     new: Json = None
     is_member: bool = False
     # A member that only its ids tell from another, so that its old self is a guess.
@@ -30,6 +30,12 @@ class Record:
     sign: Reason | None = None
     sign_below: Reason | None = None
     _held: list[Json] | None = None
+
+    @classmethod
+    def of(cls, url: str) -> Record:
+        """A whole body."""
+        nouns = [part for part in endpoint_of("", url).split("/")[1:] if part not in ("", "{id}")]
+        return cls(None, nouns[-1] if nouns else "")
 
     def upwards(self) -> Iterator[Record]:
         record: Record | None = self

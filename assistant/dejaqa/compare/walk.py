@@ -8,19 +8,20 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
-from dejaqa.compare.differences import Change, Difference, Place, Scope, describe
+from dejaqa.compare.differences import Change, Difference, Place, Scope, difference_at
 from dejaqa.compare.formats import REDACTED, format_of
 from dejaqa.compare.members import Collection, Side
-from dejaqa.compare.names import endpoint_of, is_creation, is_reference
-from dejaqa.compare.noise import Pair, edits_between
+from dejaqa.compare.membership import judge_members, judge_order
+from dejaqa.compare.names import is_creation, is_reference
+from dejaqa.compare.noise import Edit, Pair, edits_between
 from dejaqa.compare.noise.clock import is_clock_in_parts
-from dejaqa.compare.order import Request, lost_order
-from dejaqa.compare.pairing import Pairing
 from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.records import Record
 from dejaqa.compare.recreation import Doubt, Recreation
+from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Mark, Marks, child_at
 from dejaqa.compare.scalars import is_whole_fraction, judge_alone, judge_echo, judge_pair
 from dejaqa.compare.sightings import Sighting, Watch
@@ -38,39 +39,37 @@ from dejaqa.compare.values import (
 )
 from dejaqa.compare.variants import Object, Shape
 from dejaqa.findings import Kind
-from dejaqa.wording import count
 
 _NO_MARK = Mark()
 
 
 class Walk:
     def __init__(
-        self, recreation: Recreation, marks: Marks, watch: Watch, samples: int, url: str
+        self, response: Response, recreation: Recreation, marks: Marks, watch: Watch, samples: int
     ) -> None:
         self.differences: list[Difference] = []
         self.muted: dict[str, str] = {}
         self.sizes: Counter[str] = Counter()
-        self._recreation, self._setting, self._url = recreation, recreation.setting, url
-        nouns = [
-            part for part in endpoint_of("", url).split("/") if part.strip() not in ("", "{id}")
-        ]
-        self._record = Record(None, nouns[-1] if nouns else "")
-        # What each doubt is, unless it turns out to be noise.
-        self._doubted: list[tuple[Doubt, Difference]] = []
+        self._response, self._recreation, self._setting = response, recreation, recreation.setting
+        self._record = Record.of(response.url)
+        # By identity, the differences that may turn out to be noise.
+        self._doubted: dict[int, Doubt] = {}
         self._marks = marks
         self._watch = watch
         self._samples = samples
         self._shape = marks.rules.shape
 
-    def run(self, root: Place, old: Json, text: str) -> None:
+    def run(self, root: Place, old: Json) -> None:
         self._record.old, self._record.new = old, child_at(root.parent, root.key)
         self.visit(root, old)
-        self._recreation.settle(text, self.sizes)
-        for doubt, difference in self._doubted:
-            if doubt.reason:
+        self._recreation.settle(self._response.text, self.sizes)
+        found, self.differences = self.differences, []
+        for difference in found:
+            doubt = self._doubted.get(id(difference))
+            if doubt and doubt.reason:
                 self.muted.setdefault(difference.path, doubt.reason)
                 continue
-            if doubt.note:
+            if doubt and doubt.note:
                 difference.change = difference.change._replace(note=doubt.note)
             self.differences.append(difference)
 
@@ -88,7 +87,11 @@ class Walk:
         if mark.nullable and (new is None or node.facts.types == {"null"}):
             self._mute(node, Reason.NULLABLE, old != new)
         elif type_of(new) not in node.facts.types:
-            self._report(place, Change(Kind.TYPE), node.example if old is ABSENT else old)
+            is_list = isinstance(new, list) or "array" in node.facts.types
+            if is_list and new != "" and self._response.body.syntax == "XML" and not scope.carrier:
+                self._visit_recounted(place, old)
+            else:
+                self._report(place, Change(Kind.TYPE), node.example if old is ABSENT else old)
         elif mark.ignore and not mark.exact:
             self._mute(node, Reason.IGNORED, old != new)
         elif old is not ABSENT and type_of(old) != type_of(new):
@@ -96,7 +99,7 @@ class Walk:
         elif isinstance(new, dict):
             outer = self._record
             if outer.new is not new:
-                self._record = Record(outer, node.name, None if old is ABSENT else old, new)
+                self._record = Record(outer, node.name, old, new)
             self._visit_object(place, old if isinstance(old, dict) else None, new)
             self._record = outer
         elif isinstance(new, list):
@@ -104,14 +107,34 @@ class Walk:
         else:
             self._visit_scalar(place, old, new)
 
+    def _visit_recounted(self, place: Place, old: Json | Absent) -> None:
+        """XML writes a list of one as that one, so a new type may only be a new length."""
+        parent: Any = place.parent
+        new = parent[place.key]
+        if not isinstance(new, list):
+            parent[place.key] = [new]
+            self.visit(place, old)
+        elif old is not ABSENT and self._compares_values(place.scope):
+            self._report(place, Change(Kind.MEMBERS, f"had 1, now {len(new)}"), old)
+        else:
+            for at in range(len(new)):
+                self.visit(place._replace(parent=new, key=at), ABSENT)
+
     def _report(self, place: Place, change: Change, before: Json | Absent = ABSENT) -> None:
         if not (place.scope.carrier and change.kind is Kind.ADDED):
-            self.differences.append(_difference(place, change, before))
+            self.differences.append(difference_at(place, change, before))
 
-    def _doubt(self, doubt: Doubt, place: Place, difference: Difference) -> None:
-        doubt.collection, doubt.path = place.scope.collection, difference.path
+    def _conclude(self, place: Place, outcome: Change | Reason | None, before: Json) -> None:
+        if isinstance(outcome, Change):
+            self._report(place, outcome, before)
+        elif outcome:
+            self._mute(place.node, outcome)
+
+    def _doubt(self, doubt: Doubt, collection: str) -> None:
+        """The difference that was last reported."""
+        doubt.collection, doubt.path = collection, self.differences[-1].path
         self._recreation.doubts.append(doubt)
-        self._doubted.append((doubt, difference))
+        self._doubted[id(self.differences[-1])] = doubt
 
     def _mute(self, node: Node, reason: str, applies: bool = True) -> None:
         if applies:
@@ -163,20 +186,29 @@ class Walk:
             if outcome.kind is Kind.VALUE and is_whole_fraction(old, new):
                 self._report(place, Change(Kind.PRECISION, "it was an integer"), old)
             return
-        was, now, record = text_of(old), text_of(new), self._record
-        is_own_id = place.parent is record.new and record.is_own_id(node.name)
-        edits = outcome if isinstance(outcome, list) else None
+        is_own_id = place.parent is self._record.new and self._record.is_own_id(node.name)
         if isinstance(outcome, str):
             self._mute(node, outcome)
-            record.is_fresh |= is_own_id or is_creation(node.name)
-            # An id that changes only over a restart must still point to the same record.
-            is_link = node.facts.holds and (is_reference(node.name) or format_of(was) == "UUID")
-            if (is_own_id or is_link) and isinstance(old, str) and outcome == Reason.LEARNED:
-                edits = edits_between(Pair(was, now, node.name, self._setting))
-        if edits:
-            doubt = Doubt(record, node.name, edits, is_own_id, edits[0].old == was)
+            self._record.is_fresh |= is_own_id or is_creation(node.name)
+        if (
+            edits := outcome
+            if isinstance(outcome, list)
+            else self._link(node, old, new, outcome, is_own_id)
+        ):
+            doubt = Doubt(self._record, node.name, edits, is_own_id, edits[0].old == text_of(old))
             doubt.is_noisy = isinstance(outcome, str)
-            self._doubt(doubt, place, _difference(place, Change(Kind.VALUE), old))
+            self._report(place, Change(Kind.VALUE), old)
+            self._doubt(doubt, place.scope.collection)
+
+    def _link(
+        self, node: Node, old: Json, new: Json, reason: str, is_own_id: bool
+    ) -> list[Edit] | None:
+        """An id that changed only over a restart must still point to the same record."""
+        if not (reason == Reason.LEARNED and isinstance(old, str) and isinstance(new, str)):
+            return None
+        is_link = node.facts.holds and (is_reference(node.name) or format_of(old) == "UUID")
+        is_id = is_own_id or is_link
+        return edits_between(Pair(old, new, node.name, self._setting)) if is_id else None
 
     def _visit_object(self, place: Place, old: Object | None, new: Object) -> None:
         node, scope = place.node, place.scope
@@ -305,9 +337,11 @@ class Walk:
         is_fixed = scope.exact or not (self._shape or place.node.facts.members_vary)
         pairing = collection.pair(self._setting, self._marks, by_content=is_fixed)
         if old is not None:
-            self._judge_membership(place, old, new, pairing, is_fixed)
+            members = judge_members(place, old, new, pairing, is_fixed, self._marks)
+            self._conclude(place, members, old.container)
             if isinstance(new.container, list):
-                self._judge_order(place, old, new, pairing, mark.ordered)
+                order = judge_order(place, old, new, pairing, mark.ordered, self._response.url)
+                self._conclude(place, order, old.container)
         if child is None:
             return
         self.sizes[child.path] += len(new.keys)
@@ -324,14 +358,8 @@ class Walk:
                 scope.label, child.path, name, owners, scope.exact, scope.tolerance, scope.carrier
             )
             member, outer = Place(child, new.container, key, inner), self._record
-            self._record = Record(
-                outer,
-                child.name,
-                None if before is ABSENT else before,
-                new.values[at],
-                True,
-                at in pairing.twins,
-            )
+            self._record = Record(outer, child.name, before, new.values[at], is_member=True)
+            self._record.has_twin = at in pairing.twins
             if old and was is not None and isinstance(key, str) and old.keys[was] != key:
                 self._visit_key(place, member, old, was, new, at)
             self.visit(member, before)
@@ -345,69 +373,9 @@ class Walk:
         lost, gained = old.members([was], self._marks), new.members([at], self._marks)
         change = Change(Kind.MEMBERS, "", lost, gained)
         edits = None if place.scope.exact else edits_between(Pair(before, after, "", self._setting))
-        if edits and lost:
+        if lost:
+            self._report(place, change, old.container)
+        if lost and edits:
             is_own_id, is_whole = isinstance(entry.value, dict), edits[0].old == before
             doubt = Doubt(self._record, entry.node.name, edits, is_own_id, is_whole)
-            self._doubt(doubt, entry, _difference(place, change, old.container))
-        elif lost:
-            self._report(place, change, old.container)
-
-    def _judge_order(
-        self, place: Place, old: Side, new: Side, pairing: Pairing, is_ordered: bool
-    ) -> None:
-        note = "the order changed" if is_ordered and pairing.is_reordered else None
-        if not note and (pairing.gained or pairing.is_reordered) and len(new.keys) > 1:
-            request = Request() if place.scope.collection else Request.of(self._url, place.parent)
-            note = lost_order(old.values, new.values, pairing, place.node.facts.orders, request)
-        if note:
-            self._report(place, Change(Kind.ORDER, note), old.container)
-
-    def _judge_membership(
-        self, place: Place, old: Side, new: Side, pairing: Pairing, is_fixed: bool
-    ) -> None:
-        node = place.node
-        # Under `compare: shape`, a list inside a row is as free to be empty as the row is to go.
-        may_be_empty = node.facts.seen_empty or (self._shape and bool(place.scope.collection))
-        is_emptied = not new.keys and not may_be_empty
-        if is_fixed or is_emptied:
-            lost = tuple(
-                m for m in old.members(pairing.lost, self._marks) if self._is_due(old, m.key)
-            )
-            gained = new.members(pairing.gained, self._marks)
-            if lost or gained:
-                note = "empty for the first time" if is_emptied else ""
-                self._report(place, Change(Kind.MEMBERS, note, lost, gained), old.container)
-                return
-        if (
-            not self._shape
-            and (repeated := new.repeated())
-            and len(old.keys) > 1
-            and not old.repeated()
-        ):
-            change = Change(
-                Kind.MEMBERS, "an id occurs twice", (), new.members(repeated, self._marks)
-            )
-            self._report(place, change, old.container)
-        elif (
-            node.facts.keeps_size
-            and len(old.keys) != len(new.keys)
-            and not (is_fixed or self._shape)
-        ):
-            note = f"it always had {count(len(old.keys), 'member')}, now {len(new.keys)}"
-            self._report(place, Change(Kind.MEMBERS, note), old.container)
-        elif (pairing.lost or pairing.gained) and not self._shape:
-            self._mute(node, Reason.MEMBERS_BY_RULE if is_fixed else Reason.MEMBERS_VARIED)
-
-    def _is_due(self, side: Side, key: str | int) -> bool:
-        return not (self._marks.at(side.container, key) or _NO_MARK).optional
-
-
-def _difference(place: Place, change: Change, before: Json | Absent) -> Difference:
-    """Whatever differs in the JSON inside a string is a change of that string."""
-    found = Difference(place, change, before, place.value)
-    if not place.scope.carrier:
-        return found
-    outer, old = place.scope.carrier
-    inside = "$" + found.path.rpartition("['(json)']")[2]
-    change = Change(Kind.VALUE, f"in its JSON, {inside} {found.kind}: {describe(found)}")
-    return Difference(outer, change, old, outer.value)
+            self._doubt(doubt, entry.scope.collection)

@@ -165,6 +165,7 @@ class Privacy:
                     varies_in=set(map(hidden.text, known.varies_in)),
                     fields=set(map(hidden.name, known.fields)),
                     example=known.example and hidden.at(path, known.example),
+                    variants=known.variants if hidden.spares(known.fields) else None,
                 )
                 for path, known in variant.carried.paths.items()
             }
@@ -253,6 +254,9 @@ class Hidden:
     def name(self, name: str) -> str:
         """What was learned may name a field that none of these responses has."""
         return self._names.get(name) or self._privacy.pseudonyms.text(name, ())
+
+    def spares(self, names: Iterable[str]) -> bool:
+        return not self.leaves and all(self.name(name) == name for name in names)
 
     def path(self, path: str) -> str:
         def step(found: re.Match[str]) -> str:
