@@ -76,7 +76,7 @@
 
 # Judgement
 - {ask: "why was updated_at ignored?", has: [updated_at in profile, clock]}
-- {ask: "why don't you flag request_id?", has: [request_id, UUID]}
+- {ask: "why don't you flag request_id?", has: [request_id, differed among the samples]}
 - {ask: "is tier muted?", has: [No change to tier has been muted]}
 - {ask: "which fields are treated as noise?", has: [updated_at, request_id], lacks: [score]}
 - {ask: "which checks are flaky?", has: [inventory is flaky], lacks: [orders is flaky, profile is flaky]}

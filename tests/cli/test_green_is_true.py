@@ -22,9 +22,9 @@ def test_noise_mutes_a_value_but_never_presence_type_or_format(project):
     muted = project.check().result()["muted"]
     assert muted == [
         {"path": "$.hits", "reason": "varied while recording"},
-        {"path": "$.ref", "reason": "uuid"},
+        {"path": "$.ref", "reason": "varied while recording"},
     ]
-    assert "$.ref (uuid)" in project.run("check", "shop.yaml").out
+    assert "$.ref (varied while recording)" in project.run("check", "shop.yaml").out
     assert project.check(item={"ref": "x"}).failing() == [
         ("removed", "$.hits"),
         ("format", "$.ref"),

@@ -38,9 +38,9 @@ def test_a_deployment_that_does_not_say_its_version_is_not_checked(project, serv
 
 @pytest.mark.parametrize(("rule", "code"), [("$.ownr", 3), ("$.owner", 1), ("$.rows[*].id", 0)])
 def test_a_misspelt_exact_rule_is_not_checked(project, service, rule, code):
-    project.start({"owner": OLD, "rows": []})
+    project.start({"id": OLD, "owner": OLD, "rows": []})
     project.suite(f'- {{name: item, path: /item, exact: ["{rule}"]}}')
-    assert project.check(item={"owner": NEW, "rows": []}).code == code
+    assert project.check(item={"id": NEW, "owner": NEW, "rows": []}).code == code
 
 
 def test_passes_of_two_deployments_do_not_add_up_to_safe(project, service):

@@ -26,6 +26,8 @@ RECOGNISED = [
     ("script", "/static/app.3f9a8b7c.js", "/static/app.d04e21aa.js", "asset name"),
     ("instance_id", UUID_A, UUID_B, "restart"),
     ("age", "1.348229108s", "2m3.675573437s", "duration"),
+    ("db", "/tmp/work/state-8ucodald/m.db", "/tmp/work/state-r_obeid8/m.db", "temporary folder"),
+    ("log", "Found 12 in 0.004 seconds", "Found 12 in 0.011 seconds", "duration"),
     ("took", 0, 12, "duration"),
     ("uptime", "5 seconds", "2 minutes", "duration"),
     ("host", "web-7d9f8b6c5-x2k4p", "web-5c8b7d9f6-q9z7m", "pod name"),

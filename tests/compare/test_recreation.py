@@ -2,6 +2,7 @@
 
 import base64
 import random
+import string
 import uuid
 from itertools import count
 
@@ -141,6 +142,49 @@ def test_short_names_and_keys_follow_their_records():
     assert compare(samples, board("nGcuJa", "wFyeMi", "zBorKt")).findings == []
     swapped = board("nGcuJa", "wFyeMi", "zBorKt", ("view", "edit"))
     assert {kind for kind, _ in failing(samples, swapped)} == {"value"}
+
+
+SPELLINGS = {
+    "extended JSON": ("_id", lambda n: {"$oid": f"{n * 7919**5:024x}"[-24:]}, None),
+    "base64": ("id", lambda n: base64.b64encode(b"Customer:%d" % (n + 4000)).decode(), None),
+    "snowflake": ("id", lambda n: str(2277808896195220431 + n * 7919**3), None),
+    "JSON:API": ("id", str, lambda ref: {"data": {"type": "customers", "id": ref}}),
+}
+
+
+@pytest.mark.parametrize(("key", "spell", "link"), SPELLINGS.values(), ids=SPELLINGS)
+def test_ids_are_mapped_however_they_are_written(key, spell, link):
+    def page(first, lamp=0):
+        made = shop(map(spell, count(first)), lamp)
+        for row in (*made["customers"], *made["orders"]):
+            row[key] = row.pop("id")
+        for row in made["orders"] if link else ():
+            row["customer"] = link(row.pop("customer_id"))
+        return made
+
+    assert failing([page(1)] * 2, page(50)) == []
+    ((kind, path),) = failing([page(1)] * 2, page(50, lamp=1))
+    assert (kind, path[:20]) == ("value", "$.orders[*].customer")
+
+
+def test_records_under_keys_of_mixed_case_are_members_whatever_chance_draws():
+    def users(seed):
+        draw = random.Random(seed).choices
+        keys = ["".join(draw(string.ascii_letters + string.digits, k=20)) for _ in range(3)]
+        return {key: {"name": name} for key, name in zip(keys, ("Ada", "Bob", "Cy"), strict=True)}
+
+    assert sum(bool(failing([users(n)] * 2, users(n + 100))) for n in range(100)) <= 3
+
+
+def test_a_generated_name_is_muted_with_its_links_but_a_vin_never_is():
+    def app(own, name, vin="1HGCM82633A004352"):
+        return {"id": own, "name": name, "url": f"https://{name}.example.test/", "vin": vin}
+
+    samples = [app(UUID_A, "quiet-meadow-48213")] * 2
+    assert failing(samples, app(UUID_B, "frozen-harbor-903")) == []
+    assert failing(samples, app(UUID_B, "frozen-harbor-903", "WBA3A5C51CF256985")) == [
+        ("value", "$.vin")
+    ]
 
 
 def test_an_export_of_new_rows_passes_and_a_replaced_checksum_does_not():

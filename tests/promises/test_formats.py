@@ -101,12 +101,12 @@ def test_baseline_files_are_named_as_the_release_named_them(project, service):
     assert (folder.name, files) == ("eu_west.9708b1b4", names)
 
 
-def test_values_are_muted_for_the_reasons_that_the_release_gave(project, service):
+def test_values_are_muted_as_the_release_muted_them_after_a_restart(project, service):
     calls = count()
 
     def page(era):
         drawn = str(uuid.uuid5(uuid.NAMESPACE_URL, str(era)))
-        started = datetime.now(UTC) - timedelta(hours=2 - era)
+        started = datetime.now(UTC) - timedelta(minutes=50 - 43 * era)
         steady = {
             "started": started.isoformat(),
             "node": drawn,
@@ -137,10 +137,10 @@ def test_values_are_muted_for_the_reasons_that_the_release_gave(project, service
     assert ran.code == 0
     assert {muted["path"]: muted["reason"] for muted in ran.result()["muted"]} == {
         "$.started": "clock",
-        "$.node": "uuid",
-        "$.build": "random id",
+        "$.node": "restart",
+        "$.build": "restart",
         "$.took": "duration",
-        "$.pid": "process id",
+        "$.pid": "restart",
         "$.peer": "ephemeral port",
         "$.days": "order",
         "$.motd": "ignore rule",

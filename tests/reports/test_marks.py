@@ -128,7 +128,7 @@ def test_under_shape_a_fault_in_a_new_member_is_marked(compare):
 
 def test_an_order_that_matters(compare):
     html = compare(["a", "b", "c"], ["b", "a", "c"], "ordered: [$]")
-    assert [label for *_, label in marks(html)] == [f"members, moved from [{n}]" for n in (1, 0)]
+    assert [label for *_, label in marks(html)] == [f"order, moved from [{n}]" for n in (1, 0)]
 
 
 def test_a_duplicate_key(compare):

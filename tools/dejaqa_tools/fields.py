@@ -20,12 +20,20 @@ _VALUE_RUNS = 200
 _MOST_READINGS = 12
 _MOST_PLACES = 20
 _WHY = {
-    "clock": "it is a time that follows the server's clock",
+    Reason.CLOCK: "it is a time that follows the server's clock",
+    Reason.RECREATED: "its record was made anew, and it follows the new ids",
+    Reason.RESTART: "the service restarted",
+    Reason.TRACE: "it names one request",
+    Reason.ONE_SAMPLE: "it looks like an id, and one sample cannot show that it holds still",
+    Reason.TEMPORARY: "it names a temporary folder",
+    Reason.ASSET: "it is the hash in the name of a script or a style sheet",
+    Reason.EMBEDDED: "the JSON in it is compared by structure",
+    # Only stored runs give the next four.
     "uuid": "it is a UUID, and a UUID is often made anew",
     "random id": "it looks like a random id",
     "token": "it looks like a random token",
-    "duration": "it is a measured duration",
     "process id": "it is a process id, which a restart changes",
+    "duration": "it is a measured duration",
     "ephemeral port": "it is a port that the operating system picked",
     "pod name": "it is the name of a Kubernetes pod",
     "base URL": "it differs only in the service's own address",
@@ -188,7 +196,7 @@ def explain_muting(
         return Evidence.of([line], environment=environment)
     lines: list[Line] = []
     for name, path, reasons in found:
-        why = ", and ".join(_WHY.get(reason, f"the suite says so ({reason})") for reason in reasons)
+        why = ", and ".join(_WHY.get(reason, f"of this: {reason}") for reason in reasons)
         lines.append(f"{path} in {name} is muted because {why}.")
     lines.append(
         "Noise mutes only a value: the field must keep its presence, type and format. "

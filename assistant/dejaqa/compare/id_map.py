@@ -33,7 +33,7 @@ class Decided(NamedTuple):
 @dataclass
 class IdMap:
     # What became of a record's own id, which settles what every reference to it must become.
-    own: dict[str, set[str]] = field(default_factory=dict)
+    own: dict[str, Counter[str]] = field(default_factory=dict)
     # What became of the ids that are only referred to.
     votes: dict[str, Counter[str]] = field(default_factory=dict)
     # Ids that are gone, where several new ones could be the same record's.
@@ -51,7 +51,7 @@ class IdMap:
 
     def add(self, other: IdMap) -> None:
         for old, news in other.own.items():
-            self.own.setdefault(old, set()).update(news)
+            self.own.setdefault(old, Counter()).update(news)
         for old, votes in other.votes.items():
             self.votes.setdefault(old, Counter()).update(votes)
         for old, by_entity in other.serials.items():
@@ -62,11 +62,10 @@ class IdMap:
 
     def due(self, old: str) -> set[str] | None:
         """What it must have become: nothing where references disagree, None where unknown."""
-        if old in self.own:
-            return self.own[old]
-        if old in self.gone or old not in self.votes:
+        votes = self.own.get(old) or (None if old in self.gone else self.votes.get(old))
+        if not votes:
             return None
-        (first, most), *others = self.votes[old].most_common(2)
+        (first, most), *others = votes.most_common(2)
         return set() if others and others[0][1] == most else {first}
 
     def is_contested(self, old: str, part: IdMap) -> bool:

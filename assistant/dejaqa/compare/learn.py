@@ -24,6 +24,7 @@ from dejaqa.compare.names import is_entry_key, is_position
 from dejaqa.compare.noise import Pair, Setting, edits_between, mask
 from dejaqa.compare.noise.clock import is_in_step
 from dejaqa.compare.noise.echoes import echoed_by
+from dejaqa.compare.noise.looks import are_drawn_keys
 from dejaqa.compare.order import orders_of
 from dejaqa.compare.pairing import (
     Pairing,
@@ -216,6 +217,9 @@ class Learner:
     def _field_names(self, facts: Facts, objects: list[dict[str, Json]]) -> dict[str, None]:
         """The keys that are fields, in order. All others are entries of a map."""
         keys = dict.fromkeys(chain.from_iterable(objects))
+        if not facts.fields and are_drawn_keys(keys):
+            facts.open_map = True
+            return {}
         seen = {name: None for name in keys if not is_entry_key(name)}
         if facts.open_map:
             was_learned = bool(facts.fields) or facts.members_vary

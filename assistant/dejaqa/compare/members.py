@@ -129,6 +129,8 @@ class Collection:
                 Reader(setting, marks, muted, node.tuple_places),
                 lambda was, now: _least_likeness(node, old, was, new, now, setting, are_redrawn),
             )
+            if len(pairing.lost) == len(pairing.gained) and isinstance(new.container, list):
+                pairing.take(_redrawn_texts(pairing, old, new, setting))
             # Members of a new type are the old ones retyped: one cause, so one finding.
             retyped = [
                 at for at in pairing.gained if type_of(new.values[at]) not in node.facts.types
@@ -136,6 +138,20 @@ class Collection:
             if isinstance(new.container, list):
                 pairing.take(list(zip(pairing.lost, retyped, strict=False)))
         return pairing
+
+
+def _redrawn_texts(
+    pairing: Pairing, old: Side, new: Side, setting: Setting
+) -> list[tuple[int, int]]:
+    """Short ids have no looks to be masked by, so those that are left are paired in order."""
+    pairs = [
+        (was, now)
+        for was, now in zip(pairing.lost, pairing.gained, strict=True)
+        if isinstance(before := old.values[was], str) and isinstance(after := new.values[now], str)
+        if _may_be_one([before], [after], setting)
+    ]
+    pairing.twins.update(now for _, now in pairs if pairs[1:])
+    return pairs
 
 
 def _all_ids_redrawn(

@@ -23,7 +23,7 @@ _ENTRY_KEY = re.compile(
 _MIXED_RUN = re.compile(r"[A-Za-z0-9]{10,}$")
 
 _IDENTITY = [
-    {"id", "uuid", "guid", "uid", "pk"},
+    {"id", "uuid", "guid", "uid", "pk", "oid"},
     {"key", "sku", "slug"},
     {"code", "name", "username", "login", "email", "url", "uri", "href", "path"},
 ]

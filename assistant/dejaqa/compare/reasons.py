@@ -42,5 +42,6 @@ class Reason(StrEnum):
     LATER = "another time"
 
 
-IDS = frozenset({Reason.RANDOM_ID, Reason.SHORT_ID, Reason.NAME, Reason.SERIAL, Reason.LONG_NUMBER})
+DRAWN = frozenset({Reason.RANDOM_ID, Reason.SHORT_ID})
+IDS = DRAWN | ({Reason.NAME, Reason.SERIAL, Reason.LONG_NUMBER})
 DOUBTFUL = IDS | {Reason.PROCESS_ID, Reason.ADDRESS, Reason.LATER}

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dejaqa.compare.names import endpoint_of, entity_of, is_envelope, is_reference, words
+from dejaqa.compare.names import endpoint_of, entity_of, is_envelope, is_reference, is_tag, words
 from dejaqa.compare.noise.looks import holds_random_id
 from dejaqa.compare.reasons import Reason
-from dejaqa.compare.values import Absent, Json, Number
+from dejaqa.compare.values import Absent, Json, Number, text_of
 
 
 @dataclass(slots=True, eq=False)
@@ -50,7 +50,24 @@ class Record:
 
     def is_own_id(self, name: str) -> bool:
         is_one = is_reference(name) and not words(name)[-1].endswith("s")
-        return is_one and entity_of(name) in ("", self.entity)
+        return is_one and entity_of(name) in ("", self.entity) and not self.is_link
+
+    @property
+    def is_link(self) -> bool:
+        """{"type": "people", "id": 9} inside a record says no more than a person_id does."""
+        is_small = isinstance(self.new, dict) and len(self.new) <= 2
+        is_bare = is_small and all(is_tag(name) or is_reference(name) for name in self._fields)
+        return is_bare and self.parent is not None and self.parent.owner.has_id
+
+    @property
+    def tag(self) -> str:
+        """The kind of record that it says it is."""
+        said = (value for name, value in self._fields.items() if is_tag(name))
+        return next((entity_of(value) for value in said if isinstance(value, str)), "")
+
+    @property
+    def _fields(self) -> dict[str, Json]:
+        return self.new if isinstance(self.new, dict) else {}
 
     @property
     def has_id(self) -> bool:
@@ -63,7 +80,7 @@ class Record:
             self._held = [
                 value
                 for name, value in old.items()
-                if isinstance(value, str | Number) and new.get(name) == value
+                if isinstance(value, str | Number | dict) and new.get(name) == value
                 if self.is_own_id(name)
             ]
         return self._held
@@ -71,7 +88,7 @@ class Record:
     @property
     def is_kept(self) -> bool:
         """A counted id comes out the same when data is seeded anew. A random one does not."""
-        return any(isinstance(value, str) and holds_random_id(value) for value in self.held_ids)
+        return any(holds_random_id(text_of(value)) for value in self.held_ids)
 
     @property
     def is_ambiguous(self) -> bool:

@@ -15,12 +15,11 @@ from dejaqa.compare.formats import format_of
 from dejaqa.compare.id_map import Decided, IdMap
 from dejaqa.compare.noise import Edit, Setting
 from dejaqa.compare.noise.clock import SLACK, shift_between
-from dejaqa.compare.reasons import IDS, Reason
+from dejaqa.compare.reasons import DRAWN, IDS, Reason
 from dejaqa.compare.records import Record
 from dejaqa.compare.times import readings
 from dejaqa.compare.values import brief, is_within, quote
 
-_DRAWN = (Reason.RANDOM_ID, Reason.SHORT_ID)
 _OF_RESTART = (Reason.POD, Reason.PORT, Reason.TEMPORARY, Reason.PROCESS_ID)
 _UNEXPLAINED = "it held still while recording, and nothing shows that its record was re-created"
 
@@ -45,6 +44,13 @@ class Doubt:
     is_everywhere: bool = False
     reason: str | None = None
     note: str = ""
+
+    @property
+    def entities(self) -> set[str]:
+        """The kinds of record that a counted id here may be of."""
+        if self.is_own_id or self.record.is_link:
+            return {self.record.entity, self.record.tag} - {""} or {""}
+        return {names.entity_of(self.name)}
 
     @property
     def ids(self) -> list[Edit]:
@@ -79,7 +85,7 @@ class Recreation:
     def replaced_ids(self) -> Iterator[str]:
         """Those that the rest of the run may still show, or may have mapped otherwise."""
         due = (doubt for doubt in self.doubts if not (doubt.is_noisy and doubt.is_own_id))
-        return (e.old for doubt in due for e in doubt.ids if e.reason in _DRAWN)
+        return (e.old for doubt in due for e in doubt.ids if e.reason in DRAWN)
 
     def _find_columns(self, sizes: Mapping[str, int]) -> None:
         columns: dict[str, list[Doubt]] = {}
@@ -102,9 +108,11 @@ class Recreation:
                 self._read_time(doubt, edit)
             elif edit.reason in _OF_RESTART and not record.held_ids:
                 record.mark(Reason.RESTART)
+                if edit.reason == Reason.PROCESS_ID:
+                    self.found.serials.setdefault(edit.old, {})["process"] = edit.new
             elif edit.reason not in IDS or edit.old in self._known.shown:
                 continue
-            elif edit.reason in _DRAWN and names.is_instance(doubt.name) and not record.held_ids:
+            elif edit.reason in DRAWN and names.is_instance(doubt.name) and not record.held_ids:
                 record.mark(Reason.RESTART)
             elif _is_new_record(doubt, edit):
                 record.mark_created()
@@ -131,14 +139,14 @@ class Recreation:
                 if not (is_own if doubt.is_noisy else self._cause(doubt, edit)):
                     continue
                 if edit.reason == Reason.SERIAL:
-                    entity = doubt.record.entity if is_own else names.entity_of(doubt.name)
-                    if is_own or entity not in found.serials.get(edit.old, ()):
-                        found.serials.setdefault(edit.old, {})[entity] = edit.new
+                    images = found.serials.setdefault(edit.old, {})
+                    for entity in doubt.entities:
+                        images[entity] = edit.new if is_own else images.get(entity, edit.new)
                     doubt.record.is_renumbered |= is_own
                 elif doubt.record.is_ambiguous or names.is_instance(doubt.name):
                     found.gone.add(edit.old)
                 elif is_own:
-                    found.own.setdefault(edit.old, set()).add(edit.new)
+                    found.own.setdefault(edit.old, Counter())[edit.new] += 1
                 else:
                     found.votes.setdefault(edit.old, Counter())[edit.new] += 1
                     olds.setdefault(edit.new, set()).add(edit.old)
@@ -158,7 +166,8 @@ class Recreation:
             is_name = names.identity_rank(doubt.name) is not None or names.is_reference(doubt.name)
             # Words such as "lamp" and "desk" are as long as each other by chance.
             is_generated = doubt.is_everywhere and (not doubt.is_whole or edit.old.isdigit())
-            return cause if doubt.is_own_id or (is_name and is_generated) else None
+            is_id = edit.reason == Reason.LONG_NUMBER and names.is_reference(doubt.name)
+            return cause if doubt.is_own_id or is_id or (is_name and is_generated) else None
         return None if cause is Reason.RESTART and names.is_hash(doubt.name) else cause
 
     def _decide(self, doubt: Doubt, edit: Edit) -> str | None:
@@ -170,7 +179,7 @@ class Recreation:
         if ("" if doubt.path[0] != "$" else doubt.path) in self._decided.failed and not is_mapped:
             return None
         if doubt.is_noisy:
-            due = None if doubt.is_own_id else self._known.own.get(edit.old)
+            due = None if doubt.is_own_id else set(self._known.own.get(edit.old, ()))
             is_broken = due and edit.new not in due and not doubt.record.is_ambiguous
             return self._break(doubt, due) if is_broken and due else Reason.LEARNED
         if edit.reason == Reason.LATER:
@@ -200,7 +209,7 @@ class Recreation:
             return cause
         if due is not None or edit.old in known.gone:
             return Reason.RECREATED
-        if edit.reason not in _DRAWN:
+        if edit.reason not in DRAWN:
             return None
         is_id = names.identity_rank(doubt.name) is not None or format_of(edit.old) == "UUID"
         is_free = doubt.path[0] != "$" or (is_id and any(r.is_fresh for r in record.upwards()))
@@ -217,11 +226,9 @@ class Recreation:
         if doubt.is_own_id and doubt.is_whole and (cause := self._cause(doubt, edit)):
             return cause
         images = self._known.serials.get(edit.old, {})
-        entity = doubt.record.entity if doubt.is_own_id else names.entity_of(doubt.name)
-        if entity and entity in images and doubt.is_whole:
-            if images[entity] == edit.new:
-                return Reason.RECREATED
-            return self._break(doubt, {images[entity]})
+        due = {images[entity] for entity in doubt.entities if entity and entity in images}
+        if due and doubt.is_whole:
+            return Reason.RECREATED if due == {edit.new} else self._break(doubt, due - {edit.new})
         is_link = not doubt.is_whole and doubt.record.cause
         is_id = doubt.record.is_renumbered and doubt.name.lower().endswith("by")
         if edit.new in images.values() and (is_link or is_id or names.is_reference(doubt.name)):
@@ -244,8 +251,6 @@ def _is_new_record(doubt: Doubt, edit: Edit) -> bool:
     if edit.reason == Reason.SERIAL:
         return doubt.is_own_id and doubt.is_everywhere and not record.is_ambiguous
     if doubt.is_own_id:
-        # {"customer": {"id": ...}} says no more than a customer_id does.
-        is_link = not record.is_member and isinstance(record.new, dict) and len(record.new) <= 2
-        return not (is_link and record.parent and record.parent.owner.has_id)
+        return True
     is_id = names.is_reference(doubt.name) or format_of(edit.old) == "UUID"
     return doubt.is_everywhere and is_id and not any(above.is_kept for above in record.upwards())

@@ -61,13 +61,17 @@ def _judge_texts(node: Node, is_noisy: bool, scope: Scope, pair: Pair) -> Change
     if change := _judge_zone(node, new):
         return change
     if is_noisy:
-        return _beyond_noise(node, pair) or Reason.LEARNED
+        return _beyond_noise(node, pair) or _learned(node)
     if not scope.exact and (edits := edits_between(pair)):
         is_learned = node.is_noisy(PIECES, scope.label, scope.owners) and are_pieces(edits)
         return Reason.LEARNED if is_learned else edits
     if normalize("NFC", old) == normalize("NFC", new):
         return Change(Kind.VALUE, "the same letters, in another Unicode form")
     return Change(Kind.VALUE)
+
+
+def _learned(node: Node) -> Reason:
+    return Reason.CLOCK if node.facts.with_clock else Reason.LEARNED
 
 
 def _beyond_noise(node: Node, pair: Pair) -> Change | None:
@@ -108,7 +112,7 @@ def _judge_numbers(
     if scope.tolerance:
         outcome = Reason.TOLERANCE if scope.tolerance.allows(old, new) else None
     elif is_noisy:
-        outcome = _judge_distance(node, pair) or Reason.LEARNED
+        outcome = _judge_distance(node, pair) or _learned(node)
     elif node.is_noisy(ROUNDING, scope.label, scope.owners) and is_rounding(old, new):
         return Change(Kind.VALUE) if scope.exact else Reason.LEARNED
     elif not scope.exact:

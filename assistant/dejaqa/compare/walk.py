@@ -186,16 +186,26 @@ class Walk:
             if outcome.kind is Kind.VALUE and is_whole_fraction(old, new):
                 self._report(place, Change(Kind.PRECISION, "it was an integer"), old)
             return
-        is_own_id = place.parent is self._record.new and self._record.is_own_id(node.name)
+        record, name = self._record, node.name
+        is_field = place.parent is record.new
+        # Extended JSON wraps a value, as in {"_id": {"$oid": "..."}}.
+        if (
+            name.startswith("$")
+            and len(place.parent) == 1
+            and record.parent
+            and not record.is_member
+        ):
+            record, name = record.parent, record.name
+        is_own_id = is_field and record.is_own_id(name)
         if isinstance(outcome, str):
             self._mute(node, outcome)
-            self._record.is_fresh |= is_own_id or is_creation(node.name)
+            record.is_fresh |= is_own_id or is_creation(name)
         if (
             edits := outcome
             if isinstance(outcome, list)
             else self._link(node, old, new, outcome, is_own_id)
         ):
-            doubt = Doubt(self._record, node.name, edits, is_own_id, edits[0].old == text_of(old))
+            doubt = Doubt(record, name, edits, is_own_id, edits[0].old == text_of(old))
             doubt.is_noisy = isinstance(outcome, str)
             self._report(place, Change(Kind.VALUE), old)
             self._doubt(doubt, place.scope.collection)

@@ -96,7 +96,7 @@ def _variant_json(variant: Variant) -> Json:
 
 
 def _sighting_json(sighting: Sighting) -> Json:
-    unsaid = {"is_exported", *(["runs"] if sighting.runs == 1 else [])}
+    unsaid = {"is_exported", *([] if sighting.is_steady else ["runs"])}
     return _as_json(_SIGHTING.dump_python(sighting, mode="json", exclude=unsaid))
 
 

@@ -19,6 +19,7 @@ from dejaqa.compare.baseline import Variant
 from dejaqa.compare.differences import contrast
 from dejaqa.compare.judge import Comparison, judge
 from dejaqa.compare.lines import GAP
+from dejaqa.compare.profile import Facts
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Rules, values_at
 from dejaqa.compare.sightings import Sighting
@@ -159,18 +160,17 @@ class Privacy:
         samples = [[hidden.add(s, old.definition) for s in v.samples] for v in old.variants]
         variants = []
         for variant, own in zip(old.variants, samples, strict=True):
-            facts = {
-                hidden.path(path): replace(
-                    known,
-                    varies_in=set(map(hidden.text, known.varies_in)),
-                    fields=set(map(hidden.name, known.fields)),
-                    example=known.example and hidden.at(path, known.example),
-                    variants=known.variants if hidden.spares(known.fields) else None,
-                )
-                for path, known in variant.carried.paths.items()
-            }
-            lines = {GAP.join(map(hidden.text, line.split(GAP))) for line in variant.carried.lines}
-            variants.append(Variant(own, replace(variant.carried, paths=facts, lines=lines)))
+            carried = variant.carried
+            lines = {GAP.join(map(hidden.text, line.split(GAP))) for line in carried.lines}
+            carried = replace(
+                carried,
+                paths={hidden.path(at): hidden.facts(at, f) for at, f in carried.paths.items()},
+                lines=lines,
+                untried=set(map(hidden.path, carried.untried)),
+                secrets=set(map(hidden.path, carried.secrets)),
+                private={hidden.path(at): rows for at, rows in carried.private.items()},
+            )
+            variants.append(Variant(own, carried))
         sightings = list(map(hidden.sighting, old.sightings))
         definition = self.stored_definition(old.definition, (s for own in samples for s in own))
         return replace(old, variants=variants, definition=definition, sightings=sightings)
@@ -255,8 +255,16 @@ class Hidden:
         """What was learned may name a field that none of these responses has."""
         return self._names.get(name) or self._privacy.pseudonyms.text(name, ())
 
-    def spares(self, names: Iterable[str]) -> bool:
-        return not self.leaves and all(self.name(name) == name for name in names)
+    def facts(self, path: str, old: Facts) -> Facts:
+        new = replace(
+            old,
+            varies_in=set(map(self.text, old.varies_in)),
+            fields=set(map(self.name, old.fields)),
+            example=old.example and self.at(path, old.example),
+        )
+        # The rest names fields and tags too, and can be learned from the samples again.
+        is_touched = self.leaves or new.fields != old.fields
+        return replace(new, variants=None, keys=None, orders=None) if is_touched else new
 
     def path(self, path: str) -> str:
         def step(found: re.Match[str]) -> str:

@@ -12,7 +12,7 @@ EFFECTS = {
     ),
 }
 
-_BY_IGNORE = (Kind.VALUE, Kind.PRECISION, Kind.FORMAT, Kind.MEMBERS)
+_BY_IGNORE = (Kind.VALUE, Kind.PRECISION, Kind.FORMAT, Kind.MEMBERS, Kind.ORDER)
 
 
 def rule_for(finding: Finding) -> str:

@@ -46,7 +46,8 @@ def with_expectations(unmet: list[Finding], found: list[Finding]) -> list[Findin
 
     def repeats(change: Finding, cause: Finding) -> bool:
         if cause.kind in (Kind.STATUS, Kind.PAGINATION):
-            return change.kind is (Kind.STATUS if cause.kind is Kind.STATUS else Kind.MEMBERS)
+            of_lists = (Kind.MEMBERS, Kind.ORDER)
+            return change.kind in ((Kind.STATUS,) if cause.kind is Kind.STATUS else of_lists)
         is_there = cause.path is not None and is_within(change.path or "", cause.path)
         return is_there and (cause.kind is Kind.GRAPHQL_ERRORS or change.kind is Kind.VALUE)
 
@@ -66,7 +67,7 @@ class Looks:
         self._run, self._caller = run, run.caller
         self._baselines = baselines
         self._rule_use = rule_use
-        self._entries: dict[str, tuple[Outcome, Entry]] = {}
+        self._entries: dict[str, list[tuple[Outcome, Entry]]] = {}
         # By request: what its last look showed of re-created data, and the ids that it replaced.
         self._found: dict[str, tuple[IdMap, set[str]]] = {}
         self._ids: IdMap | None = None
@@ -79,7 +80,8 @@ class Looks:
 
     def map_ids(self, requests: list[Request], outcomes: dict[str, Outcome]) -> None:
         """Once all responses are in, those with new ids are compared again by what all showed."""
-        entries = {r.name: self._entry(r, outcomes[r.name]) for r in requests}
+        for request in requests:
+            self._entry(request, outcomes[request.name])
         ids = IdMap()
         for found, _ in self._found.values():
             ids.add(found)
@@ -87,7 +89,8 @@ class Looks:
         ids.look_for(replaced, (o.response.text for o in outcomes.values() if o.response))
         self._ids = ids or None
         for name, (found, olds) in self._found.items() if ids else ():
-            if _failures(entries[name]) or any(ids.is_contested(old, found) for old in olds):
+            has_failed = any(_failures(entry) for _, entry in self._entries[name])
+            if has_failed or any(ids.is_contested(old, found) for old in olds):
                 del self._entries[name]
 
     def conclude(self, request: Request, outcome: Outcome) -> Entry:
@@ -113,17 +116,19 @@ class Looks:
         return second
 
     def _entry(self, request: Request, outcome: Outcome) -> Entry:
-        if request.name not in self._entries or self._entries[request.name][0] is not outcome:
-            entry = Entry(blank_result(request, outcome))
-            if response := outcome.response:
-                entry.responses = [response]
-                entry.definition = self._caller.definition(request, [response])
-                if not outcome.is_rate_limited:
-                    self._examine(entry, request, outcome, response)
-                if gap := outcome.gap or entry.result.error:
-                    entry.leave_unchecked(gap)
-            self._entries[request.name] = outcome, entry
-        return self._entries[request.name][1]
+        looks = self._entries.setdefault(request.name, [])
+        if known := next((entry for look, entry in looks if look is outcome), None):
+            return known
+        entry = Entry(blank_result(request, outcome))
+        if response := outcome.response:
+            entry.responses = [response]
+            entry.definition = self._caller.definition(request, [response])
+            if not outcome.is_rate_limited:
+                self._examine(entry, request, outcome, response)
+            if gap := outcome.gap or entry.result.error:
+                entry.leave_unchecked(gap)
+        looks.append((outcome, entry))
+        return entry
 
     def _examine(
         self, entry: Entry, request: Request, outcome: Outcome, response: Response
@@ -139,7 +144,9 @@ class Looks:
         result.is_compared, result.refusal = changes is not None, status.message if status else None
         self._run.judge(entry, request)
         is_final = not _failures(entry)
-        if is_final and not self._found.get(request.name, (None, None))[1]:
+        # One that failed a look, or that has new ids, may be compared again.
+        is_open = self._entries[request.name] or self._found.get(request.name, (None, None))[1]
+        if is_final and not is_open:
             self._baselines.pop(request.name, None)
         # A failing response is not trusted: rolling back a rename must not "remove" the new name.
         is_trusted = is_final or result.verdict is not Verdict.REGRESSED

@@ -6,7 +6,7 @@ import re
 from datetime import date, timedelta
 from itertools import product
 
-from dejaqa.compare.names import words
+from dejaqa.compare.names import is_reference, words
 from dejaqa.compare.noise.setting import Pair, Setting
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.times import ANY_TIME, DAY, HOUR, from_parts, is_day, readings, zone_of
@@ -29,7 +29,8 @@ def explain(pair: Pair) -> Reason | None:
     moves = _moves(pair.old, pair.new, pair.setting)
     if any(test(was, now, pair) for was, now in moves for test in (*tests, _keeps_months)):
         return Reason.CLOCK
-    return Reason.LATER if moves else None
+    # A snowflake id reads as a time too.
+    return Reason.LATER if moves and not is_reference(pair.name) else None
 
 
 def _moves(old: str, new: str, setting: Setting) -> list[tuple[float, float]]:

@@ -7,7 +7,7 @@ from dejaqa.compare.noise.setting import Pair, Setting
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.values import Number
 
-_UNIT = "(?:ns|us|µs|ms|s|m|h)"
+_UNIT = "(?:(?:milli)?sec(?:ond)?s?|ns|us|µs|ms|s|m|h)"
 PIECE = (
     r"(?<!_)(?:PT(?:\d+[HM])*\d+(?:\.\d+)?S"
     rf"|(?:\d+[hm])*\d+(?:\.\d+)? ?{_UNIT}(?![0-9A-Za-z_]))"

@@ -10,10 +10,11 @@ from dejaqa.compare.noise.echoes import recognise_echo
 from dejaqa.compare.noise.setting import Pair, Setting
 from dejaqa.compare.noise.table import NUMBERS, PIECES, TEXTS, Recogniser
 from dejaqa.compare.noise.word_lists import in_order
-from dejaqa.compare.reasons import DOUBTFUL, Reason
+from dejaqa.compare.reasons import DOUBTFUL, DRAWN, IDS, Reason
 from dejaqa.compare.values import shared_length
 
 _PIECE = re.compile("(?<![0-9A-Za-z])(?:" + "|".join(f"({p.pattern})" for p in PIECES) + ")")
+_IN_TEMPORARY = re.compile(r"(?i)(?:[a-z]:)?(?:[/\\][\w. -]+){0,4}?[/\\](?:te?mp|T)[/\\]")
 _WORD = re.compile(r"([\w-]+)", re.ASCII)
 _RUN = re.compile(r"(?<![0-9A-Za-z])[0-9A-Za-z]{7,}")
 _LAST_RUN = re.compile(r"(?<![0-9A-Za-z+])[0-9A-Za-z+]*\Z")
@@ -48,14 +49,25 @@ def edits_between(pair: Pair, is_number: bool = False) -> list[Edit] | None:
         return None
     # Encoded text is data, unless what it encodes differs by noise alone, as a cursor may.
     if (was := looks.decoded(old)) and (now := looks.decoded(new)):
-        return _by_pieces(pair._replace(old=was, new=now, name=""))
-    return _by_pieces(pair) or _by_words(pair) or _as_token(old, new)
+        inner = _by_pieces(pair._replace(old=was, new=now, name=""))
+        is_id = any(edit.reason in IDS - {Reason.NAME} for edit in inner or ())
+        return [Edit(Reason.SHORT_ID, old, new)] if is_id else inner
+    edits = _by_pieces(pair) or _by_words(pair) or _as_token(old, new)
+    if edits and _IN_TEMPORARY.match(old):
+        return [e._replace(reason=Reason.TEMPORARY) if _is_drawn(e) else e for e in edits]
+    return edits
 
 
 def recognise_text(old: str, new: str, name: str, setting: Setting) -> str | None:
     """The kind of noise that explains the whole difference with no further evidence."""
     edits = edits_between(Pair(old, new, name, setting))
     return edits[0].reason if edits and not any(edit.is_doubtful for edit in edits) else None
+
+
+def _is_drawn(edit: Edit) -> bool:
+    return edit.reason in DRAWN or (
+        edit.reason == Reason.NAME and not (edit.old + edit.new).isalpha()
+    )
 
 
 def _edit(explain: Recogniser, pair: Pair) -> Edit | None:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import base64
 import re
+from collections.abc import Collection
 from itertools import pairwise
 
-from dejaqa.compare.names import UUID
+from dejaqa.compare.names import UUID, words
 from dejaqa.compare.noise.setting import Pair
 from dejaqa.compare.reasons import Reason
 
@@ -14,7 +15,12 @@ OPAQUE = re.compile(r"[\w+/=.-]{16,}", re.ASCII)
 _HEX = re.compile(r"(?:0x|g)?(?:[0-9a-f]{7,}|[0-9A-F]{12,})")
 # Words as people and programmers write them, with a number at most at either end.
 _PLAIN = re.compile(r"\d*(?:[A-Z]+|[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*)?\d*")
-_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}|q[a-tv-z]")
+_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}|q[a-tv-z]", re.IGNORECASE)
+_PET_NAME = re.compile(r"[a-z]{3,}[-_][a-z]{3,}[-_]\d{1,5}")
+# It looks drawn, but names a thing in the world.
+_VIN = re.compile(r"(?=.*[G-Z])[A-HJ-NPR-Z0-9]{12}\d{5}")
+FINGERPRINT = r"(?:[0-9a-fA-F]{2}:){7,}[0-9a-fA-F]{2}"
+CERTIFICATE = r"-----BEGIN [A-Z ]{1,40}-----[\sA-Za-z0-9+/=]++-----END"
 _PICTURES = ("iVBORw0KGg", "/9j/", "R0lGOD", "UklGR")
 
 
@@ -25,14 +31,22 @@ def explain(pair: Pair) -> Reason | None:
         if len(old) < 9 or abs(len(old) - len(new)) > 2 or not is_redrawn(old, new):
             return Reason.SERIAL
         return Reason.RANDOM_ID if len(old) >= 20 else Reason.LONG_NUMBER
-    if abs(len(old) - len(new)) > len(old) // 16 or not is_redrawn(old, new, 3):
+    if all(map(_PET_NAME.fullmatch, (old, new))):
+        return Reason.SHORT_ID if "name" in words(pair.name) else Reason.NAME
+    if (
+        _VIN.fullmatch(old)
+        or abs(len(old) - len(new)) > len(old) // 16
+        or not is_redrawn(old, new, 3)
+    ):
         return None
     if is_redrawn(old, new) and _are_random(old, new):
         return Reason.RANDOM_ID
-    return Reason.NAME if all(map(_is_plain, (old, new))) else Reason.SHORT_ID
+    # As in R852832477.
+    is_number = old[0] == new[0] and len(old) > 7 and (old[1:] + new[1:]).isdigit()
+    return Reason.SHORT_ID if is_number or not all(map(_is_plain, (old, new))) else Reason.NAME
 
 
-def explain_uuid(pair: Pair) -> Reason | None:
+def explain_drawn(pair: Pair) -> Reason | None:
     return Reason.RANDOM_ID if is_redrawn(pair.old, pair.new) else None
 
 
@@ -58,6 +72,15 @@ def is_token(text: str, least_jumble: float = 0.3) -> bool:
     """Base64 and the like, of something that is neither text nor a picture."""
     is_mixed = not text.islower() and not text.isupper()
     return bool(OPAQUE.fullmatch(text)) and is_mixed and _jumble(text) >= least_jumble
+
+
+def are_drawn_keys(keys: Collection[str]) -> bool:
+    """Ids of one length in mixed case, of which some have no telling looks by themselves."""
+    if not keys or len(next(iter(keys))) < 16 or len(set(map(len, keys))) > 1:
+        return False
+    # Words are longer than the scraps that chance makes of capitals and small letters.
+    scraps = [len(word) for key in keys for word in words(key) if word.isalpha()]
+    return all(is_token(key, 0.1) for key in keys) and sum(scraps) < 3 * len(scraps)
 
 
 def is_picture(text: str) -> bool:

@@ -25,8 +25,10 @@ NUMBERS: tuple[Recogniser, ...] = (process.explain_number, durations.explain_num
 TEXTS: tuple[Recogniser, ...] = (durations.explain_text, clock.explain_ago, word_lists.explain)
 # The first that matches takes the piece.
 PIECES = (
-    Piece(UUID, looks.explain_uuid),
-    Piece(JWT, looks.explain_uuid),
+    Piece(UUID, looks.explain_drawn),
+    Piece(JWT, looks.explain_drawn),
+    Piece(looks.FINGERPRINT, looks.explain_drawn),
+    Piece(looks.CERTIFICATE, looks.explain_drawn),
     Piece(clock.PIECE, clock.explain, clock.is_masked),
     Piece(process.TEMPORARY, process.explain_temporary),
     Piece(durations.PIECE, durations.explain_piece, durations.is_masked),

@@ -59,7 +59,9 @@ def weigh_secrets(outcome: Outcome, variants: Sequence[Variant], new: Response) 
         return
     past = _Past([v for v in variants if v.latest.status == new.status], outcome.profile)
     _excuse(outcome, past, new)
-    if exposed := _exposed(past, new):
+    # A body that is cut off has its usual secrets, at places that can no longer be told.
+    is_broken = variant.latest.body.kind == "json" != new.body.kind and new.text[:1] in "{["
+    if exposed := [leak for leak in _exposed(past, new) if leak.is_trace or not is_broken]:
         _report(outcome, exposed, new)
     if "<redacted" in variant.latest.text and not variant.latest.is_coarse:
         outcome.findings += _voided(outcome, variant, past, new)

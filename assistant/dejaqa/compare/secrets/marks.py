@@ -53,7 +53,8 @@ _TRADED = {"base", "quote", "from", "to", "in", "out", "buy", "sell", "fee", "pa
 _STATE = re.compile(
     r"(?:(?:not|pre|partially|auto)[ _-]?)?(?:[a-z]{3,12}ed|pending|processing|ok|yes|no|none"
     r"|allow|deny|success|failure|error|(?:in)?valid|(?:in)?active|full|partial|manual|automatic"
-    r"|optional|unknown|review|void|basic|bearer|oauth2?|public|private|anonymous)"
+    r"|optional|unknown|review|void|basic|bearer|oauth2?|public|private|anonymous"
+    r"|include|omit|same-origin)"
 )
 
 _UNITS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
@@ -114,7 +115,9 @@ def is_data(secret: Secret) -> bool:
     if is_notable(name):
         if last == "token" and _TRADED.issuperset(before) and _SYMBOL.fullmatch(text):
             return True
-        is_decision = last in ("authorization", "auth") or (last == "token" and not before)
+        is_decision = last in ("authorization", "auth", "credentials") or (
+            last == "token" and not before
+        )
         is_word = text in (text.lower(), text.upper(), text.capitalize())
         return is_decision and is_word and bool(_STATE.fullmatch(text.lower()))
     # From here on it is a field of an object such as `password: {...}`.

@@ -30,6 +30,7 @@ Place = tuple[int, str | int] | None
 # These are found in the new body alone, so they may lie where nothing differs.
 _STATED = (Kind.EXPECTATION, Kind.GRAPHQL_ERRORS)
 _OF_VALUES = (Kind.TYPE, Kind.FORMAT, Kind.VALUE, Kind.PRECISION)
+_OF_KEYS = {Reason.RECREATED, Reason.RESTART, Reason.ONE_SAMPLE, Reason.CLOCK}
 _OF_MEMBERS = (Reason.MEMBERS_VARIED, Reason.MEMBERS_BY_RULE, Reason.SHAPE)
 _UNREPORTED = "not reported"
 
@@ -83,7 +84,7 @@ class Marker:
             f.kind in (*_STATED, Kind.MALFORMED) for f in self._findings
         )
         self._found = {finding.path for finding in self._findings}
-        self._members = {f.path: f for f in self._findings if f.kind is Kind.MEMBERS}
+        self._members = {f.path: f for f in self._findings if f.kind in (Kind.MEMBERS, Kind.ORDER)}
         self._prefixes = {
             path[: step.start()]
             for path in (*self._muted, *(finding.path or "" for finding in self._findings))
@@ -125,7 +126,8 @@ class Marker:
         return next((self._members[path] for path in trail.paths if path in self._members), None)
 
     def members_vary(self, trail: Trail) -> bool:
-        return self.rules.shape or self._muted_at(trail.paths) is not None
+        reasons = {self._muted[path] for path in trail.paths if path in self._muted}
+        return self.rules.shape or bool(reasons - _OF_KEYS)
 
     def is_explained(self, spot: Spot) -> bool:
         is_found = spot.place in self.placed or not self._found.isdisjoint(spot.paths)
