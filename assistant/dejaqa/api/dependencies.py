@@ -150,7 +150,7 @@ class Dependencies:
                 one.changes = set(sessions) or {("session",)}
             if not sessions:
                 one.shows.add(("session",))
-            if self.changes_data(request):
+            if self.changes_data(request) or request.until:
                 one.changes.add(family)
             one.changes |= {("request", n) for n in asked & names_of(request)}
         return found

@@ -85,6 +85,14 @@ def unmet_values(
     return findings
 
 
+def holds(statuses: list[int], values: Mapping[str, Json], live: Response) -> bool:
+    def is_met(source: str, value: Json) -> bool:
+        found = read_source(live, source)
+        return bool(found) and all(_meets(actual, value, source, live) for actual in found)
+
+    return live.status in (statuses or [live.status]) and all(map(is_met, values, values.values()))
+
+
 def _meets(actual: Json, expected: Json, source: str, response: Response) -> bool:
     """Headers, XML and plain text have no numbers, so 7 there is "7"."""
     body = response.body

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections.abc import Iterator
 
 from dejaqa.compare.response import Response
 from dejaqa.compare.times import parse_time
@@ -30,6 +31,13 @@ class Pacer:
     def hold(self, seconds: float) -> None:
         """Every request waits, since a service that is overloaded is so for all."""
         self._next_at = max(self._next_at, time.monotonic() + seconds)
+
+
+def pauses() -> Iterator[float]:
+    """Between the looks of `until`: a quick job costs little time, and a long one few calls."""
+    yield from (0.05, 0.1, 0.2, 0.4, 0.8)
+    while True:
+        yield 1.5
 
 
 def is_rate_limit(response: Response) -> bool:

@@ -36,10 +36,11 @@ def step_problem(step: Step, outcome: Outcome) -> str | None:
     response = outcome.response
     if response is None:
         return outcome.error
+    waited = f" {outcome.gave_up}" if outcome.gave_up else ""
     if response.status >= 400 and not step.expect.status:
-        return f"it answered {describe_status(response.status)}"
+        return f"it answered {describe_status(response.status)}{waited}"
     finding = unexpected_status(step, response) or next(iter(outcome.findings), None)
-    return f"{finding.path or finding.kind}: {finding.message}" if finding else None
+    return f"{finding.path or finding.kind}: {finding.message}{waited}" if finding else None
 
 
 class Runner:
@@ -123,6 +124,10 @@ class _Pass:
             task = self._tasks[request.name] = asyncio.create_task(self._send(request))
             task.add_done_callback(lambda _: self._slots.release())
             reads.append(request)
+            if request.until:
+                # What follows is there to see the finished work.
+                await self._settle(reads)
+                reads = []
         await self._settle(reads)
 
     async def _send(self, request: Request) -> None:
@@ -156,6 +161,8 @@ class _Pass:
     async def _failed(self, requests: list[Request]) -> list[Request]:
         fails, usual = self._conduct.fails, self._runner.suite.confirm is not False
         asked = [r for r in requests if r.is_safe and (usual if r.confirm is None else r.confirm)]
+        # A wait in vain has had its further looks.
+        asked = [r for r in asked if not self.outcomes[r.name].gave_up]
         if not (fails and asked):
             return []
         # Judging takes the processor for a while, and other runs may share this event loop.

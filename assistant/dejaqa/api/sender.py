@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import json
 import re
+import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import urlsplit
@@ -12,9 +14,9 @@ from urllib.parse import urlsplit
 from dejaqa.api.auth import Authenticator
 from dejaqa.api.builder import Builder
 from dejaqa.api.client import Client, Outgoing
-from dejaqa.api.expectations import graphql_errors, unmet_values
+from dejaqa.api.expectations import graphql_errors, holds, unmet_values
 from dejaqa.api.fingerprints import with_fingerprints
-from dejaqa.api.pacing import GATEWAY_ERRORS, Pacer, is_rate_limit, wait_before_retry
+from dejaqa.api.pacing import GATEWAY_ERRORS, Pacer, is_rate_limit, pauses, wait_before_retry
 from dejaqa.api.pages import Joined, follow
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.personal.text import blanker, wherever_moved
@@ -31,6 +33,7 @@ from dejaqa.suite.auth import NO_AUTH, Profile
 from dejaqa.suite.fields import COOKIE
 from dejaqa.suite.request import Repeat, Request, Step
 from dejaqa.suite.templates import as_text, names_in
+from dejaqa.wording import count
 
 _LONGEST_ECHO = 200
 _ON, _OFF = ("on", "yes", "1"), ("off", "no", "0")
@@ -54,6 +57,8 @@ class Outcome:
     is_rate_limited: bool = False
     # It failed as a network does: with no answer, or with a gateway's.
     is_transient: bool = False
+    # Set where `until` never held: after how long, and how many looks.
+    gave_up: str | None = None
     # The variant that the feature flags call for.
     variant: str | None = None
     # The outcome that this one was fetched to confirm.
@@ -92,10 +97,9 @@ class Sender:
                 client.jars[""].update(client.jars.pop(NO_AUTH, None))
                 outgoing = replace(outgoing, jar="")
             send = partial(self._attempts, client, step, profile, known, keep_cookies, outcome)
-            if isinstance(step, Request) and step.paginate:
-                joined = await follow(step.paginate, outgoing, send, self.builder.suite.max_body_mb)
-            else:
-                joined = Joined(await send(outgoing))
+            joined = await self._awaited(
+                step, partial(self._pages, step, outgoing, send), known, outcome
+            )
             if keep_cookies:
                 self.redactor.learn(self.redactor.issued(joined.response))
             self._conclude(outcome, step, joined, captured, known)
@@ -105,6 +109,32 @@ class Sender:
             outcome.url = blank(self.redactor.url(outcome.url))
             outcome.is_transient = isinstance(error, NoResponseError)
         return outcome
+
+    async def _pages(
+        self, step: Step, outgoing: Outgoing, send: Callable[[Outgoing], Awaitable[Response]]
+    ) -> Joined:
+        if isinstance(step, Request) and step.paginate:
+            return await follow(step.paginate, outgoing, send, self.builder.suite.max_body_mb)
+        return Joined(await send(outgoing))
+
+    async def _awaited(
+        self, step: Step, look: Callable[[], Awaitable[Joined]], known: Known, outcome: Outcome
+    ) -> Joined:
+        """The first response for which `until` holds, or else the last."""
+        if step.until is None:
+            return await look()
+        values = {at: self.builder.variables.json(v, known) for at, v in step.until.values.items()}
+        deadline, looks, rests = time.monotonic() + step.wait, 0, pauses()
+        while True:
+            joined, looks = await look(), looks + 1
+            if holds(step.until.status, values, joined.response) or is_rate_limit(joined.last):
+                return joined
+            if (left := deadline - time.monotonic()) <= 0:
+                outcome.gave_up = f"after {count(looks, 'look')} in {step.wait:g} s"
+                return joined
+            if joined.response.status >= 500:
+                outcome.retried.append(describe_status(joined.response.status))
+            await asyncio.sleep(min(next(rests), left))
 
     def _profile(self, step: Step, captured: Known, known: Known, url: str) -> Profile:
         """A link that a response gave gets the suite's credential only on the suite's own host."""

@@ -38,6 +38,8 @@ PerSecond = Annotated[
 class Ready(Step):
     """Called until it answers as expected, before anything else."""
 
+    waits_anyway = True
+
     name: Name = "ready"
     wait: Seconds = 60
 
@@ -61,6 +63,7 @@ class Suite(Shared):
     name: Name
     description: str | None = None
     base_url: str | None = None
+    spec: Name | None = None
     variables: dict[str, JsonValue] = {}
     environments: dict[str, Environment] = {}
     auth_profiles: dict[str, Profile] = {}

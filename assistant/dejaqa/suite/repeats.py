@@ -30,7 +30,8 @@ def with_repeats(suite: Suite, lines: dict[str, int]) -> list[Request]:
     for request in suite.requests:
         who = f'{suite.source_of(request)}: request "{request.name}"'
         # A write may destroy the record, and a capture may replace the value that it used.
-        is_first = request.is_write or not request.slots.isdisjoint(request.capture)
+        may_destroy = request.is_write and not request.until
+        is_first = may_destroy or not request.slots.isdisjoint(request.capture)
         repeats = [
             _repeat(suite, request, profile, credentials, is_first)
             for profile in _profiles(suite, request, known | request.variables.keys(), who)
@@ -149,6 +150,8 @@ def _repeat(
         "capture": {},
         # GraphQL refuses with errors under a 200.
         "expect": Expect(graphql_errors=True),
+        # It follows its owner's wait, and a refusal would never end its own.
+        "until": None,
         "known": [bug for bug in request.known if bug.kind is not Kind.STATUS],
     }
     return Repeat.model_construct({*request.model_fields_set}, **fields)

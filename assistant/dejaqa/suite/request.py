@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import dropwhile
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -17,6 +17,7 @@ from dejaqa.suite.fields import (
     JsonValue,
     Name,
     Scalar,
+    Seconds,
     Section,
     Source,
     Text,
@@ -99,6 +100,8 @@ class Paginate(Section):
 class Step(Shared):
     """A call. In `setup` and `cleanup` it has no baseline."""
 
+    waits_anyway: ClassVar[bool] = False
+
     name: Name
     description: str | None = None
     method: str = "GET"
@@ -114,6 +117,8 @@ class Step(Shared):
     variables: dict[str, JsonValue] = {}
     capture: dict[str, Source] = {}
     expect: Expect = Expect()
+    until: Expect | None = None
+    wait: Seconds = 30
     safe: bool | None = None
     skip: bool = False
 
@@ -134,6 +139,32 @@ class Step(Shared):
             raise ValueError(f'it has more than one body. Keep "{bodies[0]}" or "{bodies[1]}"')
         if self.graphql and "method" not in self.model_fields_set:
             self.method = "POST"
+        return self
+
+    @model_validator(mode="after")
+    def _expects_what_it_waits_for(self) -> Self:
+        """So a wait in vain fails wherever an unmet expectation does, and is never recorded."""
+        until, expect = self.until, self.expect
+        if until is None:
+            if "wait" in self.model_fields_set and not self.waits_anyway:
+                raise ValueError('"wait" is the time for "until". Add that, or use "timeout"')
+            return self
+        if not (until.status or until.values):
+            raise ValueError('"until" waits for nothing. Give it a "status" or "values"')
+        if not self.is_safe:
+            raise ValueError(
+                '"until" would send this write again and again. Put it on a read that follows, '
+                "or add `safe: true`"
+            )
+        both = [status for status in expect.status if status in (until.status or expect.status)]
+        differ = any(expect.values.get(at, value) != value for at, value in until.values.items())
+        if differ or (expect.status and not both):
+            raise ValueError('"until" and "expect" cannot both hold. Correct one of them')
+        self.expect = Expect(
+            status=both or until.status,
+            values=until.values | expect.values,
+            graphql_errors=until.graphql_errors or expect.graphql_errors,
+        )
         return self
 
     @property

@@ -36,6 +36,10 @@ def blank_result(request: Request, outcome: Outcome | None) -> Result:
     if outcome.retried:
         times = count(result.retries, "retry", "retries")
         result.notes.append(f"It took {times}, after: {', '.join(dict.fromkeys(outcome.retried))}.")
+    if outcome.gave_up:
+        result.notes.append(
+            f"`until` did not hold {outcome.gave_up}. If it needs longer, raise `wait`."
+        )
     if outcome.response:
         result.status, result.elapsed_ms = outcome.response.status, outcome.response.elapsed_ms
     return result

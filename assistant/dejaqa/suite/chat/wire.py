@@ -104,6 +104,12 @@ class Call(Step):
     name: Name = "hook"
     at: JsonPath | None = None
 
+    @model_validator(mode="after")
+    def _is_sent_once(self) -> Self:
+        if self.until:
+            raise ValueError('a call under "chat" is sent once. Remove "until"')
+        return self
+
 
 class Command(Section):
     command: Name | Annotated[list[Text], Field(min_length=1)]
