@@ -8,6 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from dejaqa.exhibits import Exhibit
+from dejaqa.operations import Reach
 
 
 class Severity(StrEnum):
@@ -241,6 +242,8 @@ class Report:
     explanation: str | None = None
     # It could not be stored, or some of its shards are missing. A warning says which.
     is_incomplete: bool = False
+    # How much of the suite's spec it reached, if the suite names one.
+    reach: Reach | None = None
 
     @property
     def exit_code(self) -> int:

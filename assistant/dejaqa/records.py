@@ -13,6 +13,7 @@ from dejaqa.compare.response import Response
 from dejaqa.compare.sightings import Sighting
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Finding, Report, Result, RunInfo, Verdict
+from dejaqa.operations import Reach
 from dejaqa.suite.model import Suite
 from dejaqa.summary import Summary
 
@@ -288,6 +289,8 @@ class Release:
     failing_elsewhere: dict[str, list[str]] = field(default_factory=dict)
     unchecked_elsewhere: dict[str, list[str]] = field(default_factory=dict)
     coverage: Coverage = field(default_factory=Coverage)
+    # Of all the suites that name a spec.
+    reach: Reach | None = None
 
     @property
     def results(self) -> list[Result]:

@@ -190,6 +190,12 @@ class Workspace:
         """Whether one suite, or every suite in the store, is safe to release. It calls nothing."""
         return release_of(self._context, self._suites(target), environment)
 
+    def coverage(self, target: Target, spec: Path | str | None = None) -> Report:
+        """The last run, with its `reach` by the suite's spec as it is now, or by a file or URL."""
+        from dejaqa.queries.coverage import coverage_of
+
+        return coverage_of(self._context, self.suite(target), spec)
+
     def current(self, suites: Suites, request: str | None = None) -> list[StoredResult]:
         """The last results, judged by the baselines and rules that hold now."""
         return current_results(self._context, suites, request)

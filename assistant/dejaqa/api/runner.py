@@ -52,6 +52,8 @@ class Runner:
         self.warnings: list[str] = []
         # Why the service may still hold what a pass made.
         self.left_behind: str | None = None
+        # By name, what each step last answered.
+        self.statuses: dict[str, int] = {}
         self.dependencies = Dependencies(sender.builder)
         self.providers = self.dependencies.providers
 
@@ -179,6 +181,8 @@ class _Pass:
 
     async def _call(self, step: Step, is_alone: bool) -> Outcome:
         outcome = self.outcomes[step.name] = await self._outcome(step, is_alone)
+        if outcome.response:
+            self._runner.statuses[step.name] = outcome.response.status
         if is_alone:
             self._written |= outcome.captured
         if outcome.is_rate_limited and (step.is_login or not step.is_safe):

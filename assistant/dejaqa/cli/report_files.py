@@ -14,7 +14,8 @@ from dejaqa.writing import is_stream, naming_failure, write_whole
 # The JSON of the commands that give no run's report.
 _OTHER_JSON = (
     r'\{\s*"version": 1,\s*"'
-    '(runs|results|baselines|fields|approvals|matches|changes|metrics|variants|action|answer)": '
+    "(reached|runs|results|baselines|fields|approvals|matches|changes|"
+    'metrics|variants|action|answer)": '
 )
 _SIGNATURES = (_OTHER_JSON, *(form.signature for form in FORMATS.values()))
 _ENDS = 4096

@@ -34,7 +34,9 @@ from dejaqa.history.schema import (
     results,
     runs,
 )
+from dejaqa.history.scopes import as_details
 from dejaqa.history.snapshots import SNAPSHOT, as_row, from_row
+from dejaqa.operations import Scope
 from dejaqa.records import StoredResponse, StoredResult
 
 # A response with one of these says nothing about the findings that it hid.
@@ -106,10 +108,11 @@ def save_results(
     address: Address,
     entries: Sequence[Entry],
     captures: Sequence[list[Saved]],
+    scope: Scope | None = None,
 ) -> None:
     """Also dates each finding, in place."""
     ids = request_ids(connection, address, [])
-    rows = []
+    rows: list[dict[str, Any]] = []
     for entry, saved in zip(entries, captures, strict=True):
         result = entry.result
         result.findings = _dated(connection, run, ids[result.name], address.line, result.findings)
@@ -129,7 +132,7 @@ def save_results(
                 "muted": [[muted.path, muted.reason] for muted in result.muted],
                 "notes": result.notes,
                 "compared_id": _compared_id(connection, ids[result.name], entry),
-                "details": _details(result),
+                "details": _details(result) | (as_details(scope) if scope and not rows else {}),
             }
         )
     saved_ids = zip(insert_for_ids(connection, results, rows), entries, strict=True)
@@ -149,7 +152,7 @@ def _compared_id(connection: Connection, request_id: int, entry: Entry) -> int |
     return save_responses(connection, None, [unsaved])[0].response.id
 
 
-def _details(result: Result) -> dict[str, Any] | None:
+def _details(result: Result) -> dict[str, Any]:
     details = _Details(
         result.category,
         result.exhibits,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from dejaqa.errors import UsageError
@@ -28,6 +29,34 @@ def read_openapi(spec: Table, draft: Draft) -> None:
     _Spec(spec, draft, is_swagger=version.startswith("2")).read()
 
 
+def security_schemes(spec: Table, refs: Refs) -> dict[str, Table]:
+    schemes = table(spec.get("components")).get("securitySchemes")
+    schemes = table(schemes or spec.get("securityDefinitions"))
+    return {name: refs.resolved(scheme) for name, scheme in schemes.items()}
+
+
+def operations_in(spec: Table, refs: Refs) -> Iterator[tuple[str, str, Table, Table]]:
+    """The method, the path, what the spec says of that path, and of the operation."""
+    for path, written in table(spec.get("paths")).items():
+        item = {} if path.startswith("x-") else refs.resolved(written)
+        for method in (key for key in item if key.lower() in _OPERATIONS):
+            yield method.upper(), path, item, table(item[method])
+
+
+def parameters_of(path: str, item: Table, operation: Table, refs: Refs, kind: str) -> list[Table]:
+    """`kind` is the type of one that only the path shows."""
+    written = [{"in": "path", "name": name, "type": kind} for name in _PARAMETER.findall(path)]
+    written += [*tables(item.get("parameters")), *tables(operation.get("parameters"))]
+    # An operation's own parameter replaces that of its path.
+    by_name = {(text(p.get("in")), text(p.get("name"))): p for p in map(refs.resolved, written)}
+    return list(by_name.values())
+
+
+def content_of(spec: Table, operation: Table, parameters: list[Table], refs: Refs) -> Table:
+    content = table(refs.resolved(operation.get("requestBody")).get("content"))
+    return content or swagger_content(parameters, operation.get("consumes", spec.get("consumes")))
+
+
 def _server_url(server: Table) -> str:
     """One that names no host asks for it."""
     variables = table(server.get("variables"))
@@ -47,18 +76,14 @@ class _Spec:
         self._draft = draft
         self._is_swagger = is_swagger
         self._refs = Refs(spec, draft)
-        schemes = table(spec.get("components")).get("securitySchemes")
-        schemes = table(schemes or spec.get("securityDefinitions"))
-        self._schemes = {name: self._refs.resolved(scheme) for name, scheme in schemes.items()}
+        self._schemes = security_schemes(spec, self._refs)
 
     def read(self) -> None:
         self._read_servers()
         if hooks := table(self._spec.get("webhooks")):
             self._draft.note("Webhooks are left out, since the service sends them", *hooks)
-        for path, written in table(self._spec.get("paths")).items():
-            item = {} if path.startswith("x-") else self._refs.resolved(written)
-            for method in (key for key in item if key.lower() in _OPERATIONS):
-                self._draft.keep(self._call(method.upper(), path, item, table(item[method])))
+        for found in operations_in(self._spec, self._refs):
+            self._draft.keep(self._call(*found))
 
     def _read_servers(self) -> None:
         spec, draft = self._spec, self._draft
@@ -97,20 +122,14 @@ class _Spec:
 
     def _read_inputs(self, call: Call, path: str, item: Table, operation: Table) -> None:
         refs = self._refs
-        written = [
-            {"in": "path", "name": name, "type": "integer"} for name in _PARAMETER.findall(path)
-        ]
-        written += [*tables(item.get("parameters")), *tables(operation.get("parameters"))]
-        # An operation's own parameter replaces that of its path.
-        by_name = {(text(p.get("in")), text(p.get("name"))): p for p in map(refs.resolved, written)}
-        for (place, name), parameter in by_name.items():
+        parameters = parameters_of(path, item, operation, refs, "integer")
+        for parameter in parameters:
+            place, name = text(parameter.get("in")), text(parameter.get("name"))
             if name and place in ("path", "query", "header", "cookie"):
                 add_parameter(call, parameter, refs, self._is_swagger)
             elif name and place not in ("body", "formData"):
                 call.note('A parameter is not sent, since OpenAPI does not know its "in"', name)
-        consumes = operation.get("consumes", self._spec.get("consumes"))
-        content = table(refs.resolved(operation.get("requestBody")).get("content"))
-        add_body(call, content or swagger_content([*by_name.values()], consumes), refs)
+        add_body(call, content_of(self._spec, operation, parameters, refs), refs)
 
     def _read_response(self, call: Call, operation: Table) -> None:
         responses = table(operation.get("responses"))

@@ -20,7 +20,9 @@ from dejaqa.suite.text import read_text
 
 
 class Refs:
-    def __init__(self, spec: Table, draft: Draft) -> None:
+    def __init__(self, spec: Table, draft: Draft, reads_files: bool = True) -> None:
+        """A spec that a service gave must not name files on this machine."""
+        self._reads_files = reads_files
         self._draft = draft
         self._folder = draft.source.parent.resolve()
         uri = (self._folder / draft.source.name).as_uri()
@@ -57,7 +59,8 @@ class Refs:
     def _read(self, uri: str) -> Resource[Any]:
         path, document = Path(url2pathname(uri.removeprefix("file://"))), None
         try:
-            document = read_document(read_text(path), path) if path.is_file() else None
+            if self._reads_files and path.is_file():
+                document = read_document(read_text(path), path)
         except UsageError as error:
             self._draft.note("A file that a $ref names cannot be read", str(error))
         _rebase(document, uri)

@@ -19,9 +19,11 @@ from dejaqa.history.baselines import current_baselines, list_versions
 from dejaqa.history.fields import field_lives, field_names
 from dejaqa.history.responses import load_responses, load_snapshots
 from dejaqa.history.runs import in_past_of, latest_results, list_results, list_runs, load_runs
+from dejaqa.history.scopes import load_scope
 from dejaqa.history.search.episodes import past_findings, search_decisions, search_findings
 from dejaqa.history.search.similar import find_similar
 from dejaqa.history.shards import last_run, missing_shards
+from dejaqa.operations import Scope
 from dejaqa.privacy.screen import Screen, suites_of
 from dejaqa.queries.background import load_backgrounds
 from dejaqa.queries.periods import Period
@@ -41,6 +43,7 @@ from dejaqa.records import (
     Suites,
     Version,
 )
+from dejaqa.spec.reach import reach_of
 from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
 from dejaqa.wording import listing
@@ -120,6 +123,7 @@ class History:
             stored = list_results(connection, schema.results.c.run_id == run.id)
             missing = missing_shards(connection, run.id)
         report = Report(run.suite, [s.result for s in self._screen.results(stored[::-1])], run)
+        report.reach = reach_of(self.scope(run), run.base_url, report.results)
         if missing:
             report.is_incomplete = True
             report.warnings.append(
@@ -127,6 +131,10 @@ class History:
                 "Run that in the same pipeline."
             )
         return report
+
+    def scope(self, run: RunInfo) -> Scope:
+        with self._read() as connection:
+            return load_scope(connection, run.id)
 
     def results(
         self,

@@ -11,10 +11,12 @@ from dejaqa.context.context import Context
 from dejaqa.context.options import Options, base_url_of
 from dejaqa.findings import CALL, Category, Result, Verdict
 from dejaqa.history.files import IMPORT
+from dejaqa.operations import Reach
 from dejaqa.privacy import privacy
 from dejaqa.queries.history import History
 from dejaqa.queries.status import current_results
 from dejaqa.records import Coverage, Doubt, Release, StoredResult, Subject, Suites
+from dejaqa.spec.reach import reach_of
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import READS, Repeat
 
@@ -48,6 +50,8 @@ def release_of(context: Context, suites: Suites, environment: str | None) -> Rel
         if own := [stored for stored in latest if stored.run.suite == name]:
             for request, doubt in _doubts(there, suite, own):
                 release.doubts.setdefault(doubt, []).append(request)
+            if suite and suite.spec and (reach := _reach(history, own)):
+                release.reach = _joined(release.reach, reach)
     others = {s.environment or "" for s in history.subjects() if s.suite in suites} - {chosen}
     for name in [] if environment else sorted(others):
         results = [stored.result for stored in current_results(_in(context, name), suites)]
@@ -56,6 +60,25 @@ def release_of(context: Context, suites: Suites, environment: str | None) -> Rel
         elif unchecked := [r.name for r in results if r.error is not None]:
             release.unchecked_elsewhere[name] = unchecked
     return release
+
+
+def _reach(history: History, latest: list[StoredResult]) -> Reach | None:
+    """By the spec as the newest of these runs read it. An earlier one may have gone elsewhere."""
+    run = max(latest, key=lambda stored: stored.id).run
+    results = [
+        replace(s.result, url=s.result.url.replace(s.run.base_url or "", run.base_url or "", 1))
+        if s.run.base_url
+        else s.result
+        for s in latest
+    ]
+    return reach_of(history.scope(run), run.base_url, results)
+
+
+def _joined(earlier: Reach | None, reach: Reach) -> Reach:
+    """Suites that share a spec count each operation once."""
+    every = [*(earlier.operations if earlier else ()), *reach.operations]
+    best = {visits.operation: visits for visits in sorted(every, key=lambda v: v.miss is None)}
+    return Reach(list(best.values()))
 
 
 def _coverage(latest: list[StoredResult], suites: Suites) -> Coverage:

@@ -8,6 +8,7 @@ from typing import Any
 
 from dejaqa.findings import Finding, Report, Result, RunInfo, Verdict
 from dejaqa.records import Approval, Decision, FieldLife, Match, Release, StoredResult, Version
+from dejaqa.reports.coverage import totals_document
 from dejaqa.reports.news import next_step
 from dejaqa.reports.text import View
 from dejaqa.reports.wording import Commands
@@ -78,6 +79,7 @@ def release_document(release: Release) -> Document:
         "unchecked": release.unchecked,
         "uncovered": release.uncovered,
         "covered": vars(release.coverage),
+        "coverage": totals_document(release.reach),
         "doubts": release.doubts,
         "failing_elsewhere": release.failing_elsewhere,
         "unchecked_elsewhere": release.unchecked_elsewhere,
@@ -97,6 +99,7 @@ def report_document(report: Report, commands: Commands | None = None) -> Documen
         "exit_code": report.exit_code,
         "warnings": report.warnings,
         "explanation": report.explanation,
+        "coverage": totals_document(report.reach),
         "results": [result_document(result, record_command(result)) for result in report.results],
     }
 

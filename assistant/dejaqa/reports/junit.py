@@ -11,7 +11,7 @@ from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.values import brief
 from dejaqa.exhibits import Artifact
 from dejaqa.findings import Kind, Report, Result, Verdict
-from dejaqa.reports import news
+from dejaqa.reports import coverage, news
 from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import Line, nearby, plain_text, safe
 
@@ -33,6 +33,8 @@ def render_junit(report: Report, view: View) -> str:
         for key in ("id", "kind", "environment", "branch", "commit", "base_url"):
             if value := getattr(run, key):
                 _add(properties, "property", name=f"run.{key}", value=str(value))
+        if report.reach:
+            _add(properties, "property", name="coverage", value=coverage.sentence(report.reach))
     for result in report.results:
         _add_case(suite, f"{name}.{result.category}", result, view)
     if news.is_nothing_checked(report) and not any(r.unchecked for r in report.results):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dejaqa.compare.values import brief
 from dejaqa.exhibits import Artifact, Exhibit
 from dejaqa.findings import Finding, Kind, Report, Result
-from dejaqa.reports import news
+from dejaqa.reports import coverage, news
 from dejaqa.reports.exhibits import as_table
 from dejaqa.reports.news import Cause, State
 from dejaqa.reports.text import View, tally
@@ -42,6 +42,8 @@ def render_markdown(report: Report, view: View, most_bytes: int | None = None) -
         else:
             quiet.append(result)
     blocks = [(size, text) for _, size, text in sorted(sections, key=lambda section: section[0])]
+    if report.reach:
+        blocks.insert(0, (0, coverage.sentence(report.reach)))
     if report.explanation:
         blocks.insert(0, (0, "\n".join(f"> {_prose(t)}  " for t in report.explanation.split("\n"))))
     blocks += [(0, f"Header in {n} responses: {_code(text)}") for text, n in shared.items()]

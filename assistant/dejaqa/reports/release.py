@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from dejaqa.findings import RunInfo, Verdict
 from dejaqa.records import Coverage, Doubt, Release, Safety
+from dejaqa.reports.coverage import sentence
 from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import Line, place, run_label
 from dejaqa.suite.auth import NO_AUTH
@@ -22,6 +23,11 @@ _DOUBTS = {
 
 
 def render_safety(release: Release, how_to_check: str) -> str:
+    verdict = _verdict(release, how_to_check)
+    return f"{verdict} {sentence(release.reach)}" if release.reach else verdict
+
+
+def _verdict(release: Release, how_to_check: str) -> str:
     if release.safety is Safety.NOT_SAFE:
         return f"Not safe to release: {listing(release.failing, 8)} regressed."
     if release.safety is Safety.SAFE:

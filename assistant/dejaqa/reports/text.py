@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from dejaqa.compare.values import brief
 from dejaqa.exhibits import Artifact, Exhibit
 from dejaqa.findings import Finding, Kind, Muted, Report, Result, Severity, Verdict
-from dejaqa.reports import news
+from dejaqa.reports import coverage, news
 from dejaqa.reports.exhibits import as_table
 from dejaqa.reports.news import Cause, State
 from dejaqa.reports.wording import Commands, Line, Span, aligned, nearby, plain_text, run_label
@@ -78,6 +78,8 @@ def render_report(report: Report, view: View) -> list[Line]:
         lines.append([Span(f"{step.lead}  {step.command}", "dim")])
     if report.explanation:
         lines += [*report.explanation.split("\n"), ""]
+    if report.reach:
+        lines.append([Span(coverage.sentence(report.reach), "dim")])
     return [*lines, summary(report)]
 
 

@@ -19,9 +19,12 @@ from dejaqa.history.baselines import current_baselines, save_versions
 from dejaqa.history.records import Entry
 from dejaqa.history.runs import save_captures, save_results, start_run
 from dejaqa.history.shards import Shard, join_run
+from dejaqa.operations import Scope
 from dejaqa.runs.advice import advise_new
+from dejaqa.runs.scope import scope_of
 from dejaqa.runs.shards import share_of
 from dejaqa.runs.writes import explain_selection
+from dejaqa.spec.reach import reach_of
 from dejaqa.suite.model import Suite
 from dejaqa.suite.selection import Item, unwanted_tags
 
@@ -74,10 +77,12 @@ class Pipeline:
         self.caller.leave(run.info, self._entries.values())
         report = Report(suite.name, [self._entries[item.name].result for item in items])
         self._warnings += explain_selection(self.caller, report.results)
+        scope = scope_of(context, self.caller, run.info, report.results, self._warnings)
+        report.reach = reach_of(scope, run.info.base_url, report.results)
         try:
             if plan.fail_on and not plan.is_small:
                 self._warnings += advise_new(context, suite, [self._entries[i.name] for i in new])
-            report.run = self._store(run, items)
+            report.run = self._store(run, items, scope)
         except StoreError as error:
             if plan.is_small or not plan.fail_on or any(r.recorded for r in report.results):
                 raise
@@ -122,7 +127,7 @@ class Pipeline:
                 result.category, result.source = category, self._suite.source_of(item)
                 run.judge(entry, item.entry)
 
-    def _store(self, run: Run, items: list[Item]) -> RunInfo:
+    def _store(self, run: Run, items: list[Item], scope: Scope) -> RunInfo:
         """One transaction, so a run and its baselines are there whole or not at all."""
         context, plan = self._context, self._plan
         address, entries = context.address(self._suite.name), [self._entries[i.name] for i in items]
@@ -144,7 +149,7 @@ class Pipeline:
                 for version in save_versions(connection, address, [*filter(None, drafts)], *stamp):
                     entry = self._entries[version.name]
                     entry.baseline_id, entry.result.baseline_version = version.id, version.number
-            save_results(connection, info, address, entries, captures)
+            save_results(connection, info, address, entries, captures, scope)
         return info
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from dejaqa.api.expectations import unacceptable
 from dejaqa.api.sender import Outcome
 from dejaqa.checks.caller import Caller
+from dejaqa.checks.requests.access import is_uncovered
 from dejaqa.checks.requests.looks import blank_result
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.refusals import DENIED
@@ -109,6 +110,8 @@ def recorded_entry(caller: Caller, request: Request, passes: list[dict[str, Outc
         result.error = f"not recorded: {problem_with(request, failed)}"
     elif not failed and (problem := disagreement(request, outcomes)):
         result.error = f"not recorded: {problem}"
+    if shown and shown.response:
+        result.is_uncovered = is_uncovered(request, shown.response)
     result.recorded = bool(outcomes) and result.error is None
     responses = [
         outcome.response for outcome in ([failed] if failed else outcomes) if outcome.response

@@ -19,7 +19,7 @@ from dejaqa.context.targets import URL_SUITE
 from dejaqa.findings import Report, Result
 from dejaqa.queries.diff import Diff
 from dejaqa.records import MOST_RUNS, Background
-from dejaqa.reports import exhibits, news, wording
+from dejaqa.reports import coverage, exhibits, news, wording
 from dejaqa.reports.html import charts
 from dejaqa.reports.html.bodies import Bodies, bodies_of
 from dejaqa.reports.html.folds import cells_of
@@ -133,6 +133,7 @@ def _environment() -> Environment:
     environment.globals |= {
         "news": news,
         "charts": charts,
+        "coverage": coverage,
         "exhibits": exhibits,
         "wording": wording,
         "count": count,

@@ -1,0 +1,135 @@
+"""Getting a spec from a file or an address. Nothing that it refers to is fetched."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import aclosing
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from dejaqa.api.client import Client, HostGuard
+from dejaqa.api.loop import wait_for
+from dejaqa.api.sender import Sender
+from dejaqa.api.variables import ABSOLUTE
+from dejaqa.compare.judge import describe_status
+from dejaqa.errors import CallError, UsageError
+from dejaqa.importers.documents import Table, is_on, read_document, table, tables, text
+from dejaqa.importers.draft import Draft
+from dejaqa.importers.openapi import operations_in
+from dejaqa.importers.openapi_refs import Refs
+from dejaqa.operations import Operation
+from dejaqa.suite.auth import Profile
+from dejaqa.suite.request import Step
+from dejaqa.suite.text import read_text
+
+_MOST_MB = 64
+
+
+def _server_path(server: Table) -> str:
+    url = text(server.get("url"))
+    for name, variable in table(server.get("variables")).items():
+        url = url.replace(f"{{{name}}}", text(table(variable).get("default")))
+    return re.sub(r"^([^/]*//)?[^/]*", "", url).rstrip("/")
+
+
+class Spec:
+    def __init__(self, content: str, source: Path | str) -> None:
+        """`source` is a file, or how an address may be shown."""
+        is_page = content.lstrip().startswith("<")
+        self._document = document = {} if is_page else table(read_document(content, Path(source)))
+        version = text(document.get("openapi", document.get("swagger")))
+        if not version.startswith(("2", "3")):
+            raise UsageError(
+                f"{source} is no OpenAPI 3 or Swagger 2 document. "
+                "Name the spec's JSON or YAML, and not a page that shows it."
+            )
+        self.is_swagger = version.startswith("2")
+        self.marks_fields = "deprecated" in content
+        place = source if isinstance(source, Path) else Path("spec")
+        self.refs = Refs(document, Draft(place, place), reads_files=place is source)
+        self._written = {
+            (method, path): (item, operation)
+            for method, path, item, operation in operations_in(document, self.refs)
+        }
+        if not self._written:
+            raise UsageError(f'{source} has no operations under "paths". Name the whole spec.')
+
+    @cached_property
+    def operations(self) -> list[Operation]:
+        found = []
+        for (method, path), (_, written) in self._written.items():
+            classes = {code[:1] for code in table(written.get("responses"))}
+            redirects = "3" in classes and "2" not in classes
+            found.append(Operation(method, path, is_on(written.get("deprecated")), redirects))
+        return found
+
+    @cached_property
+    def prefixes(self) -> list[str]:
+        holders = [self._document, *(part for pair in self._written.values() for part in pair)]
+        paths = [_server_path(s) for holder in holders for s in tables(holder.get("servers"))]
+        return sorted({*paths, text(self._document.get("basePath")).rstrip("/")} - {""})
+
+    def responses(self, operation: Operation) -> Table:
+        """By status, such as 200, 2XX or DEFAULT."""
+        listed = table(self._written[operation.method, operation.path][1].get("responses"))
+        return {code.upper(): response for code, response in listed.items()}
+
+    def contents(self, response: Any) -> dict[str, Any]:
+        """The schema for each media type of a response."""
+        response = self.refs.resolved(response)
+        if self.is_swagger:
+            return {"*/*": response["schema"]} if "schema" in response else {}
+        return {
+            kind.partition(";")[0].strip().lower(): table(media).get("schema")
+            for kind, media in table(response.get("content")).items()
+        }
+
+
+def read_spec(named: Path | str, sender: Sender, guard: HostGuard | None, seconds: float) -> Spec:
+    """A text is a URL, or a path that follows base_url."""
+    if isinstance(named, Path):
+        return Spec(read_text(named), named)
+    shown = sender.redactor.url(named)
+    try:
+        return Spec(wait_for(_fetch(named, sender, guard, seconds)), shown)
+    except CallError as error:
+        said = sender.redactor.text(str(error))
+        raise CallError(f"the spec at {shown} could not be fetched: {said}") from None
+
+
+def stated_spec(written: str, folder: Path) -> Path | str:
+    """What the suite's key means."""
+    return written if written.startswith("/") or ABSOLUTE.match(written) else folder / written
+
+
+def _origins(urls: Iterable[str]) -> set[tuple[str, str]]:
+    return {(parts.scheme, parts.netloc) for parts in map(urlsplit, urls)}
+
+
+async def _fetch(address: str, sender: Sender, guard: HostGuard | None, seconds: float) -> str:
+    builder = sender.builder
+    step = Step(name="spec", path=address, timeout=seconds, follow_redirects=True)
+    outgoing, profile = builder.build(step, {}), builder.profile_for(step, {})
+    if not builder.has_base_url or len(_origins([outgoing.url, builder.base_url()])) > 1:
+        outgoing = replace(outgoing, headers={}, cookies={})
+        profile = Profile.model_validate(profile.connection())
+
+    def stay(url: str) -> None:
+        if urlsplit(url).hostname != urlsplit(outgoing.url).hostname:
+            raise CallError("it redirects to another host. Name that address, or a file.")
+        if guard:
+            guard(url)
+
+    credentials = await sender.authenticator.credentials(profile)
+    async with aclosing(Client(_MOST_MB, stay)) as client:
+        response = await client.send(credentials.applied_to(outgoing), keep_cookies=False)
+    if response.status >= 300:
+        raise CallError(
+            f"it answered {describe_status(response.status)}. "
+            "Correct the address, or save the spec and name the file."
+        )
+    return response.text
