@@ -151,7 +151,7 @@ class Learner:
         """In "Order <uuid> has 3 items" only the UUID is noise."""
         if isinstance(old, Number) and isinstance(new, Number):
             return ROUNDING if is_rounding(old, new) else None
-        if not (isinstance(old, str) and isinstance(new, str)):
+        if not (isinstance(old, str) and isinstance(new, str) and (" " in old or "/" in old)):
             return None
         skeleton = mask(old, self.setting)
         is_sentence = (" " in skeleton or "/" in skeleton) and skeleton == mask(new, self.setting)
@@ -302,7 +302,7 @@ class Learner:
             pairing = self._pair(old, new, node.key, step or self.setting)
             if pairing.lost or pairing.gained or pairing.is_reordered:
                 for members in (members for members in (old, new) if len(members) > 1):
-                    facts.orders = _common(facts.orders, orders_of(members))
+                    facts.orders = orders_of(members, facts.orders)
             if pairing.lost or pairing.gained:
                 node.facts.members_vary = True
             ended += [current[at] for at in pairing.lost]

@@ -45,21 +45,26 @@ class Listing(NamedTuple):
         return bool(words(order)) and set(words(order)) <= set(self.asked)
 
 
-def orders_of(members: list[Json]) -> set[str]:
+def orders_of(members: list[Json], among: set[str] | None = None) -> set[str]:
     """Each way in which it is sorted, such as "-published". Equal values are sorted both ways."""
-    return {
-        f"{way}{'.'.join(names)}"
-        for names in _fields(members[0] if members else None)
-        for way in (_UP, _DOWN)
-        if any(not _descents(column, way) for column in _columns(members, names))
-    }
+    if among is None:
+        among = {way + ".".join(names) for names in _fields(members[0]) for way in (_UP, _DOWN)}
+    # The first few members rule out most ways.
+    likely = (order for order in among if _is_sorted(members[:8], order) is not False)
+    return {order for order in likely if _is_sorted(members, order)}
+
+
+def _is_sorted(members: list[Json], order: str) -> bool | None:
+    """None where they have nothing to be sorted by."""
+    columns = _columns(members, _names(order))
+    return any(not _descents(column, order[0]) for column in columns) if columns else None
 
 
 def lost_order(
     old: list[Json], new: list[Json], is_moved: bool, steady: set[str] | None, listing: Listing
 ) -> str | None:
     """In words. `steady` holds the orders that the other samples had too, where they differed."""
-    orders = orders_of(old) if steady is None else orders_of(old) & steady
+    orders = orders_of(old, steady) if old else set()
     named = set(filter(listing.names, orders))
     least = _WHERE_ASKED if named else _WHERE_PAGED if listing != Listing() else _ELSEWHERE
     ways = {order: _arrangements(_columns(old, _names(order))) for order in sorted(named or orders)}
@@ -78,7 +83,7 @@ def lost_order(
                 return None
     order = max(proven, key=ways.__getitem__)
     by = f" by {order[1:]}" if order[1:] else ""
-    is_reversed = f"{_DOWN if order[0] == _UP else _UP}{order[1:]}" in orders_of(new)
+    is_reversed = _is_sorted(new, f"{_DOWN if order[0] == _UP else _UP}{order[1:]}")
     was = f"it was sorted{by}, {'ascending' if order[0] == _UP else 'descending'}"
     return f"{was}, and is now {'reversed' if is_reversed else 'out of order'}"
 

@@ -58,7 +58,7 @@ def _judge_texts(node: Node, is_noisy: bool, scope: Scope, pair: Pair) -> Change
         return _format_change(old, new)
     if REDACTED.fullmatch(old) and not new:
         return _format_change(old, new)
-    if change := _judge_zone(node, new):
+    if facts.zones and (change := _judge_zone(node, new)):
         return change
     if is_noisy:
         return _beyond_noise(node, pair) or _learned(node)

@@ -54,7 +54,8 @@ def _moment(text: str) -> float | None:
         return None
 
 
-def readings(text: str) -> list[float]:
+@lru_cache(maxsize=1024)
+def readings(text: str) -> tuple[float, ...]:
     """Every moment that the text may mean: 04/05/2031 has two, and most texts have none."""
     if local := _LOCAL.fullmatch(text):
         first, second, year, hour, rest, half = local.groups()
@@ -63,13 +64,14 @@ def readings(text: str) -> list[float]:
         found = [parse_time(f"{year}-{a:0>2}-{b:0>2}T{hours:02}{rest}") for a, b in days]
     else:
         found = [epoch[0] if (epoch := parse_epoch(text)) else parse_time(text)]
-    return [moment for moment in found if moment is not None]
+    return tuple(moment for moment in found if moment is not None)
 
 
 def is_day(text: str) -> bool:
     return bool(_DAY.fullmatch(text))
 
 
+@lru_cache(maxsize=1024)
 def zone_of(text: str) -> str | None:
     """The zone as a time spells it. A Unix time has "", and a local time has None."""
     if found := _ZONED.search(text):

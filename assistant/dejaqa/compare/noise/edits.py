@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from dejaqa.compare.noise import looks
+from dejaqa.compare.noise import clock, looks
 from dejaqa.compare.noise.echoes import recognise_echo
 from dejaqa.compare.noise.setting import Pair, Setting
 from dejaqa.compare.noise.table import NUMBERS, PIECES, TEXTS, Recogniser
 from dejaqa.compare.noise.word_lists import in_order
 from dejaqa.compare.reasons import DOUBTFUL, DRAWN, IDS, Reason
+from dejaqa.compare.times import readings
 from dejaqa.compare.values import shared_length
 
 _PIECE = re.compile("(?<![0-9A-Za-z])(?:" + "|".join(f"({p.pattern})" for p in PIECES) + ")")
@@ -40,7 +41,8 @@ def edits_between(pair: Pair, is_number: bool = False) -> list[Edit] | None:
         return [Edit(Reason.BASE_URL, old, new)]
     if echo := recognise_echo(old, new, pair.name, pair.setting.echoes):
         return [Edit(echo, old, new)]
-    for explain in NUMBERS if is_number else TEXTS:
+    is_time = not is_number and readings(old) and not old.isdigit()
+    for explain in NUMBERS if is_number else (clock.explain,) if is_time else TEXTS:
         if edit := _edit(explain, pair):
             return [edit]
     if is_number:
