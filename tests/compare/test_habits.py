@@ -176,3 +176,21 @@ def test_an_accepted_field_may_turn_out_to_be_an_id_that_varies(project):
     project.check(item={"id": 1, "etag": UUID_A})
     assert project.accept("item").code == 0
     assert project.check(item={"id": 1, "etag": UUID_B}).code == 0
+
+
+@pytest.mark.parametrize("value", ["{{$uuid}}", "note {{$uuid}}", "{{tag}}"])
+def test_a_random_value_that_was_written_must_come_back(project, service, value):
+    stored, is_saving = {}, True
+
+    def item(call):
+        if call.method == "PUT" and is_saving:
+            stored.update(call.json)
+        return call.json if call.method == "PUT" else stored
+
+    service["/item"] = item
+    write = f'- {{name: write, method: PUT, path: /item, json: {{text: "{value}"}}}}'
+    project.suite(f"{write}\n- {{name: read, path: /item}}", 'variables: {tag: "t-{{$uuid}}"}')
+    project.record()
+    assert project.check().code == 0
+    is_saving = False
+    assert project.check().failing("read") == [("value", "$.text")]

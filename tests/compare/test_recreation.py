@@ -100,10 +100,12 @@ def test_a_reference_must_follow_the_record_that_it_pointed_to(boots):
     assert "points to another record" in finding.message
 
 
+@pytest.mark.parametrize("firsts", [(1, 1), (20, 20, 1, 1)])
 @pytest.mark.parametrize("offset", [1, 2, 7, 1000])
-def test_counted_ids_are_mapped_as_random_ones_are(offset):
-    assert failing([shop(count(1))] * 2, shop(count(1 + offset))) == []
-    assert failing([shop(count(1))] * 2, shop(count(1 + offset), lamp=1)) == [
+def test_counted_ids_are_mapped_as_random_ones_are(firsts, offset):
+    samples = [shop(count(first)) for first in firsts]
+    assert failing(samples, shop(count(1 + offset))) == []
+    assert failing(samples, shop(count(1 + offset), lamp=1)) == [
         ("value", "$.orders[*].customer_id")
     ]
 

@@ -86,8 +86,9 @@ class Sender:
     ) -> Outcome:
         outcome = Outcome()
         try:
-            known = self.builder.known_to(step, captured)
-            outgoing = self.builder.build(step, known)
+            with self.builder.variables.drawing(step.name if step.is_write else None):
+                known = self.builder.known_to(step, captured)
+                outgoing = self.builder.build(step, known)
             self.redactor.learn(outgoing.secrets)
             outcome.url = outgoing.url
             profile = self._profile(step, captured, known, outgoing.url)
@@ -197,7 +198,7 @@ class Sender:
             source = step.capture[name]
             if read_source(redacted, source) != read_source(response, source):
                 self._personal.add(as_text(value))
-        if echoes := _echoes(captured, response):
+        if echoes := _echoes({**variables.drawn, **captured}, response):
             response = replace(response, echoes=echoes)
         stated = {at: variables.json(value, known) for at, value in step.expect.values.items()}
         expected = {

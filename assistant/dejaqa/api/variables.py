@@ -6,6 +6,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from dotenv.parser import parse_stream
@@ -20,6 +21,7 @@ from dejaqa.suite.text import read_text
 
 DEFAULT_ENVIRONMENT = "default"
 ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
+_RANDOM = ("$uuid", "$random_int")
 Known = Mapping[str, Json]
 """Values that come before the suite's own: captures, a table's row, a probe's message."""
 
@@ -49,6 +51,9 @@ class Variables:
             raise UsageError(f'suite "{suite.name}" has no variable "{name}".{remedy}')
         self.written |= overrides or {}
         self._filled: dict[str, Json] = {}
+        # The random values of this pass, which a later response may repeat as it does a capture.
+        self.drawn: dict[str, Json] = {}
+        self._unnamed: list[tuple[str, Json]] = []
         self._from_files: dict[str, str] = {}
         folders = dict.fromkeys((Path(), suite.folder) if suite.path else ())
         for name in (".env", f".env.{environment}"):
@@ -58,6 +63,15 @@ class Variables:
     def renew(self) -> None:
         """A variable that holds a generated value keeps it until this is called."""
         self._filled.clear()
+        self.drawn.clear()
+
+    @contextmanager
+    def drawing(self, write: str | None) -> Iterator[None]:
+        """What is drawn meanwhile is named after this write, or is of no interest."""
+        self._unnamed.clear()
+        yield
+        for number, (slot, value) in enumerate(self._unnamed if write else (), 1):
+            self.drawn[f"{slot} in {write}" + f" ({number})" * (number > 1)] = value
 
     def from_environment(self, name: str) -> str | None:
         return os.environ.get(name, self._from_files.get(name))
@@ -69,7 +83,12 @@ class Variables:
         if name in known:
             return known[name]
         if name in GENERATED:
-            return GENERATED[name]()
+            drawn = GENERATED[name]()
+            if name in _RANDOM and within:
+                self.drawn[within[-1]] = drawn
+            elif name in _RANDOM:
+                self._unnamed.append((name, drawn))
+            return drawn
         if name.startswith(ENV):
             if (value := self.from_environment(name.removeprefix(ENV))) is None:
                 raise CallError(

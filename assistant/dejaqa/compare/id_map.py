@@ -14,6 +14,7 @@ from dejaqa.findings import Kind, Result
 
 _RUN = re.compile(r"[0-9A-Za-z]+")
 _ID = re.compile(f"{UUID}|{_RUN.pattern}")
+_PLAIN = re.compile(r"\d{1,8}|[A-Z]?[a-z]+|[A-Z]+")
 _BY_EVIDENCE = (Reason.RECREATED, Reason.RESTART, Reason.CLOCK)
 
 
@@ -70,6 +71,8 @@ class IdMap:
 
     def is_contested(self, old: str, part: IdMap) -> bool:
         """Whether a response that replaced it, and that showed only `part`, may be wrong."""
+        if old in self.serials:
+            return self.serials[old] != part.serials.get(old)
         images = {*self.own.get(old, ()), *self.votes.get(old, ())}
         return old in self.shown or len(images) > 1 or (bool(images) and part.due(old) is None)
 
@@ -81,7 +84,8 @@ class IdMap:
 
     def look_for(self, olds: Iterable[str], texts: Iterable[str]) -> None:
         """Note which of these ids the texts still hold."""
-        runs = {old: set(_RUN.findall(old)) for old in olds}
+        # A small number or a word turns up anywhere.
+        runs = {old: set(_RUN.findall(old)) for old in olds if not _PLAIN.fullmatch(old)}
         missing = set().union(*runs.values())
         for text in texts if missing else ():
             missing.difference_update(_RUN.findall(text))

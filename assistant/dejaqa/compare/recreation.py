@@ -21,7 +21,10 @@ from dejaqa.compare.times import readings
 from dejaqa.compare.values import brief, is_within, quote
 
 _OF_RESTART = (Reason.POD, Reason.PORT, Reason.TEMPORARY, Reason.PROCESS_ID)
-_UNEXPLAINED = "it held still while recording, and nothing shows that its record was re-created"
+_UNEXPLAINED = (
+    "it held still while recording, and nothing shows that its record was re-created. "
+    "If a restart changes it, `dejaqa record --more` learns that"
+)
 
 
 @dataclass(eq=False)
@@ -85,7 +88,7 @@ class Recreation:
     def replaced_ids(self) -> Iterator[str]:
         """Those that the rest of the run may still show, or may have mapped otherwise."""
         due = (doubt for doubt in self.doubts if not (doubt.is_noisy and doubt.is_own_id))
-        return (e.old for doubt in due for e in doubt.ids if e.reason in DRAWN)
+        return (e.old for d in due for e in d.ids if e.reason in DRAWN or not d.is_own_id)
 
     def _find_columns(self, sizes: Mapping[str, int]) -> None:
         columns: dict[str, list[Doubt]] = {}
@@ -179,9 +182,9 @@ class Recreation:
         if ("" if doubt.path[0] != "$" else doubt.path) in self._decided.failed and not is_mapped:
             return None
         if doubt.is_noisy:
-            due = None if doubt.is_own_id else set(self._known.own.get(edit.old, ()))
-            is_broken = due and edit.new not in due and not doubt.record.is_ambiguous
-            return self._break(doubt, due) if is_broken and due else Reason.LEARNED
+            is_free = doubt.is_own_id or doubt.record.is_ambiguous
+            due = set() if is_free else self._images(doubt, edit)
+            return self._break(doubt, due) if due and edit.new not in due else Reason.LEARNED
         if edit.reason == Reason.LATER:
             shift = shift_between(edit.old, edit.new)
             is_alike = any(abs(shift - other) <= 5 for other in self._known.shifts)
@@ -226,14 +229,20 @@ class Recreation:
         if doubt.is_own_id and doubt.is_whole and (cause := self._cause(doubt, edit)):
             return cause
         images = self._known.serials.get(edit.old, {})
-        due = {images[entity] for entity in doubt.entities if entity and entity in images}
-        if due and doubt.is_whole:
+        if (due := self._images(doubt, edit)) and doubt.is_whole:
             return Reason.RECREATED if due == {edit.new} else self._break(doubt, due - {edit.new})
         is_link = not doubt.is_whole and doubt.record.cause
         is_id = doubt.record.is_renumbered and doubt.name.lower().endswith("by")
         if edit.new in images.values() and (is_link or is_id or names.is_reference(doubt.name)):
             return Reason.RECREATED
         return self._cause(doubt, edit)
+
+    def _images(self, doubt: Doubt, edit: Edit) -> set[str]:
+        """What the record that had this id has now."""
+        if edit.reason != Reason.SERIAL:
+            return set(self._known.own.get(edit.old, ()))
+        images = self._known.serials.get(edit.old, {})
+        return {images[entity] for entity in doubt.entities if entity and entity in images}
 
     @staticmethod
     def _break(doubt: Doubt, due: set[str]) -> str | None:

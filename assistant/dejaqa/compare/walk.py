@@ -30,6 +30,7 @@ from dejaqa.compare.values import (
     ABSENT,
     Absent,
     Json,
+    Number,
     dump,
     field_path,
     parse,
@@ -214,11 +215,10 @@ class Walk:
         self, node: Node, old: Json, new: Json, reason: str, is_own_id: bool
     ) -> list[Edit] | None:
         """An id that changed only over a restart must still point to the same record."""
-        if not (reason == Reason.LEARNED and isinstance(old, str) and isinstance(new, str)):
-            return None
-        is_link = node.facts.holds and (is_reference(node.name) or format_of(old) == "UUID")
-        is_id = is_own_id or is_link
-        return edits_between(Pair(old, new, node.name, self._setting)) if is_id else None
+        pair = Pair(text_of(old), text_of(new), node.name, self._setting)
+        is_link = node.facts.holds and (is_reference(node.name) or format_of(pair.old) == "UUID")
+        is_id = reason == Reason.LEARNED and (is_own_id or is_link)
+        return edits_between(pair, isinstance(old, Number)) if is_id else None
 
     def _visit_object(self, place: Place, old: Object | None, new: Object) -> None:
         node, scope = place.node, place.scope
