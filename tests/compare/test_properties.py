@@ -121,3 +121,26 @@ def test_accepting_one_path_never_accepts_a_field_beside_it(old, new, data):
     after = {finding.path for finding in judge(variants, response(new), Rules()).findings}
     assert chosen not in after
     assert set(top) - {chosen} <= after
+
+
+scraps = st.sampled_from(
+    [
+        *(UUID_A, UUID_B, "2031-05-04T10:00:00Z", "9999-12-31T23:59:60+99:99", "0000-00-00"),
+        *("31/02/2031 13:00 PM", "20310504_100941", "1935655200", "9" * 19, "7", "²", "٣"),
+        *("1.5s", "10.0.0.1:40000", "999-1-1-1", "02:00:00:d2:8a:b3", "/tmp/", "q-kfzo", "a.js"),
+        *('{"a":[1]}', "[", "]", "VXNlcjo1Nzc1ODY=", "quiet-meadow-7", " ", "-", "_", "/", "\n"),
+    ]
+)
+texts = st.lists(scraps, max_size=3).map("".join)
+fields = st.sampled_from(["id", "created_at", "uptime", "pid", "port", "name", "$oid", "next_run"])
+numbers = st.sampled_from([0, -1, 1e308, 1935655200, 1935655200.5, 10**30, float("nan"), 40000])
+
+
+@given(st.lists(fields, min_size=1, max_size=3, unique=True), st.integers(1, 3), st.data())
+def test_no_text_makes_a_recogniser_raise(names, size, data):
+    def rows():
+        return [{name: data.draw(texts | numbers) for name in names} for _ in range(size)]
+
+    first, new = rows(), rows()
+    for samples in ([first, first], [first, rows()]):
+        assert all(finding.message for finding in compare(samples, new).findings)

@@ -246,3 +246,15 @@ class TestAcrossARun:
         assert "$.n" in accepted
         assert "customer_id" not in accepted
         assert project.check().code == 0
+
+
+def test_a_renamed_member_is_found_among_new_addresses():
+    def peers(name, host, at):
+        return [
+            {"name": own, "ip": f"10.0.{host}.{n}", "created": at}
+            for n, own in enumerate(("web", name))
+        ]
+
+    samples = [peers("worker", 3, EARLIER)] * 2
+    assert failing(samples, peers("worker", 8, LATER)) == []
+    assert failing(samples, peers("walker", 8, LATER)) == [("value", "$[*].name")]

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from dejaqa.compare.differences import Member
 from dejaqa.compare.names import identity_rank, is_reference
-from dejaqa.compare.noise import Pair, Setting, edits_between
+from dejaqa.compare.noise import Edit, Pair, Setting, edits_between
 from dejaqa.compare.pairing import (
     HALF,
     NEVER,
+    Leaf,
+    Leaves,
+    Names,
     Pairing,
     Reader,
     identity,
@@ -23,6 +27,8 @@ from dejaqa.compare.profile import Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.rules import Container, Key, Marks, child_at
 from dejaqa.compare.values import Json, brief, dump, quote, type_of
+
+_FEW = 12
 
 
 @dataclass
@@ -122,15 +128,16 @@ class Collection:
             if not new.identity and len(old.keys) > 2:
                 # What all members share makes no two of them alike.
                 muted |= node.constant_places
+            reader = Reader(setting, marks, muted, node.tuple_places)
             pair_by_content(
                 pairing,
                 old.values,
                 new.values,
-                Reader(setting, marks, muted, node.tuple_places),
+                reader,
                 lambda was, now: _least_likeness(node, old, was, new, now, setting, are_redrawn),
             )
             if len(pairing.lost) == len(pairing.gained) and isinstance(new.container, list):
-                pairing.take(_redrawn_texts(pairing, old, new, setting))
+                _pair_by_noise(pairing, old, new, reader)
             # Members of a new type are the old ones retyped: one cause, so one finding.
             retyped = [
                 at for at in pairing.gained if type_of(new.values[at]) not in node.facts.types
@@ -140,18 +147,46 @@ class Collection:
         return pairing
 
 
-def _redrawn_texts(
-    pairing: Pairing, old: Side, new: Side, setting: Setting
-) -> list[tuple[int, int]]:
-    """Short ids have no looks to be masked by, so those that are left are paired in order."""
-    pairs = [
-        (was, now)
-        for was, now in zip(pairing.lost, pairing.gained, strict=True)
-        if isinstance(before := old.values[was], str) and isinstance(after := new.values[now], str)
-        if _may_be_one([before], [after], setting)
-    ]
-    pairing.twins.update(now for _, now in pairs if pairs[1:])
-    return pairs
+def _pair_by_noise(pairing: Pairing, old: Side, new: Side, reader: Reader) -> None:
+    """Short ids and addresses have no looks to be masked by, so they tell nobody apart here."""
+    olds = {at: _by_place(reader.leaves(old.values[at])) for at in pairing.lost}
+    news = {at: _by_place(reader.leaves(new.values[at])) for at in pairing.gained}
+
+    def is_noise(names: Names, was: Leaf, now: Leaf) -> bool:
+        pair = Pair(was[1], now[1], str(names[-1]) if names else "", reader.setting, True)
+        return was == now or _are_drawn(
+            edits_between(pair, is_number=was[1].isdecimal() and now[1].isdecimal())
+        )
+
+    def are_alike(was: int, now: int) -> bool:
+        before, after = olds[was], news[now]
+        return before.keys() == after.keys() and all(
+            len(before[names]) == len(after[names])
+            and all(map(partial(is_noise, names), before[names], after[names]))
+            for names in before
+        )
+
+    if len(olds) > _FEW:
+        pairs = [pair for pair in zip(olds, news, strict=True) if are_alike(*pair)]
+        pairing.twins.update(now for _, now in pairs)
+        pairing.take(pairs)
+        return
+    for now in news:
+        alike = [was for was in olds if are_alike(was, now)]
+        pairing.twins.update([now] * (len(alike) > 1))
+        pairing.take([(was, now) for was in alike if was in pairing.lost][:1])
+
+
+def _by_place(leaves: Leaves) -> dict[Names, list[Leaf]]:
+    places: dict[Names, list[Leaf]] = {}
+    for leaf in sorted(leaves, key=lambda leaf: leaf[1]):
+        places.setdefault(leaf[0], []).append(leaf)
+    return places
+
+
+def _are_drawn(edits: list[Edit] | None) -> bool:
+    plain = (Reason.NAME, Reason.SERIAL)
+    return bool(edits) and not any(edit.reason in plain for edit in edits or ())
 
 
 def _all_ids_redrawn(
@@ -169,9 +204,8 @@ def _may_be_one(
     old: Sequence[str] | None, new: Sequence[str] | None, setting: Setting, is_likely: bool = False
 ) -> bool:
     """Whether two ids may be one record's. Names and counted ids need more to go on."""
-    edits = edits_between(Pair(" ".join(old or ()), " ".join(new or ()), "", setting)) or []
-    is_plain = any(edit.reason in (Reason.NAME, Reason.SERIAL) for edit in edits)
-    return bool(edits) and (is_likely or not is_plain)
+    edits = edits_between(Pair(" ".join(old or ()), " ".join(new or ()), "", setting))
+    return bool(edits) if is_likely else _are_drawn(edits)
 
 
 def _least_likeness(

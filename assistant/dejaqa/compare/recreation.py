@@ -100,7 +100,11 @@ class Recreation:
             if len(column) < sizes.get(column[0].collection, 0) or len({e.old for e in edits}) < 2:
                 continue
             # A counter that was not reset moves all ids one way. Ids that change places do not.
-            ways = {int(e.new) > int(e.old) for e in edits if e.reason == Reason.SERIAL}
+            ways = {
+                (len(e.new), e.new) > (len(e.old), e.old)
+                for e in edits
+                if e.reason == Reason.SERIAL
+            }
             for doubt in column if len(ways) < 2 else ():
                 doubt.is_everywhere = True
 
