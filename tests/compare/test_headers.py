@@ -16,7 +16,7 @@ from dejaqa.compare.rules import Rules
 from dejaqa.history import files
 from dejaqa.history.records import NewVersion
 from dejaqa.summary import Summary
-from support.bodies import UUID_A, UUID_B, response
+from support.bodies import UUID_A, UUID_B, compare, response
 
 CSP, HSTS, COOKIE = "content-security-policy", "strict-transport-security", "set-cookie"
 ORIGIN, SAVE = "access-control-allow-origin", "content-disposition"
@@ -340,3 +340,11 @@ def test_any_value_is_judged_and_a_recorded_one_passes(first, second, third):
         assert not any(finding.fails() for finding in findings(samples[:2], sample))
     with suppress(ValueError):
         next_link(first or "")
+
+
+@pytest.mark.parametrize(("seconds", "kinds"), [(1209599, []), (5, ["contract_header"])])
+def test_a_cookie_keeps_its_lifetime(seconds, kinds):
+    def login(age):
+        return response({}, **{"set-cookie": f"sid=<redacted>; Max-Age={age}"})
+
+    assert [f.kind for f in compare([login(1209600)] * 2, login(seconds)).findings] == kinds

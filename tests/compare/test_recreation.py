@@ -222,6 +222,7 @@ class TestAcrossARun:
         self.serve(service, shop(ids(2)))
         ran = project.check()
         assert ran.code == 0, ran
+        assert ran.result("basket")["findings"] == []
         assert "dejaqa record shop.yaml --more" in project.run("check", "shop.yaml").out
         assert project.run("status", "shop.yaml").code == 0
 
@@ -258,3 +259,56 @@ def test_a_renamed_member_is_found_among_new_addresses():
     samples = [peers("worker", 3, EARLIER)] * 2
     assert failing(samples, peers("worker", 8, LATER)) == []
     assert failing(samples, peers("walker", 8, LATER)) == [("value", "$[*].name")]
+
+
+class TestCountedIdsAcrossARun:
+    """As Django REST writes them: a link has its table's name, and a counter is never reset."""
+
+    SUITE = """
+        - {name: projects, path: /projects, capture: {p: "$[0].id"}}
+        - {name: project, path: "/projects/{{p}}"}
+        - {name: tasks, path: /tasks}
+        - {name: review, path: /review}
+        """
+
+    def seed(self, service, first, task=0, author=0):
+        projects = [{"id": first + n, "title": title} for n, title in enumerate(("Cats", "Dogs"))]
+        service["/projects"], service[f"/projects/{first}"] = projects, projects[0]
+        service["/tasks"] = [
+            {"id": 2 * first + n, "text": text, "project": first, "score": n}
+            for n, text in enumerate(("tabby", "manx", "sphynx"))
+        ]
+        service["/review"] = {
+            "task": 2 * first + task,
+            "checked_by": first + author,
+            "projects": [first, first + 1],
+            "count": 2,
+        }
+
+    @pytest.fixture(autouse=True)
+    def recorded(self, project, service):
+        self.seed(service, 1)
+        project.suite(self.SUITE)
+        project.record()
+
+    @pytest.mark.parametrize("first", [2, 100])
+    def test_links_follow_their_tables(self, project, service, first):
+        self.seed(service, first)
+        assert project.check().code == 0
+        self.seed(service, first, task=1)
+        assert project.check().failing("review") == [("value", "$.task")]
+
+    def test_samples_of_two_seedings_do_not_free_a_link(self, project, service):
+        self.seed(service, 100)
+        project.record("--more")
+        project.run("baseline", "export", "files")
+        for route in ((), ("--baselines", "files", "--store", "ci")):
+            self.seed(service, 100, task=1, author=1)
+            assert project.check(*route).failing("review") == [
+                ("value", "$.task"),
+                ("value", "$.checked_by"),
+            ]
+            self.seed(service, 300, task=1)
+            assert project.check(*route).failing("review") == [("value", "$.task")]
+            self.seed(service, 300)
+            assert project.check(*route).code == 0

@@ -7,15 +7,17 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from dejaqa.compare.names import UUID
+from dejaqa.compare.names import UUID, entity_of
 from dejaqa.compare.reasons import Reason
 from dejaqa.findings import Kind, Result
 
 _RUN = re.compile(r"[0-9A-Za-z]+")
 _ID = re.compile(f"{UUID}|{_RUN.pattern}")
+_PARTS = re.compile("[/?&=]")
 _PLAIN = re.compile(r"\d{1,8}|[A-Z]?[a-z]+|[A-Z]+")
-_BY_EVIDENCE = (Reason.RECREATED, Reason.RESTART, Reason.CLOCK)
+_BY_EVIDENCE = (Reason.RECREATED, Reason.RESTART, Reason.CLOCK, Reason.LEARNED)
 
 
 class Decided(NamedTuple):
@@ -29,6 +31,10 @@ class Decided(NamedTuple):
         failed = {f.path or "" for f in result.findings if f.kind in (Kind.VALUE, Kind.MEMBERS)}
         muted = {muted.path for muted in result.muted if muted.reason in _BY_EVIDENCE}
         return cls(frozenset(muted - {f.path for f in result.findings}), frozenset(failed))
+
+
+def offset_between(old: str, new: str) -> int:
+    return int(new[-18:]) - int(old[-18:])
 
 
 @dataclass
@@ -45,7 +51,17 @@ class IdMap:
     shifts: set[int] = field(default_factory=set)
     # Ids that were replaced in one place, and are still shown in another.
     shown: set[str] = field(default_factory=set)
+    # By how much each kind of record's counted ids moved.
+    offsets: dict[str, set[int]] = field(default_factory=dict)
     is_recreated: bool = False
+    # Of ids that changed between recordings: whether one has changed again, and for those that
+    # have not, whether they are counted.
+    is_reseeded: bool = False
+    kept: set[bool] = field(default_factory=set)
+    # The links that changed between recordings, and have changed again.
+    links: set[str] = field(default_factory=set)
+    # The kinds of record that the run's addresses name.
+    entities: set[str] = field(default_factory=set)
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -57,9 +73,27 @@ class IdMap:
             self.votes.setdefault(old, Counter()).update(votes)
         for old, by_entity in other.serials.items():
             self.serials.setdefault(old, {}).update(by_entity)
+        for entity, offsets in other.offsets.items():
+            self.offsets.setdefault(entity, set()).update(offsets)
         self.gone |= other.gone
+        self.kept |= other.kept
+        self.is_reseeded |= other.is_reseeded
         self.shifts |= other.shifts
         self.is_recreated |= other.is_recreated
+
+    def add_addresses(self, old: str, new: str) -> None:
+        """A capture has filled them in, so /tasks/7 and then /tasks/12 are one task."""
+        olds, news = (
+            _PARTS.split(urlsplit(url)._replace(netloc="").geturl()) for url in (old, new)
+        )
+        for noun, was, now in zip(olds, olds[1:], news[1:], strict=False):
+            if was != now and was.isdecimal() and now.isdecimal() and len(olds) == len(news):
+                self.serials.setdefault(was, {})[entity_of(noun)] = now
+                self.offsets.setdefault(entity_of(noun), set()).add(offset_between(was, now))
+
+    def name_entities(self, urls: Iterable[str]) -> None:
+        parts = {part for url in urls for part in urlsplit(url).path.split("/")}
+        self.entities = set(map(entity_of, parts)) - {""}
 
     def due(self, old: str) -> set[str] | None:
         """What it must have become: nothing where references disagree, None where unknown."""
@@ -71,6 +105,8 @@ class IdMap:
 
     def is_contested(self, old: str, part: IdMap) -> bool:
         """Whether a response that replaced it, and that showed only `part`, may be wrong."""
+        if old in part.links:
+            return True
         if old in self.serials:
             return self.serials[old] != part.serials.get(old)
         images = {*self.own.get(old, ()), *self.votes.get(old, ())}

@@ -195,7 +195,9 @@ def _compare(
 
 def _recreation(variant: Variant, new: Response, rules: Rules) -> Recreation:
     setting = Setting.between(variant.latest, new)
-    return Recreation(setting, rules.ids, rules.decided, variant.untried)
+    recreation = Recreation(setting, rules.ids, rules.decided, variant.untried)
+    recreation.found.add_addresses(variant.latest.url, new.url)
+    return recreation
 
 
 def _compare_content(
@@ -274,7 +276,9 @@ def _compare_json(
 def _steady(variant: Variant, new: Response, sightings: Sequence[Sighting]) -> set[str]:
     """A field that is optional or watched may be missing from all of these bodies."""
     notable = [
-        path for path, facts in variant.carried.paths.items() if facts.optional or facts.echoes
+        path
+        for path, facts in variant.carried.paths.items()
+        if facts.optional or facts.echoes or facts.holds
     ]
     notable += [sighting.path for sighting in sightings]
     return set(steady_paths([response.body.value for response in (*variant.samples, new)], notable))

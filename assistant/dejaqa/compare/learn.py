@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple, TypeVar
 
 from dejaqa.compare.formats import (
@@ -167,7 +167,7 @@ class Learner:
         facts, texts = node.facts, [text_of(v) for v in values if isinstance(v, str | Number)]
         if len(texts) < len(values):
             return
-        facts.holds = facts.holds or any(old == new for old, new in pairwise(texts))
+        facts.holds = _always(facts.holds, all(len(list(run)) > 1 for _, run in groupby(texts)))
         shortest, longest = min(map(len, texts)), max(map(len, texts))
         if longest >= LONG_TEXT or facts.keeps_size:
             facts.keeps_size = _always(facts.keeps_size, 4 * longest <= 5 * shortest)

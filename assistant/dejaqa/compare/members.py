@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from dejaqa.compare.differences import Member
+from dejaqa.compare.id_map import IdMap
 from dejaqa.compare.names import identity_rank, is_reference
 from dejaqa.compare.noise import Edit, Pair, Setting, edits_between
 from dejaqa.compare.pairing import (
@@ -26,7 +27,7 @@ from dejaqa.compare.pairing import (
 from dejaqa.compare.profile import Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.rules import Container, Key, Marks, child_at
-from dejaqa.compare.values import Json, brief, dump, quote, type_of
+from dejaqa.compare.values import Json, Number, brief, dump, quote, type_of
 
 _FEW = 12
 
@@ -110,6 +111,7 @@ class Collection:
         if isinstance(new.container, dict):
             pairing.match(old.keys.__getitem__, new.keys.__getitem__)
         else:
+            _pair_by_serials(pairing, old, new, marks.rules.ids)
             if new.identity:
                 pair_by_key(pairing, old.values, new.values, new.identity, setting)
             are_redrawn = _all_ids_redrawn(pairing, old, new, setting, by_content)
@@ -145,6 +147,20 @@ class Collection:
             if isinstance(new.container, list):
                 pairing.take(list(zip(pairing.lost, retyped, strict=False)))
         return pairing
+
+
+def _pair_by_serials(pairing: Pairing, old: Side, new: Side, ids: IdMap | None) -> None:
+    """A list of bare counted ids, all of which follow the run's mapping."""
+    if not (ids and ids.serials and len(old.values) == len(new.values)) or old.values == new.values:
+        return
+    if all(isinstance(value, Number) for side in (old, new) for value in side.values):
+        olds, news = (
+            sorted((len(text), text, at) for at, text in enumerate(map(dump, side.values)))
+            for side in (old, new)
+        )
+        pairs = list(zip(olds, news, strict=True))
+        if all(now[1] in ids.serials.get(was[1], {}).values() for was, now in pairs):
+            pairing.take([(was[2], now[2]) for was, now in pairs])
 
 
 def _pair_by_noise(pairing: Pairing, old: Side, new: Side, reader: Reader) -> None:

@@ -32,6 +32,10 @@ _ENVELOPES = {
     *("", "data", "item", "items", "result", "results", "rows", "records", "entries", "list"),
     *("content", "value", "hits", "edges", "node", "nodes", "objects", "payload", "body"),
 }
+_QUANTITIES = {
+    *("count", "total", "number", "num", "no", "n", "size", "quantity", "qty", "amount", "length"),
+    *("position", "rank", "index", "seq", "sequence", "version", "revision", "page", "offset"),
+}
 _CREATION = {"created", "creation", "create", "inserted", "joined", "registered", "ctime"}
 _START = {"start", "started", "startup", "boot", "booted", "since"}
 _MODIFICATION = {"updated", "update", "modified", "changed", "edited", "mtime", "last", "seen"}
@@ -110,6 +114,17 @@ def entity_of(name: str) -> str:
     """ "customer" for `customer_id`, `customers` and `billingCustomerIds`, and "" for `id`."""
     rest = [word for word in words(name) if word not in _REFERENCES]
     return re.sub(r"(ies|es|e|y|s)$", "", rest[-1]) if rest else ""
+
+
+def is_link(name: str) -> bool:
+    """Whether a field holds an id, though it may not say of what: `owner_id`, `created_by`."""
+    return is_reference(name) or words(name)[-1:] == ("by",)
+
+
+def is_quantity(name: str) -> bool:
+    """Whether a number counts things, or says where one stands."""
+    parts = words(name)
+    return not _QUANTITIES.isdisjoint(parts) or (name.endswith("s") and not is_reference(name))
 
 
 def is_envelope(name: str) -> bool:

@@ -175,19 +175,23 @@ def _shifted(
     if not offset or {number + offset for number in olds} != news.keys():
         return []
 
-    def agreement(by: int) -> tuple[float, list[tuple[int, int]]]:
+    def agreement(by: int) -> tuple[tuple[float, ...], list[tuple[int, int]]]:
         pairs = [(at, news[number + by]) for number, at in olds.items() if number + by in news]
-        same = sum(_equal_fields(old[was], new[now]) for was, now in pairs)
-        return same / len(pairs) if pairs else float("inf"), pairs
+        same = Counter(kind for was, now in pairs for kind in _equal_values(old[was], new[now]))
+        # Whole numbers may be ids that moved too, so they only break a tie.
+        return tuple(same[is_whole] / (len(pairs) or 1) for is_whole in (False, True)), pairs
 
-    (moved, pairs), (stayed, _) = agreement(offset), agreement(0)
-    return pairs if moved > stayed else []
+    (moved, pairs), (stayed, overlap) = agreement(offset), agreement(0)
+    return pairs if overlap and moved > stayed else []
 
 
-def _equal_fields(old: Json, new: Json) -> int:
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return 0
-    return sum(old[name] == new[name] for name in old.keys() & new.keys() if not is_reference(name))
+def _equal_values(old: Json, new: Json) -> Iterator[bool]:
+    """For each value that two members share, whether it is a whole number."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old.keys() & new.keys():
+            yield from () if is_reference(name) else _equal_values(old[name], new[name])
+    elif old == new:
+        yield isinstance(old, Number) and old.scale == 0
 
 
 @dataclass

@@ -59,8 +59,8 @@ class Facts:
     keeps_size: bool | None = None
     echoes: set[str] | None = None
     orders: set[str] | None = None
-    # It changed between some samples and not between others, as an id does over a restart.
-    holds: bool = False
+    # Each of its values lasted for several samples, as an id does from one seeding to the next.
+    holds: bool | None = None
     # What one sample cannot show: which values it had, and how members are told apart.
     is_mixed: bool = False
     # The one value, as JSON, of an optional field that several samples had.
@@ -115,6 +115,11 @@ class Node:
     @property
     def is_constant(self) -> bool:
         return bool(self.seen) and not self.facts.is_mixed
+
+    @property
+    def is_always_visited(self) -> bool:
+        """Whether it says something even where it is the same as in the last sample."""
+        return bool(self.facts.echoes or self.facts.holds)
 
     @property
     def variants(self) -> Variants | None:

@@ -29,6 +29,7 @@ class Record:
     # A weaker sign, in it or in a part of it that has no id of its own.
     sign: Reason | None = None
     sign_below: Reason | None = None
+    _has_id: bool | None = None
     _held: list[Json] | None = None
 
     @classmethod
@@ -71,7 +72,9 @@ class Record:
 
     @property
     def has_id(self) -> bool:
-        return isinstance(self.old, dict) and any(map(self.is_own_id, self.old))
+        if self._has_id is None:
+            self._has_id = isinstance(self.old, dict) and any(map(self.is_own_id, self.old))
+        return self._has_id
 
     @property
     def held_ids(self) -> list[Json]:

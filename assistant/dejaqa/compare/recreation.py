@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from dejaqa.compare import names
 from dejaqa.compare.formats import format_of
-from dejaqa.compare.id_map import Decided, IdMap
+from dejaqa.compare.id_map import Decided, IdMap, offset_between
 from dejaqa.compare.noise import Edit, Setting
 from dejaqa.compare.noise.clock import SLACK, shift_between
 from dejaqa.compare.reasons import DRAWN, IDS, Reason
@@ -43,8 +43,11 @@ class Doubt:
     collection: str = ""
     # It varied while recording, so only a broken link is wrong.
     is_noisy: bool = False
+    # It held still in every sample, or at least from one seeding to the next.
+    is_seeded: bool = True
     # Every member of its list has a new value here.
     is_everywhere: bool = False
+    is_alone: bool = False
     reason: str | None = None
     note: str = ""
 
@@ -93,11 +96,13 @@ class Recreation:
     def _find_columns(self, sizes: Mapping[str, int]) -> None:
         columns: dict[str, list[Doubt]] = {}
         for doubt in self.doubts:
-            if doubt.collection and len(doubt.ids) == 1:
+            if doubt.collection and len(doubt.ids) <= 1:
                 columns.setdefault(doubt.path, []).append(doubt)
         for column in columns.values():
-            edits = [doubt.ids[0] for doubt in column]
-            if len(column) < sizes.get(column[0].collection, 0) or len({e.old for e in edits}) < 2:
+            edits = [(doubt.ids or doubt.edits)[0] for doubt in column]
+            size = sizes.get(column[0].collection, 0)
+            column[0].is_alone = size == 1
+            if len(column) < size or len({e.old for e in edits}) < 2:
                 continue
             # A counter that was not reset moves all ids one way. Ids that change places do not.
             ways = {
@@ -113,6 +118,11 @@ class Recreation:
         for edit in () if doubt.is_noisy else doubt.edits:
             if edit.reason == Reason.CLOCK:
                 self._read_time(doubt, edit)
+            elif edit.is_echo or (
+                edit.reason == Reason.SERIAL and edit.new in self._images(doubt, edit)
+            ):
+                # It held still, so what it points to was seeded, and has been seeded again.
+                record.mark(Reason.RECREATED)
             elif edit.reason in _OF_RESTART and not record.held_ids:
                 record.mark(Reason.RESTART)
                 if edit.reason == Reason.PROCESS_ID:
@@ -144,11 +154,18 @@ class Recreation:
             is_own = doubt.is_own_id and len(doubt.ids) == 1
             for edit in doubt.ids:
                 if not (is_own if doubt.is_noisy else self._cause(doubt, edit)):
+                    if doubt.is_noisy:
+                        found.links.add(edit.old)
                     continue
+                found.is_reseeded |= is_own and doubt.is_seeded
                 if edit.reason == Reason.SERIAL:
                     images = found.serials.setdefault(edit.old, {})
                     for entity in doubt.entities:
                         images[entity] = edit.new if is_own else images.get(entity, edit.new)
+                        if is_own and doubt.is_seeded:
+                            found.offsets.setdefault(entity, set()).add(
+                                offset_between(edit.old, edit.new)
+                            )
                     doubt.record.is_renumbered |= is_own
                 elif doubt.record.is_ambiguous or names.is_instance(doubt.name):
                     found.gone.add(edit.old)
@@ -163,11 +180,12 @@ class Recreation:
         """What the response itself shows of why this may have changed."""
         record, cause = doubt.record, doubt.record.cause
         if edit.reason == Reason.SERIAL:
-            is_only = not record.is_member or (doubt.is_everywhere and not record.is_ambiguous)
+            is_only = not record.is_member or doubt.is_alone
+            is_only = is_only or (doubt.is_everywhere and not record.is_ambiguous)
             is_renumbered = any(above.is_renumbered for above in record.upwards())
             if doubt.is_own_id:
                 return cause if doubt.is_whole and is_only else None
-            is_id = doubt.is_whole and names.is_reference(doubt.name)
+            is_id = doubt.is_whole and names.is_link(doubt.name)
             return cause if is_id and is_renumbered else None
         if edit.reason in (Reason.NAME, Reason.LONG_NUMBER):
             is_name = names.identity_rank(doubt.name) is not None or names.is_reference(doubt.name)
@@ -186,9 +204,7 @@ class Recreation:
         if ("" if doubt.path[0] != "$" else doubt.path) in self._decided.failed and not is_mapped:
             return None
         if doubt.is_noisy:
-            is_free = doubt.is_own_id or doubt.record.is_ambiguous
-            due = set() if is_free else self._images(doubt, edit)
-            return self._break(doubt, due) if due and edit.new not in due else Reason.LEARNED
+            return self._decide_link(doubt, edit)
         if edit.reason == Reason.LATER:
             shift = shift_between(edit.old, edit.new)
             is_alike = any(abs(shift - other) <= 5 for other in self._known.shifts)
@@ -235,11 +251,37 @@ class Recreation:
         images = self._known.serials.get(edit.old, {})
         if (due := self._images(doubt, edit)) and doubt.is_whole:
             return Reason.RECREATED if due == {edit.new} else self._break(doubt, due - {edit.new})
-        is_link = not doubt.is_whole and doubt.record.cause
-        is_id = doubt.record.is_renumbered and doubt.name.lower().endswith("by")
-        if edit.new in images.values() and (is_link or is_id or names.is_reference(doubt.name)):
+        offset = offset_between(edit.old, edit.new)
+        offsets = (self._known.offsets.get(entity, ()) for entity in doubt.entities if entity)
+        if doubt.is_whole and self._known.is_reseeded and any(offset in known for known in offsets):
+            return Reason.RECREATED
+        # A small step may be a quantity's, by chance.
+        is_part = not doubt.is_whole or not isinstance(doubt.record.new, dict)
+        is_telling = abs(offset) > 3 and not names.is_quantity(doubt.name)
+        is_mapped = edit.new in images.values() and (self._known.is_reseeded or doubt.record.cause)
+        if is_mapped and (is_part or is_telling or names.is_link(doubt.name)):
             return Reason.RECREATED
         return self._cause(doubt, edit)
+
+    def _decide_link(self, doubt: Doubt, edit: Edit) -> str | None:
+        """For a value that changed only between recordings: a link changes only with its record."""
+        known, is_counted = self._known, edit.reason == Reason.SERIAL
+        is_named = names.entity_of(doubt.name) in known.entities and not names.is_quantity(
+            doubt.name
+        )
+        is_link = names.is_link(doubt.name) or is_named or format_of(edit.old) == "UUID"
+        is_link = is_link and edit.reason in IDS and (doubt.is_whole or not is_counted)
+        if doubt.is_own_id or doubt.record.is_ambiguous or not is_link:
+            return Reason.LEARNED
+        if due := self._images(doubt, edit):
+            return Reason.LEARNED if edit.new in due else self._break(doubt, due)
+        is_same_data = (
+            known is not self.found and is_counted in known.kept and not known.is_reseeded
+        )
+        if is_same_data and not (names.is_instance(doubt.name) or names.is_process_id(doubt.name)):
+            doubt.note = "it changed only when the data was seeded anew, and that has not happened"
+            return None
+        return Reason.LEARNED
 
     def _images(self, doubt: Doubt, edit: Edit) -> set[str]:
         """What the record that had this id has now."""

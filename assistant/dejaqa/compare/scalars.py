@@ -24,7 +24,7 @@ from dejaqa.compare.noise.echoes import lost_echo
 from dejaqa.compare.profile import PIECES, ROUNDING, Node, are_pieces
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.times import DAY, is_same_zone, parse_epoch, readings, zone_of
-from dejaqa.compare.values import Json, Number, text_of
+from dejaqa.compare.values import Json, Number, brief, text_of
 from dejaqa.findings import Kind
 
 
@@ -47,8 +47,9 @@ def judge_pair(
 
 def judge_echo(node: Node, old: Json, new: Json, setting: Setting) -> Change | None:
     names = node.facts.echoes
-    if names and (name := lost_echo(text_of(old), text_of(new), names, setting.echoes)):
-        return Change(Kind.VALUE, f"it always repeated {{{{{name}}}}}")
+    if names and (echo := lost_echo(text_of(old), text_of(new), names, setting.echoes)):
+        now = f"is now {brief(echo.new)}" if echo.new else "now has another value"
+        return Change(Kind.VALUE, f"it always repeated {{{{{echo.name}}}}}, which {now}")
     return None
 
 

@@ -11,10 +11,10 @@ from dataclasses import replace
 from typing import Any
 
 from dejaqa.compare.differences import Change, Difference, Place, Scope, difference_at
-from dejaqa.compare.formats import REDACTED, format_of
+from dejaqa.compare.formats import REDACTED
 from dejaqa.compare.members import Collection, Side
 from dejaqa.compare.membership import judge_members, judge_order
-from dejaqa.compare.names import is_creation, is_reference
+from dejaqa.compare.names import is_creation
 from dejaqa.compare.noise import Edit, Pair, edits_between
 from dejaqa.compare.noise.clock import is_clock_in_parts
 from dejaqa.compare.profile import Facts, Node
@@ -160,6 +160,8 @@ class Walk:
         if old == new:
             is_secret = isinstance(new, str) and bool(REDACTED.fullmatch(new))
             self._mute(node, Reason.UNSEEN if scope.exact else Reason.SECRET, is_secret)
+            if node.facts.holds and self._record.is_own_id(node.name):
+                self._recreation.found.kept.add(text_of(new).isdigit())
             if change := judge_echo(node, new, new, self._setting):
                 self._report(place, change, old)
         elif old is not ABSENT and self._visit_embedded(place, old, new):
@@ -208,6 +210,7 @@ class Walk:
         ):
             doubt = Doubt(record, name, edits, is_own_id, edits[0].old == text_of(old))
             doubt.is_noisy = isinstance(outcome, str)
+            doubt.is_seeded = not doubt.is_noisy or bool(node.facts.holds)
             self._report(place, Change(Kind.VALUE), old)
             self._doubt(doubt, place.scope.collection)
 
@@ -216,8 +219,7 @@ class Walk:
     ) -> list[Edit] | None:
         """An id that changed only over a restart must still point to the same record."""
         pair = Pair(text_of(old), text_of(new), node.name, self._setting)
-        is_link = node.facts.holds and (is_reference(node.name) or format_of(pair.old) == "UUID")
-        is_id = reason == Reason.LEARNED and (is_own_id or is_link)
+        is_id = reason == Reason.LEARNED and (is_own_id or node.facts.holds)
         return edits_between(pair, isinstance(old, Number)) if is_id else None
 
     def _visit_object(self, place: Place, old: Object | None, new: Object) -> None:
@@ -234,7 +236,7 @@ class Walk:
                 renamed.add(name := key)
             if not is_held:
                 self._visit_field_by_shape(Place(child, new, name, scope), before, shape)
-            elif child.facts.echoes or not is_steady_scalar(before, new.get(name, ABSENT)):
+            elif child.is_always_visited or not is_steady_scalar(before, new.get(name, ABSENT)):
                 self._visit_field(Place(child, new, name, scope), before, shape)
         if not scope.carrier:
             self._visit_newcomers(node, new, scope, is_held, renamed)

@@ -119,7 +119,7 @@ def leaked_rows(
             ways += [f"the owner sees those of {who}"] * (now.others < old.others)
             if ways:
                 message = (
-                    f"each saw their own rows, and now {', and '.join(ways)}: "
+                    f"each saw their own rows, and now {', or '.join(ways)}: "
                     f'{count(now.shared, "row")} in common with "{repeat.original}", '
                     f"where there were {old.shared}"
                 )

@@ -92,6 +92,7 @@ class Looks:
         replaced = set().union(*(olds for _, olds in self._found.values()))
         ids.look_for(replaced, (o.response.text for o in outcomes.values() if o.response))
         self._ids = ids or None
+        ids.name_entities(outcome.url for outcome in outcomes.values() if self._ids)
         for name, (found, olds) in self._found.items() if ids else ():
             has_failed = any(_failures(entry) for _, entry in self._entries[name])
             if has_failed or any(ids.is_contested(old, found) for old in olds):
@@ -114,6 +115,9 @@ class Looks:
             return worst
         if not has_passed:
             return first if outcome.response is None else second
+        if not (_failures(first) or first.result.error):
+            # It only had new ids, which the rest of the run has explained since.
+            return second
         said = next((f.message for f in _failures(first)), first.result.error or "")
         message = f"failed once, and passed when sent again. {brief(said, 160)}"
         second.result.findings.append(Finding(Kind.FLAKY, None, None, None, message))

@@ -1,4 +1,4 @@
-"""Set-Cookie: which cookies are set, and how each is guarded. Values and expiries never count."""
+"""Set-Cookie: which cookies are set, and how each is guarded. Values and dates never count."""
 
 from __future__ import annotations
 
@@ -34,6 +34,8 @@ def _read(header: str) -> Parts:
         parts[f"{name} SameSite"] = same_site if same_site in _SAME_SITE else "unset"
         parts[f"{name} Path"] = without_ids(attributes.get("path") or "unset")
         parts[f"{name} Domain"] = attributes.get("domain", "unset").lstrip(".")
+        if re.fullmatch(r"\d{1,12}", attributes.get("max-age", "")):
+            parts[f"{name} Max-Age"] = attributes["max-age"]
     return parts
 
 
@@ -48,11 +50,13 @@ def _harm(change: Change) -> Harm | None:
         return Harm(Kind.PROTECTION, f"the cookie {name} lost {attribute}")
     if attribute == "SameSite" and _SAME_SITE.index(now) < _SAME_SITE.index(was):
         return Harm(Kind.PROTECTION, f"the cookie {change}")
+    if attribute == "Max-Age" and not int(was) / 2 <= int(now) <= int(was) * 2:
+        return broken(change)
     return broken(change) if attribute == "Path" else None
 
 
 def _describe(change: Change) -> str:
-    if change.was and change.now:
+    if change.was and change.now and not change.part.endswith("Max-Age"):
         return f"the cookie {change}"
     return "" if " " in change.part else f"a new cookie, {change.part}"
 

@@ -6,7 +6,7 @@ import re
 from datetime import date, timedelta
 from itertools import product
 
-from dejaqa.compare.names import is_reference, words
+from dejaqa.compare.names import is_reference, is_start, words
 from dejaqa.compare.noise.setting import Pair, Setting
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.times import ANY_TIME, DAY, HOUR, from_parts, is_day, readings, zone_of
@@ -19,7 +19,10 @@ SLACK = 120
 _QUARTER = 900
 _OLDEST, _FARTHEST = 400 * DAY, 31 * 366 * DAY
 _FARTHEST_ZONE = 14 * HOUR
-_AGO = re.compile(r"just now|(?:\d+|an?|a few) (?:second|minute|hour|day|week)s? ago")
+_UNIT = r"(?:(?:sec|min|hour|day|week|month)[a-z]*|[smhd])"
+_SPAN = rf"(?:(?:about |less than )?(?:\d+|an?|a few)\s?{_UNIT}[,\s]*){{1,3}}"
+_AGO = re.compile(rf"just now|{_SPAN}ago")
+_AGE = re.compile(rf"just now|{_SPAN}(?:ago)?")
 _LATEST = {"last", "started", "boot", "startup"}
 _UPCOMING = {"next", "reset", "resets", "expires", "expiry", "expiration", "until"}
 
@@ -79,7 +82,10 @@ def _distance(seconds: float) -> str:
 
 
 def explain_ago(pair: Pair) -> Reason | None:
-    return Reason.CLOCK if _AGO.fullmatch(pair.old) and _AGO.fullmatch(pair.new) else None
+    spelling = (
+        _AGE if words(pair.name)[-1:] in (("ago",), ("since",)) or pair.name == "age" else _AGO
+    )
+    return Reason.CLOCK if spelling.fullmatch(pair.old) and spelling.fullmatch(pair.new) else None
 
 
 def is_masked(piece: str, setting: Setting) -> bool:
@@ -103,6 +109,9 @@ def _is_recent(was: float, now: float, pair: Pair) -> bool:
     if not shift % _QUARTER:
         # Chance does not move a time by whole hours. A schedule does, as it comes round.
         return now > setting.then - SLACK and setting.now - now <= DAY
+    # Another replica may have started earlier, but one service's records do not grow older.
+    if shift < -_QUARTER and setting.old_origin == setting.new_origin and not is_start(pair.name):
+        return False
     is_since = now >= setting.then - SLACK
     return is_since or not is_other_zone(was, now, setting)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from dejaqa.compare.names import entity_of, words
+from dejaqa.compare.names import entity_of, is_quantity, words
 from dejaqa.compare.response import Response
 
 # A shorter value, such as 7, turns up by chance, so its place must also look like an id's.
@@ -41,18 +41,20 @@ def echoed_by(old: str, new: str, path: str, field: str, echoes: Sequence[Echo])
 
     def is_meant(echo: Echo) -> bool:
         entity = entity_of(echo.name)
-        is_named = bool(entity) and entity in f"{path} {old}".lower()
+        is_named = len(entity) > 2 and entity in f"{path} {old}".lower() and not is_quantity(field)
         is_own = echo.is_address and "[" not in path and not entity_of(field)
-        return is_named or is_own or not echo.old.isdigit() or len(echo.old) > 6
+        is_other = bool(entity_of(field)) and not is_quantity(field) and old == echo.old
+        return is_named or is_own or is_other or not echo.old.isdigit() or len(echo.old) > 6
 
-    return {e.name for e in echoes if recognise_echo(old, new, field, [e]) and is_meant(e)}
+    moved = (echo for echo in echoes if echo.new not in ("", echo.old) and echo.old in old)
+    return {e.name for e in moved if _moved(old, {e.old: e.new}) == new and is_meant(e)}
 
 
-def lost_echo(old: str, new: str, names: Collection[str], echoes: Sequence[Echo]) -> str | None:
+def lost_echo(old: str, new: str, names: Collection[str], echoes: Sequence[Echo]) -> Echo | None:
     """The capture that the old value repeated, if the new one does not."""
     due = [echo for echo in echoes if echo.name in names and re.search(_whole([echo.old]), old)]
     is_kept = any(echo.new and re.search(_whole([echo.new]), new) for echo in due)
-    return due[0].name if due and not is_kept else None
+    return due[0] if due and not is_kept else None
 
 
 def _whole(values: Iterable[str]) -> str:

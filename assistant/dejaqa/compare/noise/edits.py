@@ -26,6 +26,7 @@ class Edit(NamedTuple):
     reason: str
     old: str
     new: str
+    is_echo: bool = False
 
     @property
     def is_doubtful(self) -> bool:
@@ -40,7 +41,7 @@ def edits_between(pair: Pair, is_number: bool = False) -> list[Edit] | None:
     if old == new:
         return [Edit(Reason.BASE_URL, old, new)]
     if echo := recognise_echo(old, new, pair.name, pair.setting.echoes):
-        return [Edit(echo, old, new)]
+        return [Edit(echo, old, new, is_echo=True)]
     is_time = not is_number and readings(old) and not old.isdigit()
     for explain in NUMBERS if is_number else (clock.explain,) if is_time else TEXTS:
         if edit := _edit(explain, pair):
