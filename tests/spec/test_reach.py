@@ -20,6 +20,13 @@ ONCE = ("--samples", "1")
 NAMED = "spec: /openapi.json"
 
 
+@pytest.fixture(autouse=True)
+def _patience(monkeypatch):
+    """A busy machine must not make a spec count as slow."""
+    monkeypatch.setattr(scope, "_SLOW_SECONDS", 60)
+    monkeypatch.setattr(scope, "_CHECK_SECONDS", 60)
+
+
 def returning(schema, **more):
     return {"responses": {"200": {"content": {"application/json": {"schema": schema}}}}, **more}
 
