@@ -12,6 +12,7 @@ from dejaqa.cli import (
     check,
     coverage,
     demo,
+    discover,
     doctor,
     history,
     import_,
@@ -46,6 +47,7 @@ app = typer.Typer(
 )
 for command in (
     demo.demo,
+    discover.discover,
     init.init,
     import_.import_,
     check.record,

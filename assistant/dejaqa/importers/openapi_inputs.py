@@ -17,10 +17,10 @@ _MADE_UP = "The spec has no example, so a value is made up. Put in a real one"
 
 def value_of(holder: Table, refs: Refs, name: str = "") -> Any:
     stated = stated_example(holder, refs)
-    return example(_schema_of(holder), refs, name) if stated is None else stated
+    return example(schema_of(holder), refs, name) if stated is None else stated
 
 
-def _schema_of(holder: Table) -> Any:
+def schema_of(holder: Table) -> Any:
     """Swagger 2 has a parameter's type on the parameter."""
     media = next(iter(table(holder.get("content")).values()), holder)
     return table(media).get("schema", holder)
@@ -32,7 +32,7 @@ def add_parameter(call: Call, parameter: Table, refs: Refs, is_swagger: bool) ->
         call.note("Optional parameters are not sent", name)
         return
     value = value_of(parameter, refs, name)
-    schema = merged(_schema_of(parameter), refs)
+    schema = merged(schema_of(parameter), refs)
     holders = (parameter, schema, merged(schema.get("items"), refs))
     if all(stated_example(holder, refs) is None for holder in holders) and not has_slot(
         text(value)

@@ -9,7 +9,7 @@ from pathlib import Path
 from dejaqa.errors import UsageError
 from dejaqa.importers.converting import Converted
 from dejaqa.importers.documents import Table, table, tables, text
-from dejaqa.importers.slots import unused_name
+from dejaqa.importers.slots import slots_in, unused_name
 from dejaqa.importers.writing import (
     MEMO_LINE,
     entry_lines,
@@ -62,6 +62,7 @@ def update(path: Path, converted: Converted) -> Changes:
         revision.replace_comment(MEMO_LINE, memo_lines(converted.entries))
     if changes.written or not converted.entries:
         _add_definitions(revision, tree, converted.settings)
+        _add_cleanup(revision, tree, converted.settings, changes.written, taken)
     try:
         revision.save()
     except UsageError as error:
@@ -132,6 +133,20 @@ def _is_another_operation(old: Table, new: Table) -> bool:
     """GraphQL has one address, so leave to send one document says nothing of the next."""
     was, now = (table(entry.get("graphql")).get("query") for entry in (old, new))
     return was != now or old.get("safe") != new.get("safe")
+
+
+def _add_cleanup(
+    revision: Revision, tree: Table, settings: Table, written: list[Table], taken: set[str]
+) -> None:
+    """The steps that remove what the new requests make. They go first, as a child does."""
+    captured = {name for entry in written for name in table(entry.get("capture"))}
+    steps = [step for step in tables(settings.get("cleanup")) if step["name"] not in taken]
+    if not (steps := [step for step in steps if captured.intersection(slots_in(step))]):
+        return
+    if tree.get("cleanup"):
+        revision.prepend("cleanup", [line for step in steps for line in member_lines(step, 0)])
+    elif "cleanup" not in tree:
+        revision.add_keys(None, mapping_lines({"cleanup": steps}))
 
 
 def _add_definitions(revision: Revision, tree: Table, settings: Table) -> None:

@@ -17,10 +17,13 @@ MEMO_LINE = re.compile(rf"^{_MEMO}(.*)\n?", re.MULTILINE)
 
 
 def suite_text(converted: Converted) -> str:
-    lines = [*comment_lines(_sentences(converted.notes)), *mapping_lines(converted.settings)]
+    top = {key: value for key, value in converted.settings.items() if key != "cleanup"}
+    lines = [*comment_lines(_sentences(converted.notes)), *mapping_lines(top)]
     lines += ["", "requests:" if converted.entries else "requests: []"]
     for at, entry in enumerate(converted.entries):
         lines += [""] * bool(at) + entry_lines(entry, converted.request_notes[entry["imported"]], 2)
+    if cleanup := converted.settings.get("cleanup"):
+        lines += ["", *mapping_lines({"cleanup": cleanup})]
     return "\n".join([*lines, *[""] * bool(converted.entries), *memo_lines(converted.entries), ""])
 
 

@@ -60,6 +60,12 @@ class Revision(Source):
             self._open(self._key, self._listed, "requests")
         self._insert(at, lines, 2)
 
+    def prepend(self, section: str, lines: list[str]) -> None:
+        """To a list of steps that is there, and has some."""
+        key, listed = entry_of(self.root, section)
+        self.tree[section] = [*self._read(lines), *self.tree[section]]
+        self._insert(self._line_below(key), lines, listed.start_mark.column)
+
     def _line_below(self, node: Any) -> int:
         return self.line_start(node.end_mark.line + 1)
 

@@ -1,0 +1,1 @@
+"""From a running service and its spec to a suite."""

@@ -1,0 +1,135 @@
+"""Filling a path's parameters from the records and lists that came back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice, product
+from typing import Any
+
+from dejaqa.compare.names import identity_rank
+from dejaqa.compare.values import field_path, quote
+from dejaqa.discovery.operations import PARAMETER, Operation, Place, noun_of, singular, stem
+from dejaqa.importers.documents import Table, members, table, text
+from dejaqa.importers.linking import Links, Source, is_key, keys_for, rows_in
+
+_ROWS_TRIED = 4
+
+
+@dataclass(eq=False)
+class Listing:
+    op: Operation
+    entry: Table
+    at: str
+    rows: list[Any]
+    is_own: bool
+    _sources: dict[int, Source] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, op: Operation, entry: Table, body: Any, is_own: bool) -> Listing | None:
+        found = rows_in(body)
+        return found and cls(op, entry, *found, is_own)
+
+    def row(self, n: int) -> Source:
+        name = f"{'listed' if self.is_own else 'existing'} {singular(self.op.title)}"
+        at = f"{self.at}[{self._selector(n)}]"
+        return self._sources.setdefault(n, Source(name, self.entry, at, table(self.rows[n])))
+
+    def _selector(self, n: int) -> str:
+        """A list in the order of random ids has another order on a fresh database."""
+        ids = [table(row).get("id") for row in self.rows]
+        name = table(self.rows[n]).get("name")
+        is_random = all(isinstance(one, str) and len(one) >= 32 for one in ids)
+        if is_random and ids[3:] and ids == sorted(map(text, ids)) and isinstance(name, str):
+            return f"?{field_path('@', 'name')}=={quote(name)}"
+        return str(n)
+
+
+@dataclass
+class Scope:
+    """What can be read: either records that were there before, or what hangs on new ones."""
+
+    is_own: bool
+    paths: dict[Place, str] = field(default_factory=lambda: {(): ""})
+    lists: list[Listing] = field(default_factory=list)
+
+
+def parent_of(op: Operation, home: Place) -> Place:
+    return [(), *op.homes][op.homes.index(home)]
+
+
+def between(op: Operation, start: Place, end: Place) -> str:
+    return "".join(f"/{segment}" for segment in op.segments[len(start) : len(end)])
+
+
+def whole(op: Operation, home_path: str) -> str:
+    """From the path of its record to its own."""
+    return home_path + between(op, op.home, op.place) + "/" * op.path.endswith("/")
+
+
+def fill(op: Operation, piece: str, source: Source, links: Links) -> Iterator[str]:
+    """The ways in which a record's fields may stand for the parameters in a piece of a path."""
+    names, inputs, choices = PARAMETER.findall(piece), op.inputs("path"), []
+    for name in names:
+        schema = inputs[name]["schema"]
+        is_number, longer = schema["type"] in ("integer", "number"), f"{noun_of(op.home)} {name}"
+        routes = [r for n in (name, longer) for r in keys_for(n, is_number, source.fields)]
+        routes = list(dict.fromkeys(routes))[:3]
+        listed = list(map(text, members(schema.get("enum"))[:1]))
+        choices.append(listed or [links.slot(source, route) for route in routes])
+    for values in islice((v for v in product(*choices) if len(set(v)) == len(v)), 4):
+        yield with_values(piece, dict(zip(names, values, strict=True)))
+
+
+def with_values(piece: str, values: dict[str, str]) -> str:
+    return PARAMETER.sub(lambda found: values[found[1]], piece)
+
+
+def readable(op: Operation, home: Place, scope: Scope, links: Links, login: str) -> Iterator[str]:
+    """Paths that may name a record there: the one that worked, and then rows of its lists."""
+    if home in scope.paths:
+        yield scope.paths[home]
+    if not home or (home in scope.paths and scope.is_own):
+        return
+    parent = parent_of(op, home)
+    piece, start = between(op, parent, home), scope.paths.get(parent)
+    names = PARAMETER.findall(piece)
+    nouns = {noun_of(home), stem(names[-1])}
+    lists = [one for one in scope.lists if one.op.noun in nouns or one.op.place == home[:-1]]
+    for listing in sorted(lists, key=lambda one: one.op.place != home[:-1])[:2]:
+        if listing.op.place == home[:-1]:
+            own, rest = listing.entry["path"].rstrip("/"), between(op, home[:-1], home)
+        elif start is not None and listing.op.home in ((), parent):
+            own, rest = start, piece
+        else:
+            continue
+        for n in range(min(len(listing.rows), _ROWS_TRIED)):
+            yield from (own + filled for filled in fill(op, rest, listing.row(n), links))
+    if start is not None:
+        stated = {name: _stated(name, op.inputs("path")[name], login) for name in names}
+        if all(stated.values()):
+            yield start + with_values(piece, stated)
+        # Last, any list beside it whose rows have a field of that name, as `path` is to `filepath`.
+        for listing in (one for one in scope.lists if one.op.home == parent and one.rows):
+            row = listing.row(0)
+            named = (n for n, v in row.fields.items() if is_key(v) and names[0].endswith(n))
+            if parent and not names[1:] and (name := next(named, "id")) not in ("id", "name"):
+                yield start + with_values(piece, {names[0]: links.slot(row, (name,))})
+
+
+def is_person(name: str) -> bool:
+    return name.lower() in ("username", "login", "user", "owner", "member", "collaborator")
+
+
+def _stated(name: str, parameter: Table, login: str) -> str:
+    if is_person(name):
+        return login
+    schema = parameter["schema"]
+    offered = [*members(schema.get("enum")), parameter.get("example"), schema.get("example")]
+    return text(next((value for value in offered if value is not None), None))
+
+
+def identity(fields: Table) -> str:
+    """Of a record's fields, the one that best tells it from others."""
+    ranked = [(identity_rank(n), text(v)) for n, v in fields.items() if type(v) in (str, int)]
+    return min(((rank, v) for rank, v in ranked if rank is not None), default=(0, ""))[1]

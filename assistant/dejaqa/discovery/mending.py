@@ -1,0 +1,105 @@
+"""Changing a body by what a 400 or a 422 says of it."""
+
+from __future__ import annotations
+
+import copy
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from dejaqa.discovery.operations import Api
+from dejaqa.discovery.values import Values, unique
+from dejaqa.importers.documents import Table, members, table, text
+
+Route = tuple[str, ...]
+_POINTERS = ("loc", "field", "path", "param", "pointer", "property", "instancePath", "attr")
+_TAKEN = re.compile(r"already|unique|duplicate|taken|in use|\bexists", re.IGNORECASE)
+_BOUND = re.compile(r"(than|at least|at most)[a-z ]* \d")
+_GUESSES = {
+    "past|future": "2020-01-10",
+    "e-?mail": "dejaqa-mended@dejaqa.example",
+    "datetime|date-time": "2040-01-10T10:00:00Z",
+    "date": "2040-01-10",
+    "integer|number|numeric": 1,
+    "boolean": True,
+    "list|array": [],
+}
+
+
+def _complaints(said: Any, route: Route = ()) -> Iterator[tuple[Route, str]]:
+    """Services point at a field, key their messages by it, or name it in a sentence."""
+    pointer = next((said[key] for key in _POINTERS if key in table(said)), None)
+    if pointer and not {"status", "timestamp"} <= said.keys() and " " not in text(pointer):
+        rest = [text(value) for key, value in said.items() if key not in (*_POINTERS, "input")]
+        yield tuple(re.findall(r"[\w-]+", text(pointer))), " ".join(rest)
+    elif isinstance(said, dict):
+        for name, child in said.items():
+            yield from _complaints(child, (*route, name))
+    elif isinstance(said, list):
+        for child in said:
+            yield from _complaints(child, route)
+    elif isinstance(said, str):
+        yield route, said
+
+
+def mended(api: Api, values: Values, schema: Table, body: Any, said: Any) -> Any:
+    """The same body where nothing can be learnt."""
+    body = copy.deepcopy(body)
+    for route, message in _complaints(said) if isinstance(body, dict) else ():
+        holder, own, name = _blamed(api, schema, body, route, message)
+        fields = api.fields(own)
+        if _TAKEN.search(message) and (not name or unique(holder.get(name)) != holder.get(name)):
+            return unique(body)
+        if not name:
+            continue
+        field = fields.get(name, {"type": "string"})
+        if name not in holder:
+            holder[name] = values.of(name, field)
+        elif name in members(own.get("required")) or name not in fields or _BOUND.search(message):
+            holder[name] = _another(holder[name], message, values.n)
+        else:
+            del holder[name]
+    return body
+
+
+def _blamed(
+    api: Api, schema: Table, body: Table, route: Route, message: str
+) -> tuple[Table, Table, str]:
+    """The object that holds the field at fault, its schema, and the field's name."""
+    found = body, schema, ""
+    for name in route:
+        fields = api.fields(schema)
+        if name in fields or name in body:
+            found = body, schema, name
+            inner, own = body.get(name), fields.get(name, {})
+            if isinstance(inner, list) and inner:
+                inner, own = inner[0], api.schema(own.get("items"))
+            if isinstance(inner, dict):
+                body, schema = inner, own
+    if found[2]:
+        return found
+    for name in sorted(api.fields(schema), key=len, reverse=True):
+        if re.search(rf"\b{re.escape(name).replace('_', '[_ ]?')}\b", message, re.IGNORECASE):
+            return body, schema, name
+    is_unlisted = route and route[-1] not in ("detail", "message", "error", "non_field_errors")
+    return body, schema, route[-1] if is_unlisted and "required" in message.lower() else ""
+
+
+def _another(value: Any, message: str, n: int) -> Any:
+    """`n` keeps apart the values of two rows, or of a row and its change."""
+    numbers = re.findall(r"(?<![\w.])\d{1,9}\b", message)
+    if type(value) in (int, float):
+        step = n + ("equal" not in message and "than" in message)
+        is_upper = re.search("less|at most|no more|exceed|max", message)
+        return int(numbers[0]) + (-step if is_upper else step) if numbers else 1
+    if listed := re.search(r"(?:one of|should be(?= ['\"])|choices are)\W+([\w-]+)", message):
+        return listed[1]
+    if not isinstance(value, str) or "{{" in value:
+        return value
+    if numbers and "character" in message and int(numbers[0]) < 999:
+        return value[-int(numbers[0]) :].ljust(int(numbers[0]), "x")
+    for pattern, guess in _GUESSES.items():
+        if re.search(rf"\b({pattern})\b", message, re.IGNORECASE):
+            return f"{guess}{value[10:]}" if "past" in pattern else guess
+    plain = re.sub(r"[\W_]", "", value)
+    return plain if plain != value else value.upper()

@@ -1,0 +1,144 @@
+"""A spec's operations, and what their paths say about records."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from dejaqa.compare.names import entity_of, words
+from dejaqa.importers.documents import Table, members, table, tables, text
+from dejaqa.importers.openapi import content_of, operations_in, parameters_of, security_schemes
+from dejaqa.importers.openapi_inputs import schema_of
+from dejaqa.importers.openapi_refs import Refs
+from dejaqa.importers.openapi_schemas import merged
+from dejaqa.suite.request import METHODS, path_segments
+
+PARAMETER = re.compile(r"\{([^{}]+)\}")
+Place = tuple[str, ...]
+"""A path's segments, with {} for each parameter."""
+
+
+@dataclass(eq=False)
+class Operation:
+    method: str
+    path: str
+    parameters: list[Table]
+    # The suite's key for its body, such as `json`. It is empty where there is none.
+    encoding: str
+    media_type: str
+    body: Table
+    responses: Table
+
+    def __str__(self) -> str:
+        return f"{self.method} {self.path}"
+
+    @cached_property
+    def segments(self) -> list[str]:
+        return [segment for segment in self.path.split("/") if segment]
+
+    @cached_property
+    def place(self) -> Place:
+        return tuple(PARAMETER.sub("{}", segment) for segment in self.segments)
+
+    @cached_property
+    def homes(self) -> list[Place]:
+        """Each start of its path that names a record, outermost first."""
+        marks = ["{}" in segment for segment in self.place] + [False]
+        return [self.place[: n + 1] for n in range(len(self.place)) if marks[n] > marks[n + 1]]
+
+    @property
+    def home(self) -> Place:
+        return self.homes[-1] if self.homes else ()
+
+    @property
+    def tail(self) -> Place:
+        return self.place[len(self.home) :]
+
+    @cached_property
+    def noun(self) -> str:
+        return noun_of(self.place)
+
+    @cached_property
+    def title(self) -> str:
+        """`customer contacts` for /api/customers/{id}/contacts."""
+        parts = path_segments("/".join(self.place))
+        named = [
+            singular(part) if "{}" in after else part
+            for part, after in zip(parts, [*parts[1:], ""], strict=False)
+            if "{}" not in part
+        ]
+        return " ".join(words(" ".join(named))) or "root"
+
+    @property
+    def resource(self) -> str:
+        return next((part for part in path_segments(self.path) if "{" not in part), "root")
+
+    def inputs(self, where: str) -> dict[str, Table]:
+        return {text(p.get("name")): p for p in self.parameters if p.get("in") == where}
+
+
+def singular(word: str) -> str:
+    word = re.sub(r"(?<=l)ves$", "f", re.sub(r"ies$", "y", word))
+    return re.sub(r"(?:(?<=ss)|(?<=x)|(?<=ch)|(?<=sh)|(?<=tus))es$|(?<![su])s$", "", word)
+
+
+def noun_of(place: Place) -> str:
+    """What its last name is about, the same in the singular and the plural."""
+    names = (s for s in reversed(place) if "{}" not in s and s not in ("create", "new", "add"))
+    return stem(next(names, ""))
+
+
+def stem(name: str) -> str:
+    parts = [word for word in words(name) if entity_of(word)]
+    return " ".join([*parts[:-1], *map(singular, parts[-1:])])
+
+
+class Api:
+    def __init__(self, document: Table, refs: Refs) -> None:
+        self.document, self.refs = document, refs
+        self.schemes = list(security_schemes(document, refs).values())
+        self.operations = [
+            self._operation(*found)
+            for found in operations_in(document, refs)
+            if found[0] in METHODS
+        ]
+        self._by_place = {(op.method, op.place): op for op in self.operations}
+        # What stands between the base URL and each path.
+        self.prefix = ""
+
+    def at(self, method: str, place: Place) -> Operation | None:
+        return self._by_place.get((method, place))
+
+    def schema(self, node: Any) -> Table:
+        """With its references followed, and the first of its alternatives chosen."""
+        schema = merged(node, self.refs)
+        for _ in range(4):
+            branches = [*tables(schema.pop("oneOf", None)), *tables(schema.pop("anyOf", None))]
+            if real := [b for b in branches if b.get("type", "") not in ("null", None)]:
+                schema = merged({"allOf": [real[0], schema]}, self.refs)
+        kind = next((k for k in members(schema.get("type")) if k not in ("null", None)), None)
+        usual = "object" if schema.get("properties") else "array" if "items" in schema else ""
+        return schema | {"type": text(kind) or usual}
+
+    def fields(self, schema: Table) -> dict[str, Table]:
+        """Those that may be sent."""
+        found = {name: self.schema(node) for name, node in table(schema.get("properties")).items()}
+        return {name: own for name, own in found.items() if not own.get("readOnly")}
+
+    def _operation(self, method: str, path: str, item: Table, operation: Table) -> Operation:
+        given = parameters_of(path, item, operation, self.refs, "string")
+        content = content_of(self.document, operation, given, self.refs)
+        encodings = {"json": "json", "*/*": "json", "urlencoded": "form", "multipart": "multipart"}
+        known = [(key, kind) for mark, key in encodings.items() for kind in content if mark in kind]
+        encoding, kind = known[0] if known else ("", "")
+        return Operation(
+            method,
+            "/" + path.partition("#")[0].removeprefix("/"),
+            [parameter | {"schema": self.schema(schema_of(parameter))} for parameter in given],
+            encoding,
+            kind,
+            self.schema(table(content.get(kind)).get("schema")),
+            table(operation.get("responses")),
+        )

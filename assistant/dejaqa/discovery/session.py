@@ -1,0 +1,134 @@
+"""Calling the service as the suite will, and keeping the requests that worked."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from dejaqa.api.builder import Builder
+from dejaqa.api.client import Client, Outgoing
+from dejaqa.api.loop import wait_for
+from dejaqa.api.personal.pseudonyms import Pseudonyms
+from dejaqa.api.sender import Sender
+from dejaqa.api.variables import DEFAULT_ENVIRONMENT
+from dejaqa.compare.response import Response
+from dejaqa.compare.values import dump, plain
+from dejaqa.errors import CallError, CancelledError
+from dejaqa.importers.documents import Table
+from dejaqa.importers.linking import Links
+from dejaqa.importers.slots import unused_name
+from dejaqa.suite.model import Suite
+from dejaqa.suite.request import Request
+from dejaqa.suite.validation import validated
+from dejaqa.suite.yaml_tree import read_tree
+
+_TIMEOUT = 15
+
+
+@dataclass
+class Reply:
+    """Not redacted. The status is 0 where there was no answer."""
+
+    status: int
+    body: Any
+    # Its start or its error, fit to be shown.
+    said: str
+    response: Response | None = None
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def is_refusal(self) -> bool:
+        return 400 <= self.status < 500 and self.status not in (405, 429)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return self.response.headers if self.response else {}
+
+    @property
+    def cookies(self) -> dict[str, str]:
+        return dict(re.findall(r"(?m)^([^=;\s]+)=([^;\n]+)", self.headers.get("set-cookie", "")))
+
+
+class _Client(Client):
+    last: Response | None = None
+
+    async def send(self, outgoing: Outgoing, keep_cookies: bool) -> Response:
+        self.last = await super().send(outgoing, keep_cookies)
+        return self.last
+
+
+class Session:
+    """An entry is a request in the suite's own words. `settings` are the keys at its top."""
+
+    def __init__(self, settings: Table, output: Path, progress: Callable[[str], None]) -> None:
+        self.settings, self.output, self.progress = settings, output, progress
+        self.entries: list[Table] = []
+        self.cleanup: list[Table] = []
+        self.links = Links()
+        # The profiles, other than the suite's own, that an owned request is repeated as.
+        self.others: list[str] = []
+        # Each request that was answered with a 5xx, by its operation.
+        self.bugs: dict[str, str] = {}
+        self.stop = threading.Event()
+        self._names: set[str] = set()
+        self._client = _Client(32, self.guard)
+        self.configure()
+
+    def configure(self, **settings: Any) -> None:
+        self.settings.update(settings)
+        suite = validated(Suite, self.settings | {"name": "new", "timeout": _TIMEOUT}, "the suite")
+        suite.locate(self.output, {}, is_named=True)
+        self.sender = sender_for(suite)
+
+    def guard(self, url: str) -> None:
+        home, there = httpx.URL(self.settings["base_url"]), httpx.URL(url)
+        if (home.scheme, home.netloc) != (there.scheme, there.netloc):
+            raise CallError(f"{there.host} is not the given host, so it is not called.")
+
+    def checkpoint(self) -> None:
+        """Ctrl-C takes effect here, where all that was created is known."""
+        if self.stop.is_set():
+            raise CancelledError("Stopped. No suite was written.")
+
+    def call(self, entry: Table, about: object = "") -> Reply:
+        step = validated(Request, read_tree(dump(entry | {"name": "request"}), ""), "a request")
+        self._client.last = None
+        outcome = wait_for(self.sender.call(self._client, step, self.links.known, step.is_write))
+        live: Response | None = self._client.last
+        if outcome.response is None or live is None:
+            return Reply(0, None, outcome.error or "no answer")
+        self.links.known |= outcome.captured
+        if live.status >= 500 and about:
+            sent = next((f" {dump(entry[key])}" for key in ("json", "form") if key in entry), "")
+            request = f"{live.status} from {step.method} {outcome.url}{sent}"
+            self.bugs.setdefault(str(about), request)
+        body = plain(live.body.value) if live.body.kind == "json" else None
+        said = f"{live.status} {' '.join(outcome.response.text[:140].split())}".strip()
+        return Reply(live.status, body, said, live)
+
+    def keep(self, name: str, entry: Table, reply: Reply) -> Table:
+        entry["name"] = self.unused(name)
+        entry["expect"] = {"status": reply.status}
+        self.entries.append(entry)
+        return entry
+
+    def unused(self, name: str) -> str:
+        name = unused_name(name, self._names, " ")
+        self._names.add(name)
+        return name
+
+    def close(self) -> None:
+        wait_for(self._client.aclose())
+
+
+def sender_for(suite: Suite) -> Sender:
+    return Sender(Builder(suite, DEFAULT_ENVIRONMENT), Pseudonyms(lambda: "discover"))
