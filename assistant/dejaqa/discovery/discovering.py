@@ -14,6 +14,7 @@ from pathlib import Path
 from dejaqa.api.builder import url_problem
 from dejaqa.compare.names import words
 from dejaqa.compare.secrets.names import is_notable, is_secret_name
+from dejaqa.discovery import graphql
 from dejaqa.discovery.exploring import Explored, explore
 from dejaqa.discovery.login import User
 from dejaqa.discovery.session import Session
@@ -104,18 +105,25 @@ def discover(job: Job, progress: Callable[[str], None]) -> Discovered:
 
 def _explore(job: Job, session: Session, users: list[User]) -> Explored:
     session.progress("looking for the spec")
-    found = find_spec(session, job.spec, users[0].basic if users else None)
+    auth = users[0].basic if users else None
+    if queries := graphql.explore_named(session, job.spec, users):
+        return queries
+    found = find_spec(session, job.spec, auth)
     if found is None:
+        if (path := graphql.find_endpoint(session, auth)) is not None:
+            return graphql.explore_at(session, path, None, users)
         raise UsageError(
             f"{job.base_url} has no OpenAPI document at the usual addresses, such as "
-            "/openapi.json. Pass its file or URL with --spec."
+            "/openapi.json, and no GraphQL endpoint. Pass its file or URL with --spec."
         )
     api, address = found
     is_file = job.spec and "://" not in job.spec
     api.prefix = find_prefix(session, api, "" if is_file else address)
     named = os.path.relpath(address, job.output.parent) if is_file else address
     session.settings["spec"] = session.sender.redactor.url(named)
-    explored = explore(session, api, users, job.writes, job.include)
+    explored = graphql.explore_beside(
+        session, api, users, lambda: explore(session, api, users, job.writes, job.include)
+    )
     # The spec itself changes with each new operation, which harms nobody.
     for entry in (entry for entry in session.entries if entry["path"] == address):
         entry.update(compare="shape", also_as=[])
