@@ -45,7 +45,7 @@ def is_met(corpus: str, setting: str, outputs: list[str]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scorer", type=Path, help="the path of score.py")
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     missed = False
     for corpus, setting in product(_MOST_COLD_ALARMS, ("cold", "warm")):

@@ -59,7 +59,7 @@ def test_a_link_to_a_record_is_no_record():
         ({"id": UUID_A}, {"id": UUID_B}),
         ({"id": 7, "created_at": EARLIER}, {"id": 7, "created_at": LATER}),
         ({"id": 7, "time": {"created": EARLIER}}, {"id": 7, "time": {"created": LATER}}),
-        ({"id": 7, "created_at": EARLIER}, {"id": 19, "created_at": LATER}),
+        ({"id": 7, "user_id": 2, "created": EARLIER}, {"id": 19, "user_id": 5, "created": LATER}),
     ],
 )
 def test_a_record_that_was_made_anew_has_new_ids_and_the_same_words(old, new):
@@ -116,6 +116,33 @@ def test_counted_ids_that_change_places_or_change_alone_are_data():
 
     assert failing([rows(1, 2)] * 2, rows(2, 1))
     assert failing([rows(1, 2)] * 2, rows(1, 9))
+
+
+def test_one_counted_id_that_changes_is_data_even_in_a_new_record():
+    was, now = {"id": 7, "created": EARLIER}, {"id": 14, "created": LATER}
+    assert failing([was] * 2, now) == [("value", "$.id")]
+
+
+@pytest.mark.parametrize("made", [count(58211), ids(1)])
+def test_a_fresh_id_that_the_body_named_twice_is_named_twice_again(made):
+    def receipt(booking, paid=None):
+        return {"booking": {"id": booking, "seats": 2, "row": "a"}, "booking_id": paid or booking}
+
+    samples = [receipt(next(made)), receipt(next(made))]
+    assert failing(samples, receipt(next(made))) == []
+    assert failing(samples, receipt(next(made), next(made))) == [("value", "$.booking_id")]
+
+
+def test_records_under_their_own_short_ids_follow_them():
+    def board(at, buy, sell, pinned):
+        cards = {key: {"id": key, "title": title} for key, title in ((buy, "Buy"), (sell, "Sell"))}
+        return {"created": at, "cards": cards, "pinned": pinned}
+
+    samples = [board(EARLIER, "satkoef", "niwecae", "niwecae")] * 2
+    assert failing(samples, board(LATER, "harydem", "viyanbo", "viyanbo")) == []
+    assert failing(samples, board(LATER, "harydem", "viyanbo", "harydem")) == [
+        ("value", "$.pinned")
+    ]
 
 
 def test_two_references_may_not_become_one():

@@ -100,4 +100,4 @@ def keeps_scale(number: Number, scales: Collection[int | None], padded: bool) ->
     # and 1.5 do not rule out 0.25. They do rule out 0.30000000000000004.
     if number.scale < fixed:
         return not padded
-    return fixed > 6 or (fixed == 1 and number.scale <= 3)
+    return fixed > 2 or (fixed == 1 and number.scale <= 3)

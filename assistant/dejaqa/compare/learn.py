@@ -217,7 +217,7 @@ class Learner:
     def _field_names(self, facts: Facts, objects: list[dict[str, Json]]) -> dict[str, None]:
         """The keys that are fields, in order. All others are entries of a map."""
         keys = dict.fromkeys(chain.from_iterable(objects))
-        if not facts.fields and are_drawn_keys(keys):
+        if not facts.fields and (are_drawn_keys(keys) or _is_index(objects, keys)):
             facts.open_map = True
             return {}
         seen = {name: None for name in keys if not is_entry_key(name)}
@@ -324,6 +324,14 @@ class Learner:
         pair_equal(pairing, old, new)
         pair_by_content(pairing, old, new, Reader(self.setting, self.marks), least_likeness)
         return pairing
+
+
+def _is_index(objects: list[dict[str, Json]], keys: Collection[str]) -> bool:
+    """Records under their own ids, all of one length as generated ones are."""
+    if len(keys) < 2 or len(next(iter(keys))) < 5 or len(set(map(len, keys))) > 1:
+        return False
+    entries = (entry for value in objects for entry in value.items())
+    return all(isinstance(record, dict) and record.get("id") == key for key, record in entries)
 
 
 def _always(so_far: bool | None, now: bool) -> bool:

@@ -232,8 +232,12 @@ def _least_likeness(
     if isinstance(old_key, str) and isinstance(new_key, str):
         if _may_be_one([old_key], [new_key], setting):
             return 0
-        is_record = old_key.isdigit() and new_key.isdigit() and isinstance(new.values[now], dict)
-        return 1 if is_record else NEVER
+        record = new.values[now]
+        if not isinstance(record, dict):
+            return NEVER
+        return (
+            HALF if record.get("id") == new_key else 1 if (old_key + new_key).isdigit() else NEVER
+        )
     if not new.identity:
         return HALF
     old_id = identity(old.values[was], new.identity)

@@ -40,7 +40,17 @@ _CREATION = {"created", "creation", "create", "inserted", "joined", "registered"
 _START = {"start", "started", "startup", "boot", "booted", "since"}
 _MODIFICATION = {"updated", "update", "modified", "changed", "edited", "mtime", "last", "seen"}
 _HASHES = {"sha", "md", "hash", "checksum", "digest", "crc", "content"}
-_INSTANCES = {"instance", "server", "hostname", "boot", "process", "container", "pod", "replica"}
+_INSTANCES = {
+    "instance",
+    "server",
+    "hostname",
+    "boot",
+    "process",
+    "container",
+    "pod",
+    "replica",
+    "cluster",
+}
 _TRACES = {"request", "trace", "correlation", "span"}
 _TAGS = {"type", "kind", "method", "typename", "object", "event", "op", "action", "variant"}
 _POSITIONS = {"coordinates", "coords", "location", "position", "point", "center", "latlng", "bbox"}

@@ -116,14 +116,14 @@ class Record:
     @property
     def cause(self) -> Reason | None:
         """Why the ids in it may be new."""
-        has_id = False
+        is_apart = False
         for record in self.upwards():
             if record.is_created:
                 return Reason.RECREATED
             if record.is_kept:
                 return None
-            # What happened beside a record that has an id of its own says nothing of it.
-            has_id = has_id or record.has_id
-            if sign := record.sign or (None if has_id else record.sign_below):
+            # What happened beside a record says nothing of it, unless its id has changed too.
+            is_apart = is_apart or bool(record.held_ids) or record.is_fresh
+            if sign := record.sign or (None if is_apart else record.sign_below):
                 return sign
         return None

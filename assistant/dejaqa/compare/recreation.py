@@ -74,12 +74,17 @@ class Recreation:
         self.setting, self._decided, self._untried = setting, decided, untried
         self._known = self.found if run is None else run
         self._merged: set[str] = set()
+        self._moved_numbers = 0
+        # What became of ids that are new in every sample, where the body first names each.
+        self._fresh: dict[tuple[str, str], str] = {}
 
     def settle(self, text: str, sizes: Mapping[str, int]) -> None:
         """`text` is the new body, and `sizes` counts the members of its collections."""
         if not self.doubts:
             return
         self.found.look_for(self.replaced_ids(), [text])
+        steady = (edit for doubt in self.doubts if not doubt.is_noisy for edit in doubt.edits)
+        self._moved_numbers = sum(edit.is_echo or edit.reason == Reason.SERIAL for edit in steady)
         self._find_columns(sizes)
         for doubt in self.doubts:
             self._read_signs(doubt)
@@ -90,7 +95,11 @@ class Recreation:
 
     def replaced_ids(self) -> Iterator[str]:
         """Those that the rest of the run may still show, or may have mapped otherwise."""
-        due = (doubt for doubt in self.doubts if not (doubt.is_noisy and doubt.is_own_id))
+        due = (
+            doubt
+            for doubt in self.doubts
+            if doubt.is_seeded and not (doubt.is_noisy and doubt.is_own_id)
+        )
         return (e.old for d in due for e in d.ids if e.reason in DRAWN or not d.is_own_id)
 
     def _find_columns(self, sizes: Mapping[str, int]) -> None:
@@ -151,10 +160,13 @@ class Recreation:
     def _map_ids(self) -> None:
         found, olds = self.found, dict[str, set[str]]()
         for doubt in sorted(self.doubts, key=lambda doubt: not doubt.is_own_id):
-            is_own = doubt.is_own_id and len(doubt.ids) == 1
+            is_name = doubt.is_everywhere and doubt.name.lower() == "name"
+            is_own = (doubt.is_own_id or is_name) and len(doubt.ids) == 1
             for edit in doubt.ids:
+                if not (doubt.is_seeded or doubt.record.is_ambiguous):
+                    self._fresh.setdefault(_fresh_key(doubt, edit), edit.new)
                 if not (is_own if doubt.is_noisy else self._cause(doubt, edit)):
-                    if doubt.is_noisy:
+                    if doubt.is_noisy and doubt.is_seeded:
                         found.links.add(edit.old)
                     continue
                 found.is_reseeded |= is_own and doubt.is_seeded
@@ -180,7 +192,8 @@ class Recreation:
         """What the response itself shows of why this may have changed."""
         record, cause = doubt.record, doubt.record.cause
         if edit.reason == Reason.SERIAL:
-            is_only = not record.is_member or doubt.is_alone
+            # One number alone may as well be wrong as counted anew.
+            is_only = (not record.is_member or doubt.is_alone) and self._moved_numbers > 1
             is_only = is_only or (doubt.is_everywhere and not record.is_ambiguous)
             is_renumbered = any(above.is_renumbered for above in record.upwards())
             if doubt.is_own_id:
@@ -264,7 +277,7 @@ class Recreation:
         return self._cause(doubt, edit)
 
     def _decide_link(self, doubt: Doubt, edit: Edit) -> str | None:
-        """For a value that changed only between recordings: a link changes only with its record."""
+        """For a value that varied while recording: a link changes only with its record."""
         known, is_counted = self._known, edit.reason == Reason.SERIAL
         is_named = names.entity_of(doubt.name) in known.entities and not names.is_quantity(
             doubt.name
@@ -273,6 +286,10 @@ class Recreation:
         is_link = is_link and edit.reason in IDS and (doubt.is_whole or not is_counted)
         if doubt.is_own_id or doubt.record.is_ambiguous or not is_link:
             return Reason.LEARNED
+        if not doubt.is_seeded:
+            first = self._fresh.get(_fresh_key(doubt, edit), edit.new)
+            doubt.note = f"it always named the record that is now {brief(first)}"
+            return Reason.LEARNED if first == edit.new else None
         if due := self._images(doubt, edit):
             return Reason.LEARNED if edit.new in due else self._break(doubt, due)
         is_same_data = (
@@ -296,6 +313,11 @@ class Recreation:
         if len(due) == 1:
             doubt.note += f": it should be {brief(quote(min(due)))}"
         return None
+
+
+def _fresh_key(doubt: Doubt, edit: Edit) -> tuple[str, str]:
+    """Counted ids of two kinds of record are equal by chance."""
+    return edit.old, min(doubt.entities) if edit.reason == Reason.SERIAL else ""
 
 
 def _is_new_record(doubt: Doubt, edit: Edit) -> bool:

@@ -17,6 +17,7 @@ SPELLINGS = {
     "ISO time without a zone": rf"\d{{4}}-\d\d-\d\dT{_CLOCK}",
     "date and time": rf"\d{{4}}[-/]\d\d[-/]\d\d {_CLOCK}(?: ?{_ZONE})?",
     "compact time": r"(?:19|20)\d{6}[T_-]?\d{6}Z?(?!\d)",
+    "time for a file's name": r"\d{4}-\d\d-\d\d[T_-]\d\d-\d\d(?:-\d\d)?Z?",
     "HTTP date": rf"(?:{_WEEKDAY}, )?\d\d? {_MONTH} \d{{4}} {_CLOCK}(?: GMT| UTC| [+-]\d{{4}})?",
     "C time": rf"{_WEEKDAY} {_MONTH} +\d\d? (?:{_CLOCK} (?:UTC )?\d{{4}}|\d{{4}} {_CLOCK})",
     "local time": r"\d\d?[./]\d\d?[./]\d{4},? \d?\d:\d\d(?::\d\d)?(?: [AP]M)?",
@@ -27,6 +28,7 @@ _ANY_TIME = re.compile(ANY_TIME)
 _BEFORE_ZONE = re.compile(r" (?=[+Z-])")
 _LOCAL = re.compile(r"(\d\d?)[./](\d\d?)[./](\d{4}),? (\d?\d)(:[\d:]+)(?: ([AP])M)?")
 _COMPACT = re.compile(r"^(\d{8})[_-]?(?=\d)")
+_FOR_A_NAME = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[T_-](\d\d-[\d-]+)")
 _DAY = re.compile(SPELLINGS["date"])
 _ZONED = re.compile(rf"\d:\d\d[\d:.,]* ?({_ZONE}|GMT|UTC)$")
 _EPOCH = re.compile(r"(\d{10})(\d{3}|\d{6}|\d{9})?(?:\.\d+)?|(1\.\d+)[eE]\+?0?9")
@@ -45,7 +47,8 @@ def _moment(text: str) -> float | None:
     """The responses of a run share their Date header, and rows often share a time."""
     try:
         if text[:4].isdigit():
-            iso = _BEFORE_ZONE.sub("", _COMPACT.sub(r"\1T", text).replace("/", "-"))
+            iso = _FOR_A_NAME.sub(lambda found: "T" + found[1].replace("-", ":"), text)
+            iso = _BEFORE_ZONE.sub("", _COMPACT.sub(r"\1T", iso).replace("/", "-"))
             moment = datetime.fromisoformat(iso)
         else:
             moment = parsedate_to_datetime(text.replace(" UTC ", " "))

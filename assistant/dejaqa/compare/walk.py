@@ -14,7 +14,7 @@ from dejaqa.compare.differences import Change, Difference, Place, Scope, differe
 from dejaqa.compare.formats import REDACTED
 from dejaqa.compare.members import Collection, Side
 from dejaqa.compare.membership import judge_members, judge_order
-from dejaqa.compare.names import is_creation
+from dejaqa.compare.names import is_creation, is_reference, is_trace
 from dejaqa.compare.noise import Edit, Pair, edits_between
 from dejaqa.compare.noise.clock import is_clock_in_parts
 from dejaqa.compare.profile import Facts, Node
@@ -217,9 +217,10 @@ class Walk:
     def _link(
         self, node: Node, old: Json, new: Json, reason: str, is_own_id: bool
     ) -> list[Edit] | None:
-        """An id that changed only over a restart must still point to the same record."""
+        """An id that varied while recording must still point to the same record."""
         pair = Pair(text_of(old), text_of(new), node.name, self._setting)
-        is_id = reason == Reason.LEARNED and (is_own_id or node.facts.holds)
+        is_shared = is_reference(node.name) and not is_trace(node.name)
+        is_id = reason == Reason.LEARNED and (is_own_id or node.facts.holds or is_shared)
         return edits_between(pair, isinstance(old, Number)) if is_id else None
 
     def _visit_object(self, place: Place, old: Object | None, new: Object) -> None:
