@@ -240,7 +240,9 @@ class Recreation:
         due = known.due(edit.old)
         if due is not None and not record.is_ambiguous:
             is_one = edit.old in known.own or edit.new not in self._merged
-            return Reason.RECREATED if edit.new in due and is_one else self._break(doubt, due)
+            if edit.new not in due or not is_one:
+                return self._break(doubt, due)
+            return self._cause(doubt, edit) or Reason.RECREATED
         if cause := self._cause(doubt, edit):
             return cause
         if due is not None or edit.old in known.gone:
