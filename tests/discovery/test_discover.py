@@ -108,6 +108,21 @@ def test_a_post_that_answers_with_an_old_record_does_not_make_it_ours(project, s
     assert service.rows == before
 
 
+def test_a_record_is_found_in_its_list_where_the_post_gives_none(project, service):
+    only_shelves(service)
+    before, create = copy.deepcopy(service.rows), service._create
+    service._create = lambda *given: Reply("", create(*given).status)
+    assert "reach 6 of 9" in discover(project, *USERS, "--writes").out
+    assert service.rows == before
+
+
+def test_a_body_may_be_a_list_and_the_spec_may_not_say_where_paths_start(project, service):
+    paths = {"/tags/": {"get": {}, "post": posting({"type": "array", "items": SHELF})}}
+    service["/openapi.json"] = {"openapi": "3.0.3", "paths": paths}
+    service["/api/tags/"] = lambda call: Reply([], 201 if call.body.startswith(b"[{") else 200)
+    assert "reach 2 of 2" in discover(project, "--writes").out
+
+
 def test_it_waits_for_a_job(project, service):
     service.spec["paths"] = {
         "/exports/": {"post": posting({"properties": {}}, "202")},

@@ -175,7 +175,7 @@ class Flows:
                 self._reader.own.paths[home] = path
                 self._read_new(record, home, path)
                 self._change(record, home, path)
-        self._refuse(op, record.source.entry, f"create {name}", parent)
+        self._refuse(op, record.body, f"create {name}", parent)
         self._list(record)
         for child in self._creators:
             if child.home in record.paths:
@@ -185,7 +185,9 @@ class Flows:
         if not (read := self._at("GET", home)):
             return
         self._begun.add(read)
-        self._reader.again(read, path, f"new {record.name}")
+        reply = self._reader.again(read, path, f"new {record.name}")
+        if not (reply and reply.ok):
+            return
         entry = self._session.entries[-1]
         if self._session.others:
             entry["also_as"] = list(self._session.others)
@@ -233,7 +235,9 @@ class Flows:
                     verb = "replace" if method == "PUT" else "change"
                     self._reader.keep(op, f"{verb} {record.name}{suffix}", entry, reply)
                     self._reader.again(read, path, f"{record.name} after {verb}{suffix}")
-                    self._refuse(op, entry, f"{verb} {record.name}", path, 0 if suffix else 4)
+                    self._refuse(
+                        op, entry.get("json"), f"{verb} {record.name}", path, 0 if suffix else 4
+                    )
 
     def _may_change(self, record: Record, name: str, value: Any) -> bool:
         """Not what its address is made of, nor a switch that may archive or hide it."""
@@ -243,15 +247,14 @@ class Flows:
         return not (is_address or isinstance(value, bool) or "_id}}" in text(value))
 
     def _refuse(
-        self, op: Operation, good: Table, name: str, path: str, most: int = _MOST_REFUSALS
+        self, op: Operation, body: Any, name: str, path: str, most: int = _MOST_REFUSALS
     ) -> None:
         """What is accepted after all is deleted at once, so it tries only where it can delete."""
         is_creation = op in self._creators
         can_delete = any(self._at("DELETE", home) for home in self._creators.get(op, ()))
         if op.encoding != "json" or (is_creation and not (can_delete or op.home in self._owned)):
             return
-        body = good["json"]
-        if is_creation:
+        if is_creation and isinstance(body, dict):
             # The first record is still there, and its name must not be the reason.
             other = Values(self._api, self._refer, op.noun, 6).body(op.body, True)
             body = body | {k: v for k, v in table(other).items() if k in body and _is_text(v)}

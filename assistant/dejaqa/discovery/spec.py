@@ -90,10 +90,11 @@ def find_prefix(session: Session, api: Api, address: str) -> str:
         stated = urlsplit(url).path.strip("./")
     folder = address.rpartition("/")[0] if address.startswith("/") else ""
     is_in_base = session.settings["base_url"].endswith(f"/{stated}")
-    choices = list(dict.fromkeys(["" if is_in_base or not stated else f"/{stated}", "", folder]))
+    usual = "" if is_in_base or not stated else f"/{stated}"
+    choices = list(dict.fromkeys([usual, "", folder, "/api"]))
     reads = [op for op in api.operations if op.method == "GET" and not op.home]
     reads = [op for op in reads if not reason_to_leave(op)][:3]
-    for prefix in choices if choices[1:] else ():
+    for prefix in choices:
         for op in reads:
             reply = session.call({"path": prefix + op.path})
             if reply.status != 404 and "html" not in reply.headers.get("content-type", ""):
