@@ -123,6 +123,25 @@ def test_a_body_may_be_a_list_and_the_spec_may_not_say_where_paths_start(project
     assert "reach 2 of 2" in discover(project, "--writes").out
 
 
+def test_a_copy_is_deleted_as_its_original_is(project, service):
+    only_shelves(service)
+    service.spec["paths"]["/shelves/{id}/copies/"] = {"post": {"responses": {"201": {}}}}
+    before, route = copy.deepcopy(service.rows), service._route
+
+    def with_copies(call, path):
+        if not path.endswith("copies/"):
+            return route(call, path)
+        if service._user(call) != "ann":
+            return Reply({}, 404)
+        title = service.rows["shelves"][int(path.split("/")[3])]["title"]
+        return Reply(service.add("shelves", "ann", {"title": title}), 201)
+
+    service._route = with_copies
+    assert discover(project, *USERS, "--writes").code == 0
+    assert "name: delete shelf copy" in suite()
+    assert service.rows == before
+
+
 def test_it_waits_for_a_job(project, service):
     service.spec["paths"] = {
         "/exports/": {"post": posting({"properties": {}}, "202")},

@@ -62,7 +62,8 @@ class Flows:
         return [
             record
             for record in self._made
-            if not record.is_gone and not any(record.parent_path.startswith(p) for p in gone)
+            if not record.is_gone
+            if record.creator.home in record.paths or not record.parent_path.startswith((*gone,))
         ]
 
     def clean_up(self) -> None:
@@ -175,6 +176,8 @@ class Flows:
                 self._reader.own.paths[home] = path
                 self._read_new(record, home, path)
                 self._change(record, home, path)
+        if op.home in record.paths:
+            return
         self._refuse(op, record.body, f"create {name}", parent)
         self._list(record)
         for child in self._creators:

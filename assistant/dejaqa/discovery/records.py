@@ -15,6 +15,7 @@ from dejaqa.discovery.session import Reply, Session
 from dejaqa.discovery.values import MARK
 from dejaqa.importers.documents import Table, table, text
 from dejaqa.importers.linking import Source, record_in, rows_in
+from dejaqa.importers.slots import replace_slots
 
 
 @dataclass(eq=False)
@@ -85,7 +86,26 @@ class Locator:
                 if self._is_at(record, home, path):
                     record.paths[home] = path
                     break
+        if op.home and not record.paths and reply.status != 200:
+            self._as_copy(record)
         return record
+
+    def _as_copy(self, record: Record) -> None:
+        """A clone or a fork is of its parent's kind, and is deleted as that is."""
+        op, links = record.creator, self._session.links
+        above = parent_of(op, op.home)
+        start = self._reader.own.paths.get(above)
+        if start is None or MARK not in dump(record.source.fields):
+            return
+
+        def filled(path: str) -> Any:
+            return replace_slots(path, lambda name: text(links.known.get(name)))
+
+        for piece in fill(op, between(op, above, op.home), record.source, links):
+            path = start + piece
+            if filled(path) != filled(record.parent_path) and self._is_at(record, op.home, path):
+                record.paths[op.home] = path
+                return
 
     def _is_new(self, op: Operation, source: Source, reply: Reply) -> bool:
         """A POST may answer with a record that was there before."""
