@@ -114,9 +114,10 @@ def test_what_echoed_a_capture_goes_on_echoing_it(spell, answer, is_kept):
     assert found == ([] if is_kept else [("value", "$.order_id")])
 
 
-def test_ids_that_count_up_side_by_side_are_no_echo():
-    samples = [echoing({"id": n}, order=n) for n in (1, 2, 3)]
-    assert failing(samples, echoing({"id": 4}, order=9)) == []
+@pytest.mark.parametrize("name", ["id", "count", "user_id"])
+def test_ids_that_count_up_side_by_side_are_no_echo(name):
+    samples = [echoing({name: n}, order_id=n) for n in (1, 2, 3)]
+    assert failing(samples, echoing({name: 4}, order_id=9)) == []
 
 
 def test_the_row_that_a_pass_made_is_compared_with_the_row_that_the_last_made():

@@ -296,6 +296,7 @@ class TestCountedIdsAcrossARun:
         - {name: project, path: "/projects/{{p}}"}
         - {name: tasks, path: /tasks}
         - {name: review, path: /review}
+        - {name: favourite, path: /favourite}
         """
 
     def seed(self, service, first, task=0, author=0):
@@ -305,6 +306,7 @@ class TestCountedIdsAcrossARun:
             {"id": 2 * first + n, "text": text, "project": first, "score": n}
             for n, text in enumerate(("tabby", "manx", "sphynx"))
         ]
+        service["/favourite"] = projects[1]
         service["/review"] = {
             "task": 2 * first + task,
             "checked_by": first + author,

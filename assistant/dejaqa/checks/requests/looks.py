@@ -154,7 +154,7 @@ class Looks:
         is_final = not _failures(entry)
         # One that failed a look, or that has new ids, may be compared again.
         is_open = self._entries[request.name] or self._found.get(request.name, (None, None))[1]
-        if is_final and not is_open:
+        if is_final and not (is_open or self._ids):
             self._baselines.pop(request.name, None)
         # A failing response is not trusted: rolling back a rename must not "remove" the new name.
         is_trusted = is_final or result.verdict is not Verdict.REGRESSED

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from dejaqa.compare.names import entity_of, is_quantity, words
+from dejaqa.compare.names import entity_of, is_quantity, is_reference, words
 from dejaqa.compare.response import Response
 
 # A shorter value, such as 7, turns up by chance, so its place must also look like an id's.
@@ -43,7 +43,9 @@ def echoed_by(old: str, new: str, path: str, field: str, echoes: Sequence[Echo])
         entity = entity_of(echo.name)
         is_named = len(entity) > 2 and entity in f"{path} {old}".lower() and not is_quantity(field)
         is_own = echo.is_address and "[" not in path and not entity_of(field)
+        # A capture called `order_id` says what it is, where one called `first` does not.
         is_other = bool(entity_of(field)) and not is_quantity(field) and old == echo.old
+        is_other = is_other and not (entity and is_reference(echo.name))
         return is_named or is_own or is_other or not echo.old.isdigit() or len(echo.old) > 6
 
     moved = (echo for echo in echoes if echo.new not in ("", echo.old) and echo.old in old)
