@@ -26,7 +26,7 @@ RECOGNISED = [
     ("script", "/static/app.3f9a8b7c.js", "/static/app.d04e21aa.js", "asset name"),
     ("instance_id", UUID_A, UUID_B, "restart"),
     ("age", "1.348229108s", "2m3.675573437s", "duration"),
-    ("db", "/tmp/work/state-8ucodald/m.db", "/tmp/work/state-r_obeid8/m.db", "temporary folder"),
+    ("db", "/tmp/shop/state-8ucodald/m.db", "/tmp/shop/state-r_obeid8/m.db", "temporary folder"),
     ("log", "Found 12 in 0.004 seconds", "Found 12 in 0.011 seconds", "duration"),
     ("created_ago", "1\xa0minute", "2\xa0hours, 3\xa0minutes", "clock"),
     ("key", "dump-2031-05-04T09-53-37.sql", "dump-2031-05-04T10-00-37.sql", "clock"),

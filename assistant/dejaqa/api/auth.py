@@ -16,9 +16,9 @@ from dejaqa.api.routes import Route
 from dejaqa.api.secrets import basic_credential
 from dejaqa.api.tokens import Token, command_words, request_token, run_token_command
 from dejaqa.api.variables import ABSOLUTE, Known
+from dejaqa.compare.values import as_text
 from dejaqa.errors import CallError
 from dejaqa.suite.auth import Profile
-from dejaqa.suite.templates import as_text
 
 
 @dataclass(frozen=True)

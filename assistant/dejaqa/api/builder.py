@@ -14,12 +14,12 @@ from dejaqa.api.redaction import Redactor
 from dejaqa.api.secrets import sent_secrets
 from dejaqa.api.variables import ABSOLUTE, DEFAULT_ENVIRONMENT, Known, Variables
 from dejaqa.compare.secrets.values import is_distinctive
-from dejaqa.compare.values import Json
+from dejaqa.compare.values import Json, as_text
 from dejaqa.errors import CallError, UsageError, did_you_mean
 from dejaqa.suite.auth import NO_AUTH, Auth, Profile
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Repeat, Step
-from dejaqa.suite.templates import as_text, fill, names_in
+from dejaqa.suite.templates import fill, names_in
 
 _TIMEOUT = 30.0
 

@@ -8,10 +8,10 @@ from dejaqa.api.bodies import graphql_template
 from dejaqa.api.builder import Builder
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.secrets.names import is_secret_name
-from dejaqa.compare.values import Json, dump, parse
+from dejaqa.compare.values import Json, as_text, dump, parse
 from dejaqa.suite.auth import Profile
 from dejaqa.suite.request import Request
-from dejaqa.suite.templates import as_text, fill_json, names_in
+from dejaqa.suite.templates import fill_json, names_in
 
 
 def definition(builder: Builder, request: Request, redactor: Redactor) -> dict[str, str]:

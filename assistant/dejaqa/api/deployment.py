@@ -14,11 +14,10 @@ from dejaqa.api.sources import read_source
 from dejaqa.compare.names import words
 from dejaqa.compare.response import Response
 from dejaqa.compare.shapes import spots
-from dejaqa.compare.values import Json
+from dejaqa.compare.values import Json, as_text
 from dejaqa.errors import CallError
 from dejaqa.suite.model import Ready, Version
 from dejaqa.suite.request import Step
-from dejaqa.suite.templates import as_text
 
 _LONGEST_PAUSE = 2.0
 _COMMIT_WORDS = ("commit", "sha", "revision", "version")

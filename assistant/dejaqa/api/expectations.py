@@ -11,10 +11,9 @@ from dejaqa.compare.judge import describe_status
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.detector import Detector
 from dejaqa.compare.secrets.names import Names
-from dejaqa.compare.values import Json, Number, brief, dump, quote
+from dejaqa.compare.values import Json, Number, as_text, brief, dump, quote
 from dejaqa.findings import Finding, Kind
 from dejaqa.suite.request import Step
-from dejaqa.suite.templates import as_text
 
 # A response with one of these can become no baseline, since it would fail again.
 UNACCEPTABLE = (Kind.EXPECTATION, Kind.GRAPHQL_ERRORS, Kind.PAGINATION)

@@ -9,9 +9,9 @@ from urllib.parse import parse_qsl
 
 from dejaqa.api.builder import Builder
 from dejaqa.compare.secrets.names import is_secret_name
-from dejaqa.compare.values import Json
+from dejaqa.compare.values import Json, as_text
 from dejaqa.suite.request import Step, path_segments
-from dejaqa.suite.templates import as_text, fill, names_in
+from dejaqa.suite.templates import fill, names_in
 
 Key = tuple[str, ...]
 """A part of the service's data. Two steps with a key in common may meet there."""

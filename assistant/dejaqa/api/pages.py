@@ -17,11 +17,10 @@ from dejaqa.compare.names import words
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import values_at
 from dejaqa.compare.shapes import spots
-from dejaqa.compare.values import Json, Number, dump, field_path, parse
+from dejaqa.compare.values import Json, Number, as_text, dump, field_path, parse
 from dejaqa.errors import CallError
 from dejaqa.suite.graphql import holds_query
 from dejaqa.suite.request import Paginate
-from dejaqa.suite.templates import as_text
 
 _USUAL_NAMES = ("data", "items", "results", "rows", "records", "content", "value")
 _TOTALS = ("x-total-count", "x-total", "x-wp-total", "total-count")

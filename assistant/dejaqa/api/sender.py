@@ -26,13 +26,13 @@ from dejaqa.api.variables import Known
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.names import is_secret_name
-from dejaqa.compare.values import Json, Number
+from dejaqa.compare.values import Json, Number, as_text
 from dejaqa.errors import CallError, NoResponseError
 from dejaqa.findings import Finding, Kind
 from dejaqa.suite.auth import NO_AUTH, Profile
 from dejaqa.suite.fields import COOKIE
 from dejaqa.suite.request import Repeat, Request, Step
-from dejaqa.suite.templates import as_text, names_in
+from dejaqa.suite.templates import names_in
 from dejaqa.wording import count
 
 _LONGEST_ECHO = 200

@@ -17,10 +17,9 @@ from dejaqa.api.client import Client, Outgoing
 from dejaqa.api.routes import Route
 from dejaqa.api.secrets import basic_credential
 from dejaqa.compare.response import Response
-from dejaqa.compare.values import brief
+from dejaqa.compare.values import as_text, brief
 from dejaqa.errors import CallError
 from dejaqa.suite.auth import OAuth2
-from dejaqa.suite.templates import as_text
 
 _TIMEOUT = 60
 

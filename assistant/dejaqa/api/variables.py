@@ -13,10 +13,10 @@ from dotenv.parser import parse_stream
 
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.secrets.values import is_distinctive
-from dejaqa.compare.values import Json
+from dejaqa.compare.values import Json, as_text
 from dejaqa.errors import CallError, UsageError, did_you_mean
 from dejaqa.suite.model import Environment, Suite
-from dejaqa.suite.templates import ENV, GENERATED, as_text, fill, fill_json, is_ambient, names_in
+from dejaqa.suite.templates import ENV, GENERATED, fill, fill_json, is_ambient, names_in
 from dejaqa.suite.text import read_text
 
 DEFAULT_ENVIRONMENT = "default"

@@ -48,7 +48,7 @@ from dejaqa.compare.profile import (
 )
 from dejaqa.compare.rules import Key, Marks
 from dejaqa.compare.times import SPELLINGS, parse_epoch, readings, zone_of
-from dejaqa.compare.values import Json, Number, dump, field_path, parse_embedded, text_of, type_of
+from dejaqa.compare.values import Json, Number, as_text, dump, field_path, parse_embedded, type_of
 from dejaqa.compare.variants import changing_names, find_variants, is_open_map
 
 T = TypeVar("T", dict[str, Json], list[Json])
@@ -164,7 +164,7 @@ class Learner:
 
     def _observe_habits(self, node: Node, values: list[Json]) -> None:
         """What a value kept to, although it changed."""
-        facts, texts = node.facts, [text_of(v) for v in values if isinstance(v, str | Number)]
+        facts, texts = node.facts, [as_text(v) for v in values if isinstance(v, str | Number)]
         if len(texts) < len(values):
             return
         facts.holds = _always(facts.holds, all(len(list(run)) > 1 for _, run in groupby(texts)))

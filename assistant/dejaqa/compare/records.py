@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dejaqa.compare.names import endpoint_of, entity_of, is_envelope, is_reference, is_tag, words
 from dejaqa.compare.noise.looks import holds_random_id
 from dejaqa.compare.reasons import Reason
-from dejaqa.compare.values import Absent, Json, Number, text_of
+from dejaqa.compare.values import Absent, Json, Number, as_text
 
 
 @dataclass(slots=True, eq=False)
@@ -91,7 +91,7 @@ class Record:
     @property
     def is_kept(self) -> bool:
         """A counted id comes out the same when data is seeded anew. A random one does not."""
-        return any(holds_random_id(text_of(value)) for value in self.held_ids)
+        return any(holds_random_id(as_text(value)) for value in self.held_ids)
 
     @property
     def is_ambiguous(self) -> bool:

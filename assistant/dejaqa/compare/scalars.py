@@ -24,7 +24,7 @@ from dejaqa.compare.noise.echoes import lost_echo
 from dejaqa.compare.profile import PIECES, ROUNDING, Node, are_pieces
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.times import DAY, is_same_zone, parse_epoch, readings, zone_of
-from dejaqa.compare.values import Json, Number, brief, text_of
+from dejaqa.compare.values import Json, Number, as_text, brief
 from dejaqa.findings import Kind
 
 
@@ -33,7 +33,7 @@ def judge_pair(
 ) -> Change | str | list[Edit]:
     """For two values that differ: the change, the reason for muting it, or what may be noise."""
     is_noisy = not scope.exact and node.is_noisy(old, scope.label, scope.owners)
-    pair = Pair(text_of(old), text_of(new), node.name, setting, bool(scope.collection))
+    pair = Pair(as_text(old), as_text(new), node.name, setting, bool(scope.collection))
     if isinstance(old, Number) and isinstance(new, Number):
         outcome = _judge_numbers(node, old, new, is_noisy, scope, pair)
     elif isinstance(old, str) and isinstance(new, str):
@@ -47,7 +47,7 @@ def judge_pair(
 
 def judge_echo(node: Node, old: Json, new: Json, setting: Setting) -> Change | None:
     names = node.facts.echoes
-    if names and (echo := lost_echo(text_of(old), text_of(new), names, setting.echoes)):
+    if names and (echo := lost_echo(as_text(old), as_text(new), names, setting.echoes)):
         now = f"is now {brief(echo.new)}" if echo.new else "now has another value"
         return Change(Kind.VALUE, f"it always repeated {{{{{echo.name}}}}}, which {now}")
     return None

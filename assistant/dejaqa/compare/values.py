@@ -132,7 +132,7 @@ def dump(value: Json) -> str:
     return json.dumps(value)
 
 
-def text_of(value: Json) -> str:
+def as_text(value: Json) -> str:
     return value if isinstance(value, str) else dump(value)
 
 

@@ -31,11 +31,11 @@ from dejaqa.compare.values import (
     Absent,
     Json,
     Number,
+    as_text,
     dump,
     field_path,
     parse,
     parse_embedded,
-    text_of,
     type_of,
 )
 from dejaqa.compare.variants import Object, Shape
@@ -161,7 +161,7 @@ class Walk:
             is_secret = isinstance(new, str) and bool(REDACTED.fullmatch(new))
             self._mute(node, Reason.UNSEEN if scope.exact else Reason.SECRET, is_secret)
             if node.facts.holds and self._record.is_own_id(node.name):
-                self._recreation.found.kept.add(text_of(new).isdigit())
+                self._recreation.found.kept.add(as_text(new).isdigit())
             if change := judge_echo(node, new, new, self._setting):
                 self._report(place, change, old)
         elif old is not ABSENT and self._visit_embedded(place, old, new):
@@ -208,7 +208,7 @@ class Walk:
             if isinstance(outcome, list)
             else self._link(node, old, new, outcome, is_own_id)
         ):
-            doubt = Doubt(record, name, edits, is_own_id, edits[0].old == text_of(old))
+            doubt = Doubt(record, name, edits, is_own_id, edits[0].old == as_text(old))
             doubt.is_noisy = isinstance(outcome, str)
             doubt.is_seeded = not doubt.is_noisy or bool(node.facts.holds)
             self._report(place, Change(Kind.VALUE), old)
@@ -218,7 +218,7 @@ class Walk:
         self, node: Node, old: Json, new: Json, reason: str, is_own_id: bool
     ) -> list[Edit] | None:
         """An id that varied while recording must still point to the same record."""
-        pair = Pair(text_of(old), text_of(new), node.name, self._setting)
+        pair = Pair(as_text(old), as_text(new), node.name, self._setting)
         is_shared = is_reference(node.name) and not is_trace(node.name)
         is_id = reason == Reason.LEARNED and (is_own_id or node.facts.holds or is_shared)
         return edits_between(pair, isinstance(old, Number)) if is_id else None

@@ -6,9 +6,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from dejaqa.compare.values import parse
+from dejaqa.compare.values import as_text, parse
 from dejaqa.errors import CallError, UsageError
-from dejaqa.suite.templates import as_text
 from dejaqa.suite.yaml_tree import as_json, read_tree
 
 Table = dict[str, Any]

@@ -10,14 +10,13 @@ from dejaqa.api.compression import too_large
 from dejaqa.api.tokens import command_words
 from dejaqa.compare.response import read_body
 from dejaqa.compare.rules import values_at
-from dejaqa.compare.values import Json, brief
+from dejaqa.compare.values import Json, as_text, brief
 from dejaqa.errors import CallError
 from dejaqa.memory.bots import functions
 from dejaqa.memory.bots.base import Link, StatusError, timed
 from dejaqa.memory.bots.events import UnusableReply
 from dejaqa.suite.chat.entry import MESSAGE
 from dejaqa.suite.chat.wire import Call, Command, Python
-from dejaqa.suite.templates import as_text
 
 
 async def run_hook(link: Link, name: str, message: str | None = None) -> Json:

@@ -12,10 +12,9 @@ from dejaqa.compare.judge import judge
 from dejaqa.compare.names import identity_rank
 from dejaqa.compare.rules import Rules
 from dejaqa.compare.shapes import spots
-from dejaqa.compare.values import Json, dump
+from dejaqa.compare.values import Json, as_text, dump
 from dejaqa.findings import Finding, Kind, RunInfo, Verdict
 from dejaqa.records import Baseline, StoredResponse, StoredResult
-from dejaqa.suite.templates import as_text
 
 _SLOWER_FACTOR = 1.5
 _SLOWER_MS = 25

@@ -7,12 +7,11 @@ import shlex
 from pathlib import Path
 from urllib.parse import quote
 
-from dejaqa.compare.values import Json, brief, dump, parse
+from dejaqa.compare.values import Json, as_text, brief, dump, parse
 from dejaqa.findings import RunInfo
 from dejaqa.records import StoredResponse, StoredResult
 from dejaqa.reports.text import View, render_result
 from dejaqa.reports.wording import Line
-from dejaqa.suite.templates import as_text
 
 _SLOT = re.compile(r"(?<!\\)\{\{\s*(?:env\.)?([^{}\s]+)\s*\}\}")
 

@@ -7,12 +7,12 @@ from itertools import islice, permutations, product
 from pathlib import Path
 
 from dejaqa.compare.secrets.names import is_secret_name
-from dejaqa.compare.values import Json
+from dejaqa.compare.values import Json, as_text
 from dejaqa.errors import SuiteError, UsageError
 from dejaqa.suite.fields import as_list
 from dejaqa.suite.request import Request, Row
 from dejaqa.suite.sheet import TableRow, read_sheet
-from dejaqa.suite.templates import as_text, fill, names_in
+from dejaqa.suite.templates import fill, names_in
 from dejaqa.suite.text import read_text
 from dejaqa.suite.yaml_tree import Table, as_json, read_tree
 

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 
-from dejaqa.compare.values import Json, Number, children, dump
+from dejaqa.compare.values import Json, Number, as_text, children
 
 ENV = "env."
 _SLOT = re.compile(r"\\\{\{|\{\{\s*([^{}\s]+)\s*\}\}")
@@ -39,10 +39,6 @@ def names_in(value: Json) -> Iterator[str]:
 def literal(text: str) -> str:
     """A template that gives this very text."""
     return text.replace("{{", "\\{{")
-
-
-def as_text(value: Json) -> str:
-    return value if isinstance(value, str) else dump(value)
 
 
 def fill(template: str, lookup: Callable[[str], str]) -> str:

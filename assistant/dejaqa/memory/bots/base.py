@@ -26,7 +26,7 @@ from dejaqa.api.variables import Known
 from dejaqa.compare.judge import describe_status
 from dejaqa.compare.response import Response, media_type_of
 from dejaqa.compare.secrets.values import is_distinctive
-from dejaqa.compare.values import Json, brief
+from dejaqa.compare.values import Json, as_text, brief
 from dejaqa.errors import CallError
 from dejaqa.exhibits import Artifact
 from dejaqa.memory.bots.events import Assembly, Splitter, UnusableReply, is_stream
@@ -34,7 +34,7 @@ from dejaqa.suite.auth import NO_AUTH, Auth
 from dejaqa.suite.chat.entry import MESSAGE, MESSAGES, SESSION, USER, Chat
 from dejaqa.suite.chat.wire import Match
 from dejaqa.suite.request import Step
-from dejaqa.suite.templates import as_text, names_in
+from dejaqa.suite.templates import names_in
 
 _NO_AUTH = Auth(use=NO_AUTH)
 

@@ -15,11 +15,10 @@ from httpx_sse import EventSource
 from dejaqa.api.compression import too_large
 from dejaqa.compare.headers.paths import HEADER
 from dejaqa.compare.rules import values_at
-from dejaqa.compare.values import ABSENT, Absent, Json, children, parse, plain
+from dejaqa.compare.values import ABSENT, Absent, Json, as_text, children, parse, plain
 from dejaqa.errors import CallError
 from dejaqa.suite.chat.wire import ANYTHING, DATA, EVENT, Match, Reply
 from dejaqa.suite.fields import COOKIE
-from dejaqa.suite.templates import as_text
 
 SSE = "text/event-stream"
 _LINES = re.compile(r"nd-?json|jsonl")
