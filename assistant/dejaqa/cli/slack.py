@@ -16,7 +16,7 @@ from dejaqa.errors import CancelledError, DejaqaError, UsageError
 if TYPE_CHECKING:
     from dejaqa.cli.arguments import SharedOptions
 
-app = Typer(invoke_without_command=True)
+app = Typer(help="Run the Slack bot.", invoke_without_command=True)
 
 
 @contextmanager
@@ -92,7 +92,6 @@ def slack(
     branch: opt.Branch = None,
     concurrency: opt.Concurrency = None,
 ) -> None:
-    """Run the Slack bot."""
     if context.invoked_subcommand:
         return
     from dejaqa.slack.connection import Access, credential, log
