@@ -6,18 +6,20 @@ import asyncio
 import codecs
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import aiohttp
 import httpx
 
 from dejaqa.api.auth import Authenticator
 from dejaqa.api.builder import Builder
 from dejaqa.api.client import Client, HostGuard, Outgoing
-from dejaqa.api.compression import too_large
+from dejaqa.api.compression import decompress, too_large
 from dejaqa.api.pacing import Pacer
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.redaction import Redactor
@@ -29,7 +31,8 @@ from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json, as_text, brief
 from dejaqa.errors import CallError
 from dejaqa.exhibits import Artifact
-from dejaqa.memory.bots.events import Assembly, Splitter, UnusableReply, is_stream
+from dejaqa.memory.bots.events import Assembly, Splitter, UnusableReply, events_in
+from dejaqa.memory.bots.heard import Heard as Heard
 from dejaqa.suite.auth import NO_AUTH, Auth
 from dejaqa.suite.chat.entry import MESSAGE, MESSAGES, SESSION, USER, Chat
 from dejaqa.suite.chat.wire import Match
@@ -37,6 +40,9 @@ from dejaqa.suite.request import Step
 from dejaqa.suite.templates import names_in
 
 _NO_AUTH = Auth(use=NO_AUTH)
+_LINGER = 0.25
+# A burst's messages share one client, and each has a task of its own.
+_HEARD: ContextVar[Heard | None] = ContextVar("heard", default=None)
 
 
 class StatusError(UnusableReply):
@@ -99,7 +105,7 @@ class Identity:
 
 
 class _StreamClient(Client):
-    """Stops reading at the end marker, since some servers leave the stream open after it."""
+    """Stops soon after the end marker, since some servers leave the stream open."""
 
     end: Match | None = None
 
@@ -111,18 +117,35 @@ class _StreamClient(Client):
         return {name: value for name, _, value in pairs if name}
 
     async def _read(self, reply: httpx.Response) -> bytes:
-        media_type = media_type_of(dict(reply.headers))
-        if not (self.end and is_stream(media_type)) or "content-encoding" in reply.headers:
+        if (heard := _HEARD.get()) is None:
             return await super()._read(reply)
-        content, splitter = bytearray(), Splitter(media_type)
+        heard.add_headers(reply.headers)
+        media_type, content = media_type_of(dict(reply.headers)), bytearray()
+        encodings = reply.headers.get("content-encoding", "")
+        try:
+            await self._fill(content, reply, Splitter("" if encodings else media_type))
+        finally:
+            with suppress(CallError):
+                so_far = decompress(bytes(content), encodings, self._max_body_mb, is_open=True)
+                text = so_far.decode(reply.encoding or "utf-8", "replace")
+                heard.add(*events_in(text, media_type))
+        return decompress(bytes(content), encodings, self._max_body_mb)
+
+    async def _fill(self, content: bytearray, reply: httpx.Response, splitter: Splitter) -> None:
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        async for chunk in reply.aiter_raw():
-            content += chunk
-            if len(content) > self._max_body_mb * 2**20:
-                raise too_large(self._max_body_mb)
-            if any(event.matches(self.end) for event in splitter.feed(decoder.decode(chunk))):
-                break
-        return bytes(content)
+        try:
+            async with asyncio.timeout(None) as lingering:
+                async for chunk in reply.aiter_raw():
+                    content += chunk
+                    if len(content) > self._max_body_mb * 2**20:
+                        raise too_large(self._max_body_mb)
+                    if self.end and not lingering.when():
+                        events = splitter.feed(decoder.decode(chunk))
+                        if any(event.matches(self.end) for event in events):
+                            lingering.reschedule(asyncio.get_running_loop().time() + _LINGER)
+        except (TimeoutError, httpx.HTTPError, aiohttp.ClientError, OSError):
+            if not lingering.when():
+                raise
 
 
 class Link:
@@ -192,9 +215,13 @@ class Link:
         variables = self.around.builder.variables
         return all(name in known or variables.has(name) for name in names_in(template))
 
-    async def send(self, step: Step, slots: dict[str, Json] | None = None) -> Response:
+    async def send(
+        self, step: Step, slots: dict[str, Json] | None = None, heard: Heard | None = None
+    ) -> Response:
         """Never retried, as a message is a write. The response is not yet redacted."""
-        response = await self.client.send(await self.outgoing(step, slots), keep_cookies=True)
+        outgoing = await self.outgoing(step, slots)
+        _HEARD.set(heard)
+        response = await self.client.send(outgoing, keep_cookies=True)
         self.around.redactor.learn(self.around.redactor.issued(response))
         self.around.pseudonyms.learn(response.body.value, self.around.builder.suite.redact)
         if response.status not in (step.expect.status or range(200, 300)):
@@ -214,15 +241,16 @@ class Session(ABC):
         self.link = link
         self._messages: list[Json] = []
 
-    async def say(self, message: str) -> str:
-        """The reply. Raises CallError where there is none to judge."""
+    async def say(self, message: str, heard: Heard | None = None) -> str:
+        """The reply. Raises CallError where there is none to judge; `heard` is filled anyhow."""
         said: Json = {"role": "user", "content": message}
-        reply = await self._exchange(message, {MESSAGE: message, MESSAGES: [*self._messages, said]})
+        slots: dict[str, Json] = {MESSAGE: message, MESSAGES: [*self._messages, said]}
+        reply = await self._exchange(message, slots, heard or Heard())
         self._messages += [said, {"role": "assistant", "content": reply}]
         return reply
 
     @abstractmethod
-    async def _exchange(self, message: str, slots: dict[str, Json]) -> str: ...
+    async def _exchange(self, message: str, slots: dict[str, Json], heard: Heard) -> str: ...
 
     @abstractmethod
     async def tab(self) -> Session:

@@ -19,7 +19,7 @@ from dejaqa.api.client import Outgoing
 from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json
 from dejaqa.exhibits import Artifact
-from dejaqa.memory.bots.base import Bot, Link, Session, StatusError, Surroundings
+from dejaqa.memory.bots.base import Bot, Heard, Link, Session, StatusError, Surroundings
 from dejaqa.memory.bots.contexts import Fence, context_options
 from dejaqa.memory.bots.events import UnusableReply
 from dejaqa.memory.bots.tab import Tab
@@ -175,10 +175,10 @@ class _PageSession(Session):
         super().__init__(link)
         self._window, self._tab = window, tab
 
-    async def _exchange(self, message: str, slots: dict[str, Json]) -> str:
+    async def _exchange(self, message: str, slots: dict[str, Json], heard: Heard) -> str:
         self._window.last_used = self._tab
         async with _translated():
-            return await self._tab.exchange(message)
+            return await self._tab.exchange(message, heard)
 
     async def tab(self) -> Session:
         """At the page's present address, where a server may have put the session's id."""

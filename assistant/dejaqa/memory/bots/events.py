@@ -17,6 +17,7 @@ from dejaqa.compare.headers.paths import HEADER
 from dejaqa.compare.rules import values_at
 from dejaqa.compare.values import ABSENT, Absent, Json, as_text, children, parse, plain
 from dejaqa.errors import CallError
+from dejaqa.memory.bots.tool_errors import tool_error
 from dejaqa.suite.chat.wire import ANYTHING, DATA, EVENT, Match, Reply
 from dejaqa.suite.fields import COOKIE
 
@@ -31,6 +32,15 @@ _ERRORS: Match = {
     "$.error": [ANYTHING],
     "$.errors": [ANYTHING],
 }
+
+
+# As the AI SDK, OpenAI and Anthropic say that the last step was a call, and not an answer.
+_ENDS_ON_A_CALL: Match = {
+    "$.finishReason": ["tool-calls"],
+    "$.choices[0].finish_reason": ["tool_calls", "function_call"],
+    "$.stop_reason": ["tool_use"],
+}
+OUT_OF_STEPS = "the run ended on a tool call, before an answer: its steps ran out"
 
 
 class UnusableReply(CallError):
@@ -68,6 +78,10 @@ class Event:
 
     def matches(self, match: Match) -> bool:
         return all(self.has(place, values) for place, values in match.items())
+
+    @property
+    def ends_on_a_call(self) -> bool:
+        return any(self.has(place, values) for place, values in _ENDS_ON_A_CALL.items())
 
 
 Receive = Callable[[], Awaitable[Event | None]]
@@ -116,7 +130,9 @@ class Splitter:
 
 
 def raise_if_error(event: Event, also: Match) -> None:
-    if any(event.has(place, values) for place, values in [*_ERRORS.items(), *also.items()]):
+    is_a_tools = event.value is not ABSENT and tool_error(event.value, event.name)
+    signs = [*({} if is_a_tools else _ERRORS).items(), *also.items()]
+    if any(event.has(place, values) for place, values in signs):
         raise UnusableReply("the bot sent an error", event.data)
 
 
@@ -132,7 +148,7 @@ class Assembly:
     ) -> None:
         self._on_value = on_value
         self.captured: dict[str, Json] = {}
-        self._has_ended = False
+        self._has_ended = self._is_out_of_steps = False
         self._reply = reply
         self._capture = {n: s for n, s in capture.items() if not s.startswith((HEADER, COOKIE))}
         self._max_body_mb = max_body_mb
@@ -165,6 +181,7 @@ class Assembly:
         raise_if_error(event, reply.error)
         if self._has_ended:
             return
+        self._is_out_of_steps |= event.ends_on_a_call
         for name, source in self._capture.items():
             if value := next(iter(event.at(source)), None):
                 self.captured[name] = value
@@ -189,6 +206,8 @@ class Assembly:
         if self._reply.end and not self._has_ended:
             raise UnusableReply("the reply stopped before its end marker", self._last)
         if not (text := "".join(self._pieces)).strip():
+            if self._is_out_of_steps:
+                raise UnusableReply(f"{OUT_OF_STEPS}. Allow the bot more steps")
             where = f" at {self._reply.text}. Check `reply`" if self._reply.text else ""
             raise UnusableReply(f"the reply has no text{where}", self._last)
         return text

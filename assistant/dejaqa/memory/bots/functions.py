@@ -11,7 +11,7 @@ from typing import Any
 from dejaqa.api.loop import in_own_thread
 from dejaqa.compare.values import Json, plain
 from dejaqa.errors import CallError
-from dejaqa.memory.bots.base import Bot, Link, Session, Surroundings, timed
+from dejaqa.memory.bots.base import Bot, Heard, Link, Session, Surroundings, timed
 from dejaqa.memory.bots.events import Event, UnusableReply, text_of
 from dejaqa.suite import user_code
 from dejaqa.suite.chat.entry import MESSAGE, MESSAGES, SESSION, USER, Chat
@@ -93,9 +93,11 @@ class _FunctionSession(Session):
         super().__init__(link)
         self._function = function
 
-    async def _exchange(self, message: str, slots: dict[str, Json]) -> str:
+    async def _exchange(self, message: str, slots: dict[str, Json], heard: Heard) -> str:
         chat, assembly = self.link.chat, self.link.assembly()
-        for piece in await call(self._function, self.link.known | slots, chat.timeout):
+        pieces = await call(self._function, self.link.known | slots, chat.timeout)
+        heard.add(*(Event(as_json_text(piece)) for piece in pieces))
+        for piece in pieces:
             if not chat.reply.text and not isinstance(piece, dict):
                 piece = text_of(getattr(piece, "content", None if piece is None else str(piece)))
             assembly.add(Event(as_json_text(piece)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejaqa.api.sources import read_source
 from dejaqa.compare.values import Json
-from dejaqa.memory.bots.base import Bot, Link, Session
+from dejaqa.memory.bots.base import Bot, Heard, Link, Session
 from dejaqa.memory.bots.events import UnusableReply, events_in
 
 
@@ -14,9 +14,9 @@ class HttpBot(Bot):
 
 
 class _HttpSession(Session):
-    async def _exchange(self, message: str, slots: dict[str, Json]) -> str:
+    async def _exchange(self, message: str, slots: dict[str, Json], heard: Heard) -> str:
         link = self.link
-        response = await link.send(link.chat.request, slots)
+        response = await link.send(link.chat.request, slots, heard)
         if response.binary or response.text.lstrip().lower().startswith(("<!doctype", "<html")):
             problem = "it sent a page or a file, not a reply. For a chat page, add `browser`"
             raise UnusableReply(problem)

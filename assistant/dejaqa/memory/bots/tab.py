@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from dejaqa.memory.bots.base import Link, timed
+from dejaqa.memory.bots.base import Heard, Link, timed
 from dejaqa.memory.bots.events import UnusableReply, raise_if_error
 from dejaqa.memory.bots.traffic import Traffic
 from dejaqa.suite.chat.wire import Page as Selectors
@@ -66,7 +66,7 @@ class Tab:
         async with timed(self._link.chat.timeout):
             await self._settled(None, "")
 
-    async def exchange(self, message: str) -> str:
+    async def exchange(self, message: str, heard: Heard) -> str:
         selectors = self._selectors
         await self._input.fill(message)
         before = await self._view()
@@ -75,10 +75,13 @@ class Tab:
             await self.page.locator(selectors.send).first.click()
         else:
             await self._input.press("Enter")
-        async with timed(self._link.chat.timeout):
-            if selectors.traffic:
-                return await self._link.assembly().read(self.traffic.receive, self._quiet)
-            return await self._settled(before, message)
+        try:
+            async with timed(self._link.chat.timeout):
+                if selectors.traffic:
+                    return await self._link.assembly().read(self.traffic.receive, self._quiet)
+                return await self._settled(before, message)
+        finally:
+            heard.add_text(await self.page.locator("body").inner_text())
 
     def _quiet(self) -> float | None:
         is_told = self._link.chat.reply.end or self.traffic.is_streaming

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 
 import httpx
 from websockets.asyncio.client import ClientConnection, connect
@@ -14,7 +15,7 @@ from dejaqa.api.client import Outgoing
 from dejaqa.api.failures import explain_failure
 from dejaqa.compare.values import Json
 from dejaqa.errors import CallError
-from dejaqa.memory.bots.base import Bot, Link, Session, StatusError, Surroundings, timed
+from dejaqa.memory.bots.base import Bot, Heard, Link, Session, StatusError, Surroundings, timed
 from dejaqa.memory.bots.events import Event
 from dejaqa.suite.chat.entry import SESSION, Chat
 from dejaqa.suite.request import Step
@@ -92,7 +93,7 @@ class _SocketSession(Session):
                     heard = True
         return heard
 
-    async def _exchange(self, message: str, slots: dict[str, Json]) -> str:
+    async def _exchange(self, message: str, slots: dict[str, Json], heard: Heard) -> str:
         link, builder = self.link, self.link.around.builder
         known = link.known | slots
         payload = make_payload(link.chat.request, builder.variables, known, builder.suite.folder)
@@ -102,7 +103,7 @@ class _SocketSession(Session):
         try:
             await self._socket.send(payload.content.decode())
             async with self._reading, timed(link.chat.timeout):
-                text = await assembly.read(self._receive, self._quiet)
+                text = await assembly.read(partial(self._receive, heard), self._quiet)
         except WebSocketException as error:
             raise CallError(
                 f"the WebSocket closed before the reply was complete ({error})."
@@ -116,12 +117,15 @@ class _SocketSession(Session):
         """While other messages wait on this connection, each frame is one reply."""
         return None if self.link.chat.reply.end else _QUIET * (self._waiting == 1)
 
-    async def _receive(self) -> Event | None:
+    async def _receive(self, heard: Heard) -> Event | None:
         try:
             frame = await self._socket.recv()
         except ConnectionClosedOK:
             return None
-        return Event(frame if isinstance(frame, str) else frame.decode(errors="replace"))
+        heard.add(
+            event := Event(frame if isinstance(frame, str) else frame.decode(errors="replace"))
+        )
+        return event
 
     async def tab(self) -> Session:
         """Where no id is sent, the connection is the session, so a burst shares it."""
