@@ -1,8 +1,10 @@
 import re
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -45,3 +47,21 @@ def test_serve_keeps_the_shop_up_to_play_with(project, monkeypatch):
         finally:
             demo.send_signal(signal.SIGINT)
         assert demo.wait(30) == 0
+
+
+def test_the_shop_alone_says_how_to_log_in_and_stops_at_ctrl_c(project, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    profiles = []
+
+    def visit(_):
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
+            login = client.post("/login", json={"user": "ada", "password": "demo-password-1"})
+            bearer = {"Authorization": f"Bearer {login.json()['access_token']}"}
+            profiles.append(client.get("/profile", headers=bearer).json()["name"])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("dejaqa.demo.story.time", SimpleNamespace(sleep=visit))
+    ran = project.run("demo", "--shop", "--port", port)
+    assert (ran.code, profiles) == (0, ["Ada"])
+    assert "export ADA_PASSWORD=demo-password-1" in ran.out and f":{port}/release/3" in ran.out

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.resources import files
 from itertools import count
@@ -98,12 +98,23 @@ def run_demo(say: Say, program: str, serve: bool, port: int) -> None:
         say(_on_your_own(program))
         if serve:
             say([*_shop_commands(program, shop), *bot_commands(program, bot)])
-            try:
-                while True:
-                    # Short, since Ctrl-C may land on another thread, and waits for this one.
-                    time.sleep(0.2)
-            except KeyboardInterrupt:
-                say(["", "The shop and the bot have stopped."])
+            _wait_for_ctrl_c()
+            say(["", "The shop and the bot have stopped."])
+
+
+def run_shop(say: Say, port: int) -> None:
+    with _stage(port) as shop:
+        passwords = (f"{user.upper()}_PASSWORD={password}" for user, password in PASSWORDS.items())
+        say([f"The shop is at {shop.url} until Ctrl-C, at release 1. In another terminal:"])
+        say([f"  export {' '.join(passwords)}", *_release_commands(shop)])
+        _wait_for_ctrl_c()
+
+
+def _wait_for_ctrl_c() -> None:
+    with suppress(KeyboardInterrupt):
+        while True:
+            # Short, since Ctrl-C may land on another thread, and waits for this one.
+            time.sleep(0.2)
 
 
 def tell_releases(narrator: Narrator, shop: Shop) -> None:
@@ -165,11 +176,12 @@ def _shop_commands(program: str, shop: Shop) -> list[Line]:
         f"  {program} check {_SHOP}",
         f"  {program} coverage {_SHOP}",
         f"  {program} chat",
-        *(
-            f"  curl -X POST {shop.url}/release/{number}   # {what}"
-            for number, what in RELEASES.items()
-        ),
+        *_release_commands(shop),
     ]
+
+
+def _release_commands(shop: Shop) -> list[Line]:
+    return [f"  curl -X POST {shop.url}/release/{n}   # {what}" for n, what in RELEASES.items()]
 
 
 def bot_commands(program: str, bot: ChatService) -> list[Line]:
