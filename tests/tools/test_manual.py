@@ -10,7 +10,6 @@ from dejaqa_tools.toolbox import TOOLS
 
 # Each line is a question, and the starts of the sections that answer it.
 QUESTIONS = Path(__file__).with_name("manual_questions.txt").read_text("utf-8").splitlines()
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 def ask(question):
@@ -36,14 +35,6 @@ def test_the_answer_has_its_page_and_example_and_the_next_sections_are_folded():
 def test_the_example_in_the_help_gets_its_page():
     (question,) = re.findall(r'"(how do I .+?)"', render("help", request="a", field="b"))
     assert ask(question).facts[0].values[0].startswith("ci.md")
-
-
-def test_the_index_links_to_headings_that_exist():
-    for page, anchor in re.findall(
-        r"\((\w+\.md)#([\w-]+)\)", (DOCS / "index.md").read_text("utf-8")
-    ):
-        headings = re.findall(r"(?m)^#+ (.*)", (DOCS / page).read_text("utf-8").lower())
-        assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], page
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ _FOLDERS = (Path(__file__).parent / "docs", Path(__file__).parents[2] / "docs")
 # Its links say in a newcomer's words what each section is for.
 _INDEX = "index.md"
 _LINK = re.compile(r"\[([^\]]+)\]\(([^)]+)\)")
+_COMMENT = re.compile(r"^<!--.*-->\n", re.MULTILINE)
 _ROOM = 880
 _MOST_WORDS = 40
 # The weight of a section that the index names for no task, such as one of measurements.
@@ -75,7 +76,8 @@ class Section:
 def _sections() -> list[Section]:
     folder = next((folder for folder in _FOLDERS if folder.is_dir()), _FOLDERS[0])
     sections: list[Section] = []
-    pages = {file.name: file.read_text(encoding="utf-8") for file in sorted(folder.glob("*.md"))}
+    files = sorted(folder.glob("*.md"))
+    pages = {file.name: _COMMENT.sub("", file.read_text(encoding="utf-8")) for file in files}
     links = [
         (task, to, line.rpartition("): ")[2])
         for line in pages.pop(_INDEX, "").splitlines()

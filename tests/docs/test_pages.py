@@ -1,0 +1,47 @@
+"""What can be checked of the manual without running it."""
+
+import re
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from dejaqa.suite.loader import parse_suite
+from support.pages import PAGES, ROOT
+from support.schema import problems
+
+MARKDOWN = MarkdownIt("commonmark").enable("table")
+YAML = {page: re.findall(r"```yaml\n(.*?)```", text, re.DOTALL) for page, text in PAGES.items()}
+SUITES = [
+    pytest.param(page, block, id=f"{page.stem}-{number}")
+    for page, blocks in YAML.items()
+    for number, block in enumerate(blocks)
+    if re.search(r"^(requests|chat|recall|auth_profiles):", block, re.MULTILINE)
+]
+
+
+@pytest.mark.parametrize(("page", "text"), SUITES)
+def test_each_suite_loads_and_fits_the_schema(page, text):
+    for block in YAML[page]:
+        if name := re.match(r"# (\S+\.yaml)\n", block):
+            Path(name[1]).parent.mkdir(parents=True, exist_ok=True)
+            Path(name[1]).write_text(block, encoding="utf-8")
+    assert parse_suite(text, Path("api.yaml").resolve()).name
+    assert problems(text) == []
+
+
+def test_every_link_and_anchor_resolves():
+    links, anchors = [], {}
+    for page in [*PAGES, ROOT / "CHANGELOG.md", ROOT / "chroma_db" / "README.md"]:
+        html = MARKDOWN.render(page.read_text(encoding="utf-8"))
+        links += [(page, link) for link in re.findall(r'<(?:a href|img src)="(?!http)(.*?)"', html)]
+        headings = re.findall(r"<h\d>(.*)</h\d>", html.lower())
+        anchors[page] = {re.sub(r"<.*?>|&\w+;|[^\w -]", "", h).replace(" ", "-") for h in headings}
+
+    def resolves(page, link):
+        file, _, anchor = link.partition("#")
+        target = (page.parent / file).resolve() if file else page
+        return target.exists() and (not anchor or anchor in anchors[target])
+
+    assert len(links) > 200
+    assert [f"{page.name}: {link}" for page, link in links if not resolves(page, link)] == []
