@@ -16,7 +16,7 @@ from dejaqa.recall.movement import as_text
 from dejaqa.recall.names import Names
 from dejaqa.recall.observation import Observation, Observer
 from dejaqa.recall.retrievers.base import DimensionError
-from dejaqa.recall.retrievers.python import as_retriever
+from dejaqa.recall.retrievers.table import as_retriever
 from dejaqa.recall.snapshot import Snapshot
 from dejaqa.suite.recall import Policy
 from dejaqa.suite.recall_queries import Memory, Query
@@ -31,6 +31,7 @@ def evaluate(
     queries: Source = (),
     *,
     memories: Source = (),
+    embedder: Any = None,
     baseline: str | None = None,
     policy: Policy | None = None,
     redact: Callable[[str], str] = str,
@@ -40,7 +41,8 @@ def evaluate(
     `memories` are those that it should hold. A fresh index knows its own.
     """
     known = load_memories(memories)
-    opened, policy = as_retriever(retriever, memories=known), policy or Policy()
+    policy = policy or Policy()
+    opened = as_retriever(retriever, embedder, known, scores=policy.scores)
     known = known or list(opened.memories.values())
     asked, old = load_queries(queries), None if baseline is None else Snapshot.read(baseline)
     _refuse_slips(asked, known)

@@ -24,8 +24,9 @@ from dejaqa.recall.retrievers.base import Retriever
 from dejaqa.recall.retrievers.chroma import ChromaCollection, ChromaFolder, ChromaIndex
 from dejaqa.recall.retrievers.faiss import FaissFile, FaissIndex
 from dejaqa.recall.retrievers.http import HttpRetriever
-from dejaqa.recall.retrievers.python import NewStore, as_retriever
+from dejaqa.recall.retrievers.python import NewStore
 from dejaqa.recall.retrievers.runs import RunFile
+from dejaqa.recall.retrievers.table import as_retriever
 from dejaqa.suite import user_code
 from dejaqa.suite.recall import Chroma, EmbedderChoice, Faiss, Recall
 from dejaqa.suite.recall_queries import Memory, Query

@@ -163,8 +163,8 @@ def check_retriever(
 ) -> Checked:
     from dejaqa.recall.evaluation import evaluate
 
-    own = {key: value for key, value in settings.items() if key != "memories"}
-    policy = _validated(Policy, own, [*Policy.model_fields, "memories"])
+    own = {key: value for key, value in settings.items() if key not in ("memories", "embedder")}
+    policy = _validated(Policy, own, [*Policy.model_fields, "memories", "embedder"])
     suite = Suite(name=suite_name).model_copy(
         update={"recall": [Recall.model_construct(name=name, retriever=retriever)]}
     )
@@ -176,6 +176,7 @@ def check_retriever(
                 retriever,
                 queries,
                 memories=memories,
+                embedder=settings.get("embedder"),
                 baseline=baseline,
                 policy=policy,
                 redact=redact,

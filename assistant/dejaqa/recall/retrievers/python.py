@@ -162,21 +162,3 @@ def _for_langchain(embedder: Embedder) -> Any:
             return list(embedder.queries([text])[0].tolist())
 
     return Adapter()
-
-
-def as_retriever(target: Any, embedder: Any = None, memories: Source = ()) -> Retriever:
-    """From a LangChain vector store or retriever, a Chroma collection, or a function."""
-    if isinstance(target, Retriever):
-        return target
-    if hasattr(target, "configuration_json"):
-        if embedder is None:
-            raise UsageError(
-                'a Chroma collection needs an "embedder". Name the one that filled it.'
-            )
-        return ChromaCollection(target, embedder)
-    if not (callable(target) or hasattr(target, "similarity_search") or hasattr(target, "invoke")):
-        raise UsageError(
-            f"a {type(target).__name__} cannot be searched. Name a LangChain vector store or "
-            "retriever, a Chroma collection, or a function of the query."
-        )
-    return PythonRetriever(target, embedder, memories)
