@@ -14,18 +14,19 @@ from dejaqa.compare.sightings import Sighting
 from dejaqa.errors import DejaqaError
 from dejaqa.findings import Change, Finding, Report, Result, RunInfo, Verdict
 from dejaqa.operations import Reach
-from dejaqa.suite.model import Suite
 from dejaqa.summary import Summary
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
+
+    from dejaqa.suite.model import Suite
 
 # How many runs a Background looks back over.
 MOST_RUNS = 30
 # How many results a search of past changes reads.
 MOST_RESULTS = 5000
 
-Suites = Mapping[str, Suite | None]
+Suites = Mapping[str, "Suite | None"]
 """By name. None stands for a suite whose file is not at hand."""
 
 

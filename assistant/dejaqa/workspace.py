@@ -1,4 +1,7 @@
-"""The one facade that every front end and tool calls. It is synchronous and thread-safe."""
+"""The one facade that every front end and tool calls. It is synchronous and thread-safe.
+
+What a passing check does not need is imported where it is used.
+"""
 
 from __future__ import annotations
 
@@ -6,11 +9,8 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from dejaqa.baselines import accept, export, variants, versions
-from dejaqa.baselines.export import Exported
-from dejaqa.baselines.rename import Renamed, rename
 from dejaqa.changes import find_change, group_changes
 from dejaqa.checks.caller import Caller
 from dejaqa.compare.response import Response
@@ -25,23 +25,21 @@ from dejaqa.history.location import locate
 from dejaqa.history.store import Store
 from dejaqa.location import Location
 from dejaqa.operations import Gaps
-from dejaqa.privacy.screen import Screen
-from dejaqa.queries.git_log import GitLog
-from dejaqa.queries.history import History
-from dejaqa.queries.origins import trace
-from dejaqa.queries.release import release_of
-from dejaqa.queries.status import current_results
 from dejaqa.records import Checked, Decision, Observation, Release, StoredResult, Suites, Version
-from dejaqa.runs.bisecting import bisect_step
 from dejaqa.runs.pipeline import Pipeline, Plan
-from dejaqa.runs.python_checks import check_response, check_retriever
 from dejaqa.runs.writes import narrowed, writes_of
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request, Step
 from dejaqa.suite.selection import Item
-from dejaqa.upkeep import doctor
-from dejaqa.upkeep.chat_log import ChatLog
-from dejaqa.upkeep.store import Upkeep
+
+if TYPE_CHECKING:
+    from dejaqa.baselines.export import Exported
+    from dejaqa.baselines.rename import Renamed
+    from dejaqa.privacy.screen import Screen
+    from dejaqa.queries.git_log import GitLog
+    from dejaqa.queries.history import History
+    from dejaqa.upkeep.chat_log import ChatLog
+    from dejaqa.upkeep.store import Upkeep
 
 Target = Suite | Path | str
 """A loaded suite, the path of a suite file, or a bare URL."""
@@ -66,6 +64,8 @@ class Workspace:
     @staticmethod
     def examine(store: str | None, suite: Path | None, environment: str) -> Iterator[Observation]:
         """Whether they can be used from this machine. It makes no store, and calls no request."""
+        from dejaqa.upkeep import doctor
+
         yield from doctor.examine_store(store)
         if suite:
             yield Observation.of("suite", lambda: doctor.examine_suite(suite, environment))
@@ -107,18 +107,26 @@ class Workspace:
 
     @property
     def history(self) -> History:
+        from dejaqa.queries.history import History
+
         return History(self._context)
 
     @property
     def git(self) -> GitLog:
+        from dejaqa.queries.git_log import GitLog
+
         return GitLog()
 
     @property
     def chat(self) -> ChatLog:
+        from dejaqa.upkeep.chat_log import ChatLog
+
         return ChatLog(self._context)
 
     @property
     def upkeep(self) -> Upkeep:
+        from dejaqa.upkeep.store import Upkeep
+
         return Upkeep(self._context)
 
     def suite(self, target: Target) -> Suite:
@@ -159,7 +167,10 @@ class Workspace:
         """
         plan = Plan(fail_on, record_new, only, tags, kind=kind)
         report = Pipeline(self._context, self.suite(target), plan).run()
-        trace(self._context, report.changes, report.run, is_hurried=True)
+        if report.changes:
+            from dejaqa.queries.origins import trace
+
+            trace(self._context, report.changes, report.run, is_hurried=True)
         return report
 
     def bisect(
@@ -171,6 +182,8 @@ class Workspace:
         change: str | None = None,
     ) -> tuple[Report, int]:
         """A check that is not stored, and its exit code for `git bisect run`."""
+        from dejaqa.runs.bisecting import bisect_step
+
         suite, sought = self.suite(target), None
         if change:
             latest = [stored.result for stored in self.current({suite.name: suite})]
@@ -190,6 +203,8 @@ class Workspace:
         **rules: Any,
     ) -> Checked:
         """Judges or records a response of httpx or requests. `rules` are as in a suite."""
+        from dejaqa.runs.python_checks import check_response
+
         plan = Plan(None, sampling or Sampling(), more=more) if record or more else Plan(fail_on)
         return check_response(self._context, suite, name, response, rules, plan)
 
@@ -204,17 +219,23 @@ class Workspace:
         **settings: Any,
     ) -> Checked:
         """Judges or records an index, a store or a function. `settings` are as in `recall`."""
+        from dejaqa.runs.python_checks import check_retriever
+
         plan = Plan(None, Sampling()) if record else Plan(Severity.CHANGED)
         return check_retriever(self._context, suite, name, retriever, queries, settings, plan)
 
     def export(self, folder: Path, target: Target | None = None) -> Exported:
         """The baselines of one suite, or of every suite in the store."""
+        from dejaqa.baselines import export
+
         return export.export(self._context, dict(self._suites(target)), folder)
 
     def status(
         self, target: Target | Suites | None = None, environment: str | None = None
     ) -> Release:
         """Whether one suite, or every suite in the store, is safe to release. It calls nothing."""
+        from dejaqa.queries.release import release_of
+
         return release_of(self._context, self._suites(target), environment)
 
     def coverage(self, target: Target, spec: Path | str | None = None) -> Report:
@@ -233,6 +254,8 @@ class Workspace:
 
     def current(self, suites: Suites, request: str | None = None) -> list[StoredResult]:
         """The last results, judged by the baselines and rules that hold now."""
+        from dejaqa.queries.status import current_results
+
         return current_results(self._context, suites, request)
 
     def writes(self, suite: Suite, names: Sequence[str]) -> list[Step | Item]:
@@ -253,35 +276,50 @@ class Workspace:
         return outcome.response
 
     def accept(self, target: Target, acceptance: Acceptance | None = None) -> Decision:
+        from dejaqa.baselines import accept
+
         return accept.accept(self._context, self.suite(target), acceptance or Acceptance())
 
     def pending(self, target: Target, run_id: int | None = None) -> list[StoredResult]:
         """What there is to accept."""
+        from dejaqa.baselines import accept
+
         suite = self.suite(target)
-        return Screen(self._context, suite).results(accept.pending(self._context, suite, run_id))
+        return self._screen(suite).results(accept.pending(self._context, suite, run_id))
 
     def changes_at(self, target: Target, stored: StoredResult, path: str) -> list[Finding]:
         """What accepting only that JSONPath of a result would take."""
+        from dejaqa.baselines import accept
+
         return accept.changes_at(self._context, self.suite(target), stored, path)
 
     def undoable(self, target: Target, names: Sequence[str] = ()) -> list[Version]:
         """The versions that `undo` would end."""
+        from dejaqa.baselines import versions
+
         suite = self.suite(target)
         with self._context.store.database.read() as connection:
             found = versions.undoable(connection, self._context, suite, list(names))
-        return list(map(Screen(self._context, suite).version, found))
+        return list(map(self._screen(suite).version, found))
 
     def undo(
         self, target: Target, names: Sequence[str] = (), only_ids: Sequence[int] = ()
     ) -> Decision:
+        from dejaqa.baselines import versions
+
         suite = self.suite(target)
         return self._screened(
             suite, versions.undo(self._context, suite, list(names), tuple(only_ids))
         )
 
+    def _screen(self, suite: Suite) -> Screen:
+        from dejaqa.privacy.screen import Screen
+
+        return Screen(self._context, suite)
+
     def _screened(self, suite: Suite, decision: Decision) -> Decision:
         """The summary of an earlier accept may quote what is redacted today."""
-        screen = Screen(self._context, suite)
+        screen = self._screen(suite)
         return replace(decision, versions=list(map(screen.version, decision.versions)))
 
     def promote(
@@ -292,6 +330,8 @@ class Workspace:
         force: bool = False,
         reason: str | None = None,
     ) -> Decision:
+        from dejaqa.baselines import versions
+
         suite = self.suite(target)
         return self._screened(
             suite, versions.promote(self._context, suite, list(names), branch, force, reason)
@@ -299,13 +339,19 @@ class Workspace:
 
     def rename(self, target: Target, old: str, new: str) -> Renamed:
         """In the suite's file, the store and the exported baselines, or in none of them."""
+        from dejaqa.baselines.rename import rename
+
         return rename(self._context, self.suite(target), old, new)
 
     def name_variant(self, target: Target, request: str, variant: str, name: str) -> Decision:
         """`variant` is its present name, or its number from 1."""
+        from dejaqa.baselines import variants
+
         return variants.rename(self._context, self.suite(target), request, variant, name)
 
     def retire_variant(
         self, target: Target, request: str, variant: str, reason: str | None = None
     ) -> Decision:
+        from dejaqa.baselines import variants
+
         return variants.retire(self._context, self.suite(target), request, variant, reason)

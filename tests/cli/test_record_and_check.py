@@ -228,6 +228,7 @@ def test_a_progress_bar_shows_on_a_terminal_only(project):
     [
         (["--help"], ["httpx", "sqlalchemy", "chromadb", "langchain_core"]),
         (["check", "shop.yaml"], ["chromadb", "langchain_core", "alembic", "deepdiff"]),
+        (["diff", "shop.yaml", "shop.yaml"], ["httpx", "sqlalchemy", "yaml", "rich.console"]),
     ],
 )
 def test_commands_load_only_what_they_use(project, arguments, heavy):

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 
 import aiohttp
@@ -47,6 +48,11 @@ class Outgoing:
     received: list[Cookie] = field(default_factory=list)
 
 
+@cache
+def _user_agent() -> str:
+    return f"dejaqa/{version('dejaqa')}"
+
+
 class Client:
     """Reads have no order, so the caller says whether a response's cookies go in the jar."""
 
@@ -56,7 +62,7 @@ class Client:
         self.jars: defaultdict[str, Jar] = defaultdict(Jar)
         self._http = _Http(
             transport=Transport(),
-            headers={"User-Agent": f"dejaqa/{version('dejaqa')}", "Accept-Encoding": ACCEPTED},
+            headers={"User-Agent": _user_agent(), "Accept-Encoding": ACCEPTED},
             timeout=None,
             trust_env=False,
         )

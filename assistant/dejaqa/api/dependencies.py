@@ -11,8 +11,9 @@ from dejaqa.api.builder import Builder
 from dejaqa.api.footprint import Footprint, Key, changes_data, footprint, logs_in, logs_out
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.suite.captures import belongs_to_session, is_optional
+from dejaqa.suite.logins import LOGIN
 from dejaqa.suite.model import Suite
-from dejaqa.suite.request import LOGIN, Repeat, Request, Step, names_of
+from dejaqa.suite.request import Repeat, Request, Step, names_of
 
 _Queues = dict[Key, deque[int]]
 

@@ -20,7 +20,7 @@ from dejaqa.compare.secrets.names import Names
 from dejaqa.compare.secrets.values import KnownSecrets, is_distinctive
 from dejaqa.compare.shapes import spots
 from dejaqa.compare.values import Json
-from dejaqa.suite.request import LOGIN
+from dejaqa.suite.logins import LOGIN
 
 _SESSION = re.compile("sess|sid|token|auth|jwt|[cx]srf|remember|key|secret|login", re.IGNORECASE)
 _URL = re.compile(r"(\w+://)([^/?#]*@)?([^/?#]*)(.*)", re.DOTALL)

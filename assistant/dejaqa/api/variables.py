@@ -8,16 +8,17 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-
-from dotenv.parser import parse_stream
+from typing import TYPE_CHECKING
 
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json, as_text
 from dejaqa.errors import CallError, UsageError, did_you_mean
-from dejaqa.suite.model import Environment, Suite
 from dejaqa.suite.templates import ENV, GENERATED, fill, fill_json, is_ambient, names_in
 from dejaqa.suite.text import read_text
+
+if TYPE_CHECKING:
+    from dejaqa.suite.model import Suite
 
 DEFAULT_ENVIRONMENT = "default"
 ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
@@ -28,6 +29,8 @@ Known = Mapping[str, Json]
 
 def _read_dotenv(file: Path) -> dict[str, str]:
     """Nothing is interpolated, so a password may hold a $."""
+    from dotenv.parser import parse_stream
+
     found = {}
     for line in parse_stream(io.StringIO(read_text(file), newline=None)):
         if line.error:
@@ -43,7 +46,7 @@ def _read_dotenv(file: Path) -> dict[str, str]:
 
 class Variables:
     def __init__(self, suite: Suite, environment: str, overrides: Known | None = None) -> None:
-        self.environment = suite.environments.get(environment, Environment())
+        self.environment = suite.environment(environment)
         self.written: dict[str, Json] = {**suite.variables, **self.environment.variables}
         defined = suite.variable_names()
         for name in sorted(set(overrides or ()) - defined):

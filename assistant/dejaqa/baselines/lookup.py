@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from dejaqa.baselines.export import baselines_from
 from dejaqa.context.context import Context
 from dejaqa.history.baselines import current_baselines
 from dejaqa.records import Baseline
-from dejaqa.suite.model import Environment, Suite
+from dejaqa.suite.model import Suite
 
 
 def lender_of(context: Context, suite: Suite) -> str | None:
-    stated = suite.environments.get(context.options.environment, Environment()).baseline_from
+    stated = suite.environment(context.options.environment).baseline_from
     return context.options.baseline_from or stated
 
 
@@ -27,6 +26,8 @@ def baselines_for(context: Context, suite: Suite, names: Collection[str]) -> dic
 
 def _own(context: Context, suite: Suite, names: Collection[str]) -> dict[str, Baseline]:
     if folder := context.options.baselines:
+        from dejaqa.baselines.export import baselines_from
+
         return baselines_from(context, suite, names, folder)
     with context.store.database.read() as connection:
         return current_baselines(connection, context.address(suite.name), set(names))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from dejaqa.api.expectations import unacceptable
 from dejaqa.api.sender import Sender
+from dejaqa.api.unacceptable import unacceptable
 from dejaqa.checks.checker import BaselineChecker, Run
 from dejaqa.context.options import Acceptance, Sampling
 from dejaqa.errors import CallError, CancelledError, ModelError, UsageError

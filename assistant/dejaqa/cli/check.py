@@ -18,6 +18,14 @@ def _tags(wanted: list[str] | None, unwanted: list[str] | None) -> list[str]:
     return [*(wanted or []), *(f"!{tag}" for tag in unwanted or [])]
 
 
+def _paths(written: list[str] | None) -> tuple[str, ...]:
+    if not written:
+        return ()
+    from dejaqa.suite.fields import require_path
+
+    return tuple(map(require_path, written))
+
+
 def record(
     target: opt.Target,
     only: opt.Only = None,
@@ -207,7 +215,6 @@ def diff(
     from dejaqa.compare.rules import Rules
     from dejaqa.queries.diff import diff_files, raw_diff, read_saved
     from dejaqa.reports.text import View
-    from dejaqa.suite.fields import require_path
 
     if len(files) < 2 or (raw and len(files) > 2):
         raise UsageError("name the old body and then the new one: dejaqa diff old.json new.json")
@@ -224,9 +231,7 @@ def diff(
             with sparing_the_verdict(f"the {form} report", output or "stdout"):
                 emit(opt.Format(form), output, lines or ["No differences."], {"changes": changes})
         raise Exit(1 if changes else 0)
-    rules = Rules(
-        shape, tuple(map(require_path, ignore or [])), exact=tuple(map(require_path, exact or []))
-    )
+    rules = Rules(shape, _paths(ignore), exact=_paths(exact))
     report = diff_files(files[:-1], files[-1], rules, fail_on)
     destinations.emit(report, View(datetime.now(UTC), verbose=verbose))
     raise Exit(report.exit_code)

@@ -14,6 +14,8 @@ def run() -> None:
     """As a process of its own, which can spare itself the collector's walks over all it imports."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # httpx would load its own command line, and with it click, pygments and rich.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     protect_streams()
     main()
 

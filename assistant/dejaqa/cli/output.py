@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-from rich.console import Console
-from rich.text import Text
 
 from dejaqa.cli.options import Format
 from dejaqa.cli.report_files import write_report
@@ -18,14 +16,20 @@ from dejaqa.reports.wording import Line, Span, plain_text, spans
 
 
 def show(lines: Sequence[Line], to_stderr: bool = False) -> None:
-    console = Console(stderr=to_stderr, soft_wrap=True, highlight=False)
-    if not console.is_terminal:
-        print(plain_text(lines), file=sys.stderr if to_stderr else sys.stdout, flush=True)
-        return
-    for line in lines:
-        text = Text.assemble(*((span.text, span.style) for span in spans(line)))
-        text.rstrip()
-        console.print(text)
+    stream = sys.stderr if to_stderr else sys.stdout
+    # Rich is slow to load, and only these variables make it colour a pipe.
+    if stream.isatty() or os.environ.keys() & {"FORCE_COLOR", "TTY_COMPATIBLE"}:
+        from rich.console import Console
+        from rich.text import Text
+
+        console = Console(stderr=to_stderr, soft_wrap=True, highlight=False)
+        if console.is_terminal:
+            for line in lines:
+                text = Text.assemble(*((span.text, span.style) for span in spans(line)))
+                text.rstrip()
+                console.print(text)
+            return
+    print(plain_text(lines), file=stream, flush=True)
 
 
 def warn(messages: Sequence[str]) -> None:
@@ -67,6 +71,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
+    from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()

@@ -10,7 +10,7 @@ from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.importers.documents import table
 from dejaqa.importers.draft import Call, Draft
 from dejaqa.importers.slots import replace_slots, slot, slots_in, unused_name
-from dejaqa.suite.request import LOGIN
+from dejaqa.suite.logins import LOGIN
 
 _SIGN_UP = re.compile(r"regist|sign.?up", re.IGNORECASE)
 _DEEPEST = 20

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,13 @@ from typing import Any
 from dejaqa.api.capture import to_response
 from dejaqa.api.redaction import Redactor
 from dejaqa.changes import group_changes
-from dejaqa.compare.baseline import make_variants
+from dejaqa.compare.baseline import Variant, make_variants
 from dejaqa.compare.judge import judge
 from dejaqa.compare.response import Response, read_body
 from dejaqa.compare.rules import Rules
 from dejaqa.compare.values import field_path, plain
 from dejaqa.errors import CallError, UsageError
 from dejaqa.findings import Report, Result, Severity
-from dejaqa.records import Background
 from dejaqa.suite.text import read_bytes
 
 
@@ -52,7 +51,8 @@ def _require_json(path: Path, response: Response) -> None:
 class Diff(Report):
     """A report that carries its own bodies, since no store holds them."""
 
-    backgrounds: dict[str, Background] = field(default_factory=dict)
+    response: Response | None = None
+    compared: Variant | None = None
 
 
 def diff_files(old: Sequence[Path], new: Path, rules: Rules, fail_on: Severity) -> Diff:
@@ -67,9 +67,9 @@ def diff_files(old: Sequence[Path], new: Path, rules: Rules, fail_on: Severity) 
     ).judge(fail_on)
     unused = [] if comparison.matched is None else [r for r in rules if r not in comparison.matched]
     warnings = [f"--{name} {path} matches nothing. Correct the path." for name, path in unused]
-    background = Background(response, variants[comparison.variant])
-    backgrounds, changes = {result.name: background}, group_changes([result])
-    return Diff("diff", [result], warnings=warnings, changes=changes, backgrounds=backgrounds)
+    report = Diff("diff", [result], warnings=warnings, changes=group_changes([result]))
+    report.response, report.compared = response, variants[comparison.variant]
+    return report
 
 
 def raw_diff(old: Response, new: Response) -> list[dict[str, Any]]:

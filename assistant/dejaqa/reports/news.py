@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from dejaqa.api.expectations import unacceptable
+from dejaqa.api.unacceptable import unacceptable
 from dejaqa.compare.reasons import Reason
 from dejaqa.findings import (
     AGAINST,

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dejaqa.api.definition import body_of
-from dejaqa.baselines.export import disagreements
 from dejaqa.baselines.lookup import baselines_for, lender_of
 from dejaqa.changes import group_changes
 from dejaqa.checks.caller import Caller
@@ -110,7 +109,10 @@ class Pipeline:
         report.warnings = self.caller.warnings + self._warnings + of_checkers
         if report.run and not plan.is_small:
             report.warnings += context.index_new_shapes()
-            report.warnings += disagreements(context, report, since) if plan.fail_on else []
+            if plan.fail_on and context.options.baselines:
+                from dejaqa.baselines.export import disagreements
+
+                report.warnings += disagreements(context, report, since)
         return report
 
     def _work_tree(self, run: RunInfo) -> WorkTree | None:

@@ -3,9 +3,19 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    model_validator,
+)
+from pydantic_core import core_schema
 
 from dejaqa.compare.headers.paths import HEADER, header_at, header_path
 from dejaqa.compare.rules import compile_path
@@ -87,7 +97,8 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", populate_by_name=False)
+    # Most sections are only ever read as part of a suite, and need no validator of their own.
+    model_config = ConfigDict(extra="forbid", populate_by_name=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -96,6 +107,22 @@ class Section(BaseModel):
         if not isinstance(data, dict):
             return data
         return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+
+
+class Seldom:
+    """Marks a large section that most suites lack. Its validator is built when one has it."""
+
+    def __get_pydantic_core_schema__(self, kind: Any, _: Any) -> core_schema.CoreSchema:
+        self._adapter = cache(lambda: TypeAdapter(kind))
+        return core_schema.no_info_plain_validator_function(
+            lambda value: self._adapter().validate_python(value),
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                lambda value: self._adapter().dump_python(value)
+            ),
+        )
+
+    def __get_pydantic_json_schema__(self, _: Any, handler: Any) -> Any:
+        return handler(self._adapter().core_schema)
 
 
 def shorthand(key: str, kind: Any, section: Any) -> BeforeValidator:

@@ -14,7 +14,7 @@ from dejaqa.findings import Category, Kind, Severity
 from dejaqa.suite.auth import AuthChoice, Profile
 from dejaqa.suite.chat.entry import Chat
 from dejaqa.suite.checks import Check
-from dejaqa.suite.fields import JsonValue, Name, Seconds, Section, Source, Texts, shorthand
+from dejaqa.suite.fields import JsonValue, Name, Seconds, Section, Seldom, Source, Texts, shorthand
 from dejaqa.suite.recall import Recall
 from dejaqa.suite.request import Request, Step, group_of
 from dejaqa.suite.selection import Item, choose, requests_in
@@ -80,8 +80,8 @@ class Suite(Shared):
     setup: list[Step] = []
     requests: list[Request] = []
     cleanup: list[Step] = []
-    chat: list[Chat] = []
-    recall: list[Recall] = []
+    chat: Annotated[list[Chat], Seldom()] = []
+    recall: Annotated[list[Recall], Seldom()] = []
 
     _path: Path | None = PrivateAttr(None)
     _is_named: bool = PrivateAttr(True)
@@ -106,6 +106,9 @@ class Suite(Shared):
     def steps(self) -> list[Step]:
         """Every call of one pass, in order."""
         return [*self.setup, *self.requests, *self.cleanup]
+
+    def environment(self, name: str) -> Environment:
+        return self.environments.get(name) or Environment.model_construct()
 
     def variable_names(self) -> set[str]:
         """Those of any environment."""

@@ -9,7 +9,6 @@ from itertools import dropwhile
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
-from rapidfuzz.distance import OSA
 
 from dejaqa.compare.values import Json
 from dejaqa.errors import did_you_mean
@@ -28,12 +27,12 @@ from dejaqa.suite.fields import (
     shorthand,
 )
 from dejaqa.suite.graphql import holds_query, only_reads
+from dejaqa.suite.logins import LOGIN
 from dejaqa.suite.settings import Flagged, Shared
 from dejaqa.suite.templates import names_in
 
 READS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY", "PROPFIND"})
 METHODS = READS | {"POST", "PUT", "PATCH", "DELETE"}
-LOGIN = re.compile(r"(^|/)(log[-_]?(in|on)|sign[-_]?in|authenticate)(\.\w+)?/?$", re.IGNORECASE)
 _PREFIX = re.compile(r"|api|rest|v\d[\w.]*|\{\{.*")
 _BODIES = ("form", "multipart", "body", "body_file", "graphql")
 
@@ -43,6 +42,10 @@ Spelling = Literal["decimal_point", "decimal_comma", "as_typed"]
 
 def is_method(name: str) -> bool:
     """A service may have its own, such as PURGE. One letter from a usual one is a slip."""
+    if name in METHODS:
+        return True
+    from rapidfuzz.distance import OSA
+
     is_slip = any(OSA.distance(name, usual) == 1 for usual in METHODS)
     return bool(re.fullmatch(r"[A-Z][A-Z_-]+", name)) and name != "CONNECT" and not is_slip
 
@@ -124,7 +127,7 @@ class Step(Shared):
     graphql: Annotated[GraphQL | None, shorthand("query", str, GraphQL)] = None
     variables: dict[str, JsonValue] = {}
     capture: dict[str, Capture] = {}
-    expect: Expect = Expect()
+    expect: Expect = Expect.model_construct()
     until: Expect | None = None
     wait: Seconds = 30
     events: Annotated[int, Field(ge=1)] | None = None

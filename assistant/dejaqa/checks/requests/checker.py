@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from dejaqa.api.builder import Builder
-from dejaqa.api.expectations import UNACCEPTABLE, unacceptable
 from dejaqa.api.personal.text import BLANK
 from dejaqa.api.redaction import HIDDEN, Redactor
 from dejaqa.api.sender import Outcome
+from dejaqa.api.unacceptable import UNACCEPTABLE, unacceptable
 from dejaqa.checks.checker import BaselineChecker, Run
 from dejaqa.checks.requests.accepted import accepted_version, changes_by_path
 from dejaqa.checks.requests.access import (

@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
-from dejaqa.api.expectations import unacceptable, unmet_denial
+from dejaqa.api.expectations import unmet_denial
 from dejaqa.api.sender import Outcome
+from dejaqa.api.unacceptable import unacceptable
 from dejaqa.checks.caller import Caller
 from dejaqa.checks.requests.access import is_uncovered
 from dejaqa.checks.requests.looks import blank_result

@@ -60,7 +60,9 @@ class Card:
 def render_html(report: Report, view: View) -> str:
     results = sorted(report.results, key=news.gravity)
     answered = [result.name for result in results if result.status]
-    backgrounds: Mapping[str, Background] = report.backgrounds if isinstance(report, Diff) else {}
+    backgrounds: Mapping[str, Background] = {}
+    if isinstance(report, Diff):
+        backgrounds = {report.results[0].name: Background(report.response, report.compared)}
     if (workspace := view.workspace) and report.run:
         with_bodies = answered[: view.most(_MOST_BODIES)]
         backgrounds = workspace.history.backgrounds(
