@@ -30,7 +30,7 @@ def load(function: str | Callable[..., Any]) -> Callable[..., Any]:
     return loaded
 
 
-def _slots_taken(function: Callable[..., Any]) -> dict[str, str]:
+def slots_taken(function: Callable[..., Any]) -> dict[str, str]:
     """For each parameter, the slot that it is named after."""
     parameters = inspect.signature(function).parameters.values()
     named = (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
@@ -41,7 +41,7 @@ async def call(
     function: Callable[..., Any], known: Mapping[str, Json], seconds: float
 ) -> list[Any]:
     """What it returns, or each thing that it yields."""
-    taken = _slots_taken(function)
+    taken = slots_taken(function)
     if MESSAGE in known and {MESSAGE, MESSAGES}.isdisjoint(taken.values()):
         parameters = inspect.signature(function).parameters
         unnamed = [name for name in taken if taken[name] not in known]
@@ -82,7 +82,7 @@ class FunctionBot(Bot):
         self._function = load(function)
 
     def sends(self, slot: str) -> bool:
-        return slot in _slots_taken(self._function).values()
+        return slot in slots_taken(self._function).values()
 
     async def open(self, link: Link) -> Session:
         return _FunctionSession(link, self._function)
