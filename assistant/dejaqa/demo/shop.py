@@ -18,6 +18,7 @@ RELEASES = {
     1: "as first recorded",
     2: "adds `score` to the profile",
     3: "drops `score`, changes a price and shows an order to any user",
+    4: "stops sending `Cache-Control: no-store`",
 }
 PASSWORDS = {"ada": "demo-password-1", "grace": "demo-password-2"}
 _PRICES = {"pen": 450, "ink": 900, "pad": 1250}
@@ -119,10 +120,12 @@ class _Handler(BaseHTTPRequestHandler):
             self._sent(),
         )
         kind, text = ("yaml", reply) if isinstance(reply, str) else ("json", json.dumps(reply))
-        body = text.encode()
+        body = f"{text.rstrip()}\n".encode()
         self.send_response(status)
         self.send_header("Content-Type", f"application/{kind}")
         self.send_header("Content-Length", str(len(body)))
+        if self.server.release != 4:
+            self.send_header("Cache-Control", "no-store")
         self.end_headers()
         self.wfile.write(body)
 
