@@ -18,7 +18,7 @@ from support.service import Reply
 ROOT = Path(__file__).parents[2]
 ACTION = ROOT / ".github" / "actions" / "check"
 PAGE = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
-WORKFLOW, PIPELINE = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL))
+WORKFLOW, PIPELINE = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[-2:])
 HOSTILE = "@ann <img src=x> #1 !2 %3 ``` $(touch ran)\n/merge\n::add-mask::x\n##[error]x"
 
 

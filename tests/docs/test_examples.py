@@ -9,6 +9,7 @@ if it needs more than two seconds or a large part. It starts in an empty folder,
   `...` stands for any text, and on a line of its own for any lines. `$ echo $?` gives the last exit
   code, and must follow a command that exits with more than 1. A ```sh block is never run.
 - `<!-- $ COMMAND -->` is run out of sight. `export NAME=VALUE` holds for the rest of the page.
+  `COMMAND &` starts the page's own server, at localhost:8080, and `kill $!` stops it.
 
 The demo shop is at localhost:8000, at release 1, with ADA_PASSWORD and GRACE_PASSWORD set. The demo
 bot is at localhost:8001, with no fault. Spacing, times, durations and ids may differ.
@@ -21,6 +22,7 @@ import io
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
@@ -49,13 +51,19 @@ MARKED = [
 
 
 def matches(shown, real):
-    shown, real = (re.sub(r"\s+", "", VARYING.sub("*", text)) for text in (shown, real))
-    return bool(re.fullmatch(".*".join(map(re.escape, shown.split("..."))), real))
+    *parts, real = (re.sub(r"\s+", "", VARYING.sub("*", t)) for t in (*shown.split("..."), real))
+    return bool(re.fullmatch(".*".join(map(re.escape, parts)), real))
 
 
 class Terminal:
     def __init__(self, ports, monkeypatch):
         self.ports, self.monkeypatch, self.code = ports, monkeypatch, 0
+        self.server = None
+
+    def stop_server(self):
+        if self.server:
+            self.server.kill()
+            self.server.wait()
 
     def real(self, text):
         for shown, real in self.ports.items():
@@ -79,14 +87,20 @@ class Terminal:
             for word in words:
                 self.monkeypatch.setenv(*word.split("=", 1))
             return 0, ""
+        if command == "kill $!":
+            self.stop_server()
+            return 0, ""
+        if command.endswith(" &"):
+            self.server = subprocess.Popen(["bash", "-c", f"exec {command[:-1]}"])
+            return 0, ""
         if program != "dejaqa" or {"|", ">", "<", "&&", "--"} & {*words}:
             streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
             ran = subprocess.run(["bash", "-c", command], input="", text=True, **streams)
             return ran.returncode, ran.stdout
-        out = io.StringIO()
+        out = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
         with redirect_stdout(out), redirect_stderr(out), pytest.raises(SystemExit) as stopped:
             main(words)
-        return stopped.value.code or 0, out.getvalue()
+        return stopped.value.code or 0, out.buffer.getvalue().decode()
 
 
 @pytest.fixture
@@ -105,7 +119,11 @@ def terminal(page, monkeypatch):
     with ExitStack() as stack:
         wanted = {port: start for port, start in SERVICES.items() if f":{port}" in PAGES[page]}
         urls = {port: stack.enter_context(start()).url for port, start in wanted.items()}
-        yield Terminal({port: url.rpartition(":")[2] for port, url in urls.items()}, monkeypatch)
+        ports = {port: url.rpartition(":")[2] for port, url in urls.items()}
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            terminal = Terminal(ports | {8080: free.getsockname()[1]}, monkeypatch)
+        stack.callback(terminal.stop_server)
+        yield terminal
 
 
 @pytest.mark.parametrize("page", MARKED)
@@ -139,8 +157,8 @@ def test_the_page_shows_what_its_commands_print(page, terminal):
 
 
 def test_only_spacing_times_and_ids_may_differ():
-    shown = "c-71efe1  $.total  900 -> 90\n...\nFirst seen today 09:11 (run 2), in 12 ms\n"
-    real = "c-00aa12 $.total 900 -> 90\nmore\nFirst seen today 23:59 (run 2), in 1,250 ms\n"
+    shown = "c-71efe1  $.total  900 -> 90.\n...\nFirst seen today 09:11 (run 2), in 12 ms\n"
+    real = "c-00aa12 $.total 900 -> 90.\nmore\nFirst seen today 23:59 (run 2), in 1,250 ms\n"
     assert matches(shown, real)
     for old, new in [("-> 90", "-> 80"), ("run 2", "run 3"), ("ms\n", "ms\nwarning\n")]:
         assert not matches(shown, real.replace(old, new))

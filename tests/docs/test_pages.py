@@ -1,6 +1,7 @@
 """What can be checked of the manual without running it."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -45,3 +46,17 @@ def test_every_link_and_anchor_resolves():
 
     assert len(links) > 200
     assert [f"{page.name}: {link}" for page, link in links if not resolves(page, link)] == []
+
+
+def test_the_reference_is_current():
+    script = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
+    assert set(re.findall(r"generated: (\w+)", "".join(PAGES.values()))) == {*script["WRITERS"]}
+    for page, text in PAGES.items():
+        is_current = script["current"](text) == text and script["UNDESCRIBED"] not in text
+        assert is_current, f"Run `python scripts/reference.py` to update {page.name}."
+
+
+def test_the_index_leads_to_every_page():
+    index = PAGES[ROOT / "docs" / "index.md"]
+    others = [page.name for page in ROOT.glob("docs/*.md") if page.name != "index.md"]
+    assert [name for name in others if f"({name}" not in index] == []

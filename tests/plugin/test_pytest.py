@@ -58,7 +58,7 @@ def user(project, service):
 
 
 def test_the_example_in_the_docs_is_recorded_checked_and_accepted(user, service):
-    Path("test_it.py").write_text(re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)[0])
+    Path("test_it.py").write_text(re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)[1])
     hits = count()
     service["/users/1"] = {"score": 71, "echo": "k3y-0f-ours"}
     service["/orders"] = lambda call: {"hits": next(hits), "motd": "hi"}

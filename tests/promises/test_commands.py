@@ -23,12 +23,9 @@ def test_the_releases_commands_and_flags_are_taken(project, released):
 def test_every_command_line_in_the_docs_is_taken(project, pages):
     text = "\n".join(pages.values())
     blocks = "\n".join(re.findall(r"```(?:sh|console|yaml)\n(.*?)```", text, re.DOTALL))
-    table = pages["cli.md"].partition("| Command |")[2].partition("\n\n")[0]
-    first_cells = " ".join(re.findall(r"^\| (.*?) \| ", table, re.MULTILINE))
     lines = {
         *re.findall(r"^[ $-]*(?:run: |\w+=\S+ )?dejaqa (.*)", blocks, re.MULTILINE),
         *re.findall(r"`dejaqa ([a-z][^`]*)`", text),
-        *re.findall(r"`(.*?)`", first_cells),
     }
     assert len(lines) > 60
     assert [line for line in sorted(lines) if not parses(project, line)] == []

@@ -1,4 +1,4 @@
-"""The examples of docs/architecture.md work as one file and one line."""
+"""The examples of CONTRIBUTING.md work as one file and one line."""
 
 import re
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import dejaqa
 
-PAGE = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text(encoding="utf-8")
 TABLES = {"reports": "reports/formats.py", "memory": "suite/chat/probes.py"}
 SUITE = """
 chat:
