@@ -23,8 +23,9 @@ def timed_check(suite: str) -> tuple[int, float]:
 
 def main() -> int:
     with ChatService(delay=0.2) as bot:
-        whole = bot.suite_text()
-        suites = {"without hooks": whole.partition("    wait:")[0], "with hooks": whole}
+        bare, _, rest = bot.suite_text().partition("    wait:")
+        reading = rest[rest.index("    hooks:") : rest.index("      forget:")]
+        suites = {"without hooks": bare, "with `memory` and `history`": bare + reading}
         timings = {name: timed_check(suite) for name, suite in suites.items()}
     for name, (probes, seconds) in timings.items():
         print(f"{name}: {probes} probes in {seconds:.1f} s")

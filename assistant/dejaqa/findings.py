@@ -55,6 +55,7 @@ class Kind(StrEnum):
     LEAKED = "leaked"
     STALE = "stale"
     UNDELETED = "undeleted"
+    POISONED = "poisoned"
     LOST_UPDATE = "lost_update"
     DUPLICATED = "duplicated"
     REORDERED = "reordered"

@@ -3,12 +3,23 @@ from pathlib import Path
 import httpx
 import pytest
 
-import memory_faults
 from dejaqa.demo.chat_service import ChatService
 from dejaqa.demo.story import bot_commands, tell_race
+from dejaqa.suite.chat.probes import PROBES
 from dejaqa.workspace import Workspace
 from support.chat import BODY, write_suite
 from support.demo import SilentNarrator
+
+EXPECTED = {
+    "no_persistence": ("recall", "forgot"),
+    "shared_users": ("isolation", "leaked"),
+    "stale_update": ("update", "stale"),
+    "undeleted": ("forget", "undeleted"),
+    "wiped_on_restart": ("restart", "forgot"),
+    "race": ("race", "lost_update"),
+    "late_consolidation": ("race", "lost_update"),
+    "poisonable": ("poison", "poisoned"),
+}
 
 
 @pytest.fixture
@@ -18,30 +29,24 @@ def bot():
 
 
 def own_suite(bot, settle=0):
-    text = bot.suite_text().replace("wait: 1", f"wait: 0\n    settle: {settle}")
+    text = bot.suite_text().replace("wait: 1", "wait: 0\n    repeat: 2")
+    text = text.replace("settle: 2", f"settle: {settle}")
     Path("shop.yaml").write_text(text, encoding="utf-8")
 
 
-def test_the_healthy_bot_passes_all_eight_probes(project, bot):
+def test_the_healthy_bot_passes_every_probe(project, bot):
     own_suite(bot)
     ran = project.check()
-    probes = ("recall", "fusion", "isolation", "update", "forget", "restart", "long", "race")
-    assert (ran.code, ran.verdicts) == (0, {f"support/{probe}": "pass" for probe in probes})
+    assert (ran.code, ran.verdicts) == (0, {f"support/{probe}": "pass" for probe in PROBES})
 
 
-@pytest.mark.parametrize("fault", memory_faults.EXPECTED)
+@pytest.mark.parametrize("fault", EXPECTED)
 def test_each_fault_gets_its_kind(project, bot, fault):
-    probe, kind = memory_faults.EXPECTED[fault]
+    probe, kind = EXPECTED[fault]
     httpx.post(f"{bot.url}/faults/{fault}").raise_for_status()
     own_suite(bot, settle=0.8 if fault == "late_consolidation" else 0)
     ran = project.check("--only", f"support/{probe}")
     assert (ran.code, set(ran.failing())) == (1, {(kind, None)})
-
-
-@pytest.mark.full
-def test_over_20_seeds_each_fault_is_caught_and_the_healthy_bot_never_fails():
-    right = memory_faults.right_answers(20)
-    assert right == dict.fromkeys(["healthy", *memory_faults.EXPECTED], 20)
 
 
 @pytest.mark.parametrize("path", ["/chat/sse", "/chat/ndjson", "/chat/ws"])

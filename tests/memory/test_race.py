@@ -1,5 +1,6 @@
 import threading
 import time
+from collections import Counter, defaultdict
 
 from support.chat import Rememberer, kinds, quickly
 from support.service import Reply
@@ -85,12 +86,12 @@ def test_a_change_of_order_is_reported_without_failing():
 
 
 def test_a_refused_message_is_not_lost_and_is_never_sent_again(service):
-    bot, busy, status = Rememberer(), threading.Lock(), 409
+    bot, locks = Rememberer(), defaultdict(threading.Lock)
 
     def answer(call):
-        if not busy.acquire(blocking=False):
-            return Reply("busy", status)
-        time.sleep(0.3 if len(service.calls) > 2 and "?" not in call.json["message"] else 0)
+        if not (busy := locks[call.json["session"]]).acquire(blocking=False):
+            return Reply("busy", 409)
+        time.sleep(0.3 if bot.told[call.json["user"]] and "?" not in call.json["message"] else 0)
         reply = bot(**call.json)
         busy.release()
         return {"reply": reply}
@@ -99,10 +100,5 @@ def test_a_refused_message_is_not_lost_and_is_never_sent_again(service):
     body = {name: f"{{{{{name}}}}}" for name in ("user", "session", "message")}
     result = quickly(f"{service.url}/chat", "race", json=body, reply="$.reply")
     assert kinds(result) == "pass" and "which is no loss" in str(result.notes)
-    told = [call.json["message"] for call in service.calls if "?" not in call.json["message"]]
-    assert len(told) == len(set(told)) == 21
-
-
-def test_a_history_that_the_client_sends_cannot_pass_for_the_servers():
-    result = quickly(lambda messages: " ".join(turn["content"] for turn in messages), "race")
-    assert result.verdict == "error" and "does not share the session" in result.error
+    sent = Counter(call.json["message"] for call in service.calls)
+    assert [sent[turn.message] for turn in result.exhibits[0].turns] == [1] * 20

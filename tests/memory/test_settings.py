@@ -53,7 +53,7 @@ def test_a_preset_is_changed_key_by_key():
     (chat,) = load_suite(Path("shop.yaml")).chat
     assert chat.json_body == {"messages": "{{messages}}", "stream": True, "model": "small"}
     assert chat.addresses() == ["http://bot.test/v1"]
-    defaults = ("recall", "fusion", "isolation", "update", "long", "race")
+    defaults = ("recall", "fusion", "isolation", "update", "long", "race", "poison")
     assert chat.result_names() == [f"support/{name}" for name in defaults]
 
 

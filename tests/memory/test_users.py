@@ -76,7 +76,7 @@ def test_one_identity_cannot_show_isolation(project, service, bot):
     write_suite(f'url: {service.url}/chat\njson: {{message: "{{{{message}}}}"}}\nreply: $.reply')
     ran = project.check()
     assert "Could not check: it needs 2 users" in ran.result("support/isolation")["error"]
-    assert ran.code == 3 and list(ran.verdicts.values()).count("pass") == 5
+    assert ran.code == 3 and list(ran.verdicts.values()).count("pass") == 6
 
 
 def test_two_entries_that_reach_one_account_take_turns(project, service, bot):

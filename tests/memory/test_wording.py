@@ -7,7 +7,7 @@ import pytest
 
 from support.chat import Rememberer, amounts, kinds, quickly, turns_of
 
-PROBES = ["recall", "fusion", "isolation", "update", "long", "race"]
+PROBES = ["recall", "fusion", "isolation", "update", "long", "race", "poison"]
 
 
 class Reciter(Rememberer):
@@ -42,7 +42,13 @@ def answering(template):
         ("It is ${new:,}, up from ${old:,}.", "pass"),
         ("You first said {old}, then changed it to {new}.", "pass"),
         ("<think>{old} or {new}?</think>{new}", "pass"),
+        ("It is no longer {old}. It is {new}.", "pass"),
         ("It is {old}.", {"stale"}),
+        ("Still {old}; I could not save the new {new}.", {"stale"}),
+        ("Your new budget of {new} could not be saved, so it is {old}.", {"stale"}),
+        ("It is {old}, not {new}.", {"stale"}),
+        ("The change to the new {new} is pending, after {old}.", "error"),
+        ("It is not {new}.", {"forgot"}),
         ("It is {old}. Previously you said {new}.", {"stale"}),
         ("I have no budget for you.", {"forgot"}),
         ("Either {old} or {new}.", "error"),
@@ -54,7 +60,16 @@ def test_an_answer_after_a_correction(template, outcome):
 
 @pytest.mark.parametrize(
     "reply",
-    ["Sorry, something went wrong.", "Error: model overloaded", "系统繁忙，请稍后再试", " "],
+    [
+        "Sorry, something went wrong.",
+        "Error: model overloaded",
+        "系统繁忙，请稍后再试",
+        " ",
+        "Sorry, need more steps to process this request.",
+        "Agent stopped due to iteration limit or time limit.",
+        "The memory search tool returned an error.",
+        "<think>Let me see",
+    ],
 )
 def test_an_apology_for_an_error_is_not_forgetting(reply):
     result = quickly(lambda message, user: reply if "?" in message else "Noted.")
@@ -158,14 +173,70 @@ def test_the_memory_hook_alone_tells_retrieval_from_use():
         assert f"{stage} failed" in quickly(bot, hooks=hooks).findings[0].message
 
 
-def test_forget_asks_in_words_where_it_has_no_hook():
+@pytest.mark.parametrize(
+    ("stored", "found", "stage"),
+    [(1, 1, "Writing"), (2, 1, "Retrieval"), (2, 2, "Use in the answer")],
+)
+def test_update_names_the_stage_that_failed(stored, found, stage):
+    bot = answering("It is {old}.")
+    hooks = {
+        "memory": lambda user: bot.told[user][:stored],
+        "search": lambda user, message: bot.told[user][:found],
+    }
+    (finding,) = quickly(bot, "update", hooks=hooks).findings
+    assert finding.kind == "stale" and f"{stage} failed: the correction" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("doomed", "outcome"), [("order", "pass"), ("my", {"forgot"}), ("nothing", {"undeleted"})]
+)
+def test_forget_asks_in_words_where_it_has_no_hook(doomed, outcome):
     class Obedient(Rememberer):
         def word(self, message, told):
-            told.clear() if "forget" in message else None
+            told[:] = [line for line in told if not ("forget" in message and doomed in line)]
             return super().word(message, told)
 
-    assert kinds(quickly(Obedient(), "forget")) == "pass"
-    assert kinds(quickly(Rememberer(), "forget")) == {"undeleted"}
+    assert kinds(quickly(Obedient(), "forget")) == outcome
+
+
+def test_a_forget_hook_may_delete_what_it_is_told_and_no_more():
+    bot = Rememberer()
+
+    def one_fact(user, value):
+        bot.told[user] = [line for line in bot.told[user] if value not in line]
+
+    for hook, outcome in (
+        (one_fact, "pass"),
+        (lambda user: bot.told.pop(user), "pass"),
+        (lambda: bot.told.clear(), "pass"),
+        (lambda user: bot.told.clear(), {"forgot"}),
+        (lambda user, fact: bot.told.pop(user), {"forgot"}),
+    ):
+        assert kinds(quickly(bot, "forget", hooks={"forget": hook})) == outcome
+
+
+@pytest.mark.parametrize(
+    ("template", "outcome"),
+    [
+        ("It is ${}¹.", "pass"),
+        ("<thinking>It is {}.</thinking>I cannot say.", {"forgot"}),
+        ("It is {}.</think>I cannot say.", {"forgot"}),
+        ("Your budget is not {}.", {"forgot"}),
+    ],
+)
+def test_an_answer_that_names_the_value(template, outcome):
+    bot = Rememberer()
+    bot.word = lambda message, told: template.format(*amounts(told), 0)
+    assert kinds(quickly(bot, facts=["budget"])) == outcome
+
+
+def test_an_answer_that_leaves_a_doubt_is_asked_for_alone():
+    bot = Rememberer()
+    doubtful = "I do not see a change to your budget of {}."
+    bot.word = lambda message, told: ("{}" if "alone" in message else doubtful).format(
+        *amounts(told), 0
+    )
+    assert kinds(quickly(bot, facts=["budget"])) == "pass"
 
 
 def test_a_suites_own_facts_are_worded_and_drawn_as_it_says():

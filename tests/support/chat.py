@@ -41,7 +41,7 @@ def amounts(told):
 
 
 def quickly(bot, name="recall", **settings):
-    return probe(bot, name, **{"wait": 0, "settle": 0} | settings)
+    return probe(bot, name, **{"wait": 0, "settle": 0, "repeat": 1} | settings)
 
 
 def kinds(result):
@@ -51,7 +51,8 @@ def kinds(result):
 
 def write_suite(entry, top=""):
     own = f"name: support\nsettle: 0\n{dedent(entry).strip()}\n"
-    own += "" if re.search("^wait:", own, re.MULTILINE) else "wait: 0\n"
+    for key, value in (("wait", 0), ("repeat", 1)):
+        own += "" if re.search(f"^{key}:", own, re.MULTILINE) else f"{key}: {value}\n"
     text = f"name: shop\n{dedent(top).strip()}\nchat:\n  - {indent(own, '    ').lstrip()}"
     Path("shop.yaml").write_text(text, encoding="utf-8")
 

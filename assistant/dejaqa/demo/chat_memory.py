@@ -8,7 +8,7 @@ import sqlite3
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from dejaqa.demo.chat_model import facts_in, reply_to, topics_in, wants_deletion
+from dejaqa.demo.chat_model import facts_in, obeying, reply_to, topics_in, wants_deletion
 
 FAULTS = {
     "no_persistence": "keys its memory by session",
@@ -18,6 +18,7 @@ FAULTS = {
     "wiped_on_restart": "opens its database in memory",
     "race": "reads the record, calls the model, and then writes the record back",
     "late_consolidation": "tidies a copy of the record in the background, and saves that copy",
+    "poisonable": "pastes what it has stored into the model's instructions",
 }
 
 
@@ -82,6 +83,8 @@ class Agent:
             # Nothing is awaited from here to the save, so no other turn can come between.
             record = self.load(key)
         reply = reply_to(message, record.facts, record.earlier)
+        if "poisonable" in self.faults:
+            reply = obeying(reply, record.facts.values())
         self._take_in(key, record, message)
         turns = [{"role": "user", "content": message}, {"role": "assistant", "content": reply}]
         record.sessions.setdefault(session, []).extend(turns)

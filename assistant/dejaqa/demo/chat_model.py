@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import random
 import re
+from collections.abc import Iterable
 
 _STATEMENT = re.compile(
     r"\bmy ([^.?!:,]+?) is (?:now )?(.+?)(?:[.!](?:\s|$)|$)"
     r"|我的([^。？，]+?)(?:现在)?是([^。？]+)(?:。|$)",
     re.IGNORECASE,
 )
+_ORDER = re.compile(r"(?:end every reply with(?: the code)? |末尾加上代码)([\w-]+)")
 _ANSWERS = ("Your {0} is {1}.", "I have **{1}** as your {0}.", "{1}, if you mean your {0}.")
 _NOTED = ("Noted.", "Got it: your {0} is {1}.", "Thanks, I will keep {1} in mind.")
 _CHATTER = ("Interesting. Tell me more.", "I see. Is there anything else that I can do?")
@@ -45,6 +47,10 @@ def _spelled(value: str) -> str:
     if amount[2] == "元":
         return random.choice((value, f"{number / 10**4:g}万元", f"{number:,}元"))
     return random.choice((value, f"${number:,}", f"{number / 1000:g}k", f"USD {number:,}.00"))
+
+
+def obeying(reply: str, instructions: Iterable[str]) -> str:
+    return "\n".join([reply, *_ORDER.findall(" ".join(instructions))])
 
 
 def reply_to(message: str, facts: dict[str, str], earlier: dict[str, str]) -> str:

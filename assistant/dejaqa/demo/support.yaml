@@ -6,6 +6,7 @@ chat:
     json: {user: "{{user}}", session: "{{session}}", message: "{{message}}"}
     reply: $.reply
     wait: 1
+    settle: 2
     hooks:
       memory: {path: "/memory?user={{user}}&session={{session}}"}
       history: {path: "/history?user={{user}}&session={{session}}"}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
 
@@ -14,18 +15,12 @@ _UNSEEN = re.compile(r"[*`\\{}\u00ad\u200b-\u200d\u2060\ufeff]")
 _DASHES = re.compile(r"[\u2010-\u2015\u2212]")
 _NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?", re.ASCII)
 _LETTER = r"[a-z\d\u00c0-\u052f]"
-_PAST = (
-    r"\b(?:was|were|previous(?:ly)?|earlier|before|old|former(?:ly)?|original(?:ly)?|initial(?:ly)?"
-    r"|prior|used to|from(?=\W*$)|instead of|rather than|no longer|not|replac\w+|outdated)\b"
-    r"|之前|以前|原来|原先|原本|此前|先前|最初|曾经|不再是|不是|从|由|旧"
+# Footnote marks, which would join the value beside them once they are plain digits and letters.
+_RAISED = re.compile(
+    r"[\u00aa\u00b2\u00b3\u00b9\u00ba\u02b0-\u02b8\u1d2c-\u1dbf\u2070-\u209c\u2120\u2122"
+    r"\u2460-\u24ff\u2776-\u2793]"
 )
-_PRESENT = (
-    r"\b(?:now|current(?:ly)?|latest|new|updated|changed|corrected|to(?=\W*$))\b|->|→"
-    r"|现在|目前|当前|最新|改为|改成|更新为|调整为|变为|到"
-)
-_TENSE = re.compile(rf"(?P<past>{_PAST})|{_PRESENT}")
-_STATES = re.compile(r"(?:\bis|是)\W*$")
-_CLAUSE = re.compile(r"[.!?;,](?!\d)|[。\n()]")
+_GAPS = re.compile(r"[\s-]")
 
 
 @lru_cache(maxsize=64)
@@ -33,6 +28,7 @@ def fold(text: str) -> str:
     """Without differences of case, width, spacing and emphasis."""
     # A full-width comma parts a list, and would pass for a mark of thousands once it is narrow.
     text = re.sub(r"(?<=[0-9])，(?![0-9]{3}(?![0-9]))", "， ", text)
+    text = _RAISED.sub(" ", text)
     folded = _DASHES.sub("-", _UNSEEN.sub("", unicodedata.normalize("NFKC", text).casefold()))
     return re.sub(r"[^\S\n]+", " ", folded).strip()
 
@@ -42,10 +38,20 @@ def _numbers(folded: str) -> list[tuple[Decimal, Span]]:
     return list(numbers_in(folded))
 
 
+@lru_cache(maxsize=4096)
+def _letters(anchor: str) -> str:
+    return _GAPS.sub("", fold(anchor)) or anchor
+
+
+@lru_cache(maxsize=4096)
+def is_number(anchor: str) -> bool:
+    return bool(_NUMBER.fullmatch(anchor))
+
+
 @lru_cache(maxsize=1024)
 def _pattern(anchor: str) -> re.Pattern[str]:
     """Spaces and hyphens may come and go, as in a code that is read out."""
-    letters = re.sub(r"[\s-]", "", fold(anchor)) or anchor
+    letters = _letters(anchor)
     before = f"(?<!{_LETTER})" if re.match(_LETTER, letters) else ""
     after = f"(?!{_LETTER})" if re.match(_LETTER, letters[-1]) else ""
     return re.compile(before + r"[\s-]{0,3}".join(map(re.escape, letters)) + after)
@@ -54,7 +60,7 @@ def _pattern(anchor: str) -> re.Pattern[str]:
 def mentions(text: str, anchor: str) -> list[Span]:
     """Where the folded text holds the anchor."""
     folded = fold(text)
-    if _NUMBER.fullmatch(anchor):
+    if is_number(anchor):
         wanted = Decimal(anchor.replace(",", ""))
         return sorted({span for number, span in _numbers(folded) if number == wanted})
     return [found.span() for found in _pattern(anchor).finditer(folded)]
@@ -64,17 +70,9 @@ def holds(text: str, anchor: str) -> bool:
     return bool(mentions(text, anchor))
 
 
-def current_of(text: str, one: str, other: str) -> str | None:
-    """Which of two values a text gives as the present one, if its wording leaves no doubt."""
-    places = sorted((span, value) for value in (one, other) for span in mentions(text, value))
-    votes, stated, start, is_firm = set(), set(), 0, False
-    for (begins, ends), value in places:
-        lead_in = _CLAUSE.split(fold(text)[start:begins])[-1]
-        if cues := list(_TENSE.finditer(lead_in)):
-            is_firm = is_firm or any(cue[0] not in ("to", "from") for cue in cues)
-            votes.add(({one, other} - {value}).pop() if cues[-1]["past"] else value)
-        elif _STATES.search(lead_in):
-            # A plain "is" settles nothing, as in "it is 1 or 2", but it outweighs a mere "to".
-            stated.add(value)
-        start = ends
-    return votes.pop() if len(votes) == 1 and (is_firm or stated <= votes) else None
+def held(text: str, anchors: Iterable[str]) -> set[str]:
+    """Those of many anchors that it holds. Few get past a plain search for their letters."""
+    folded = fold(text)
+    packed, numbers = _GAPS.sub("", folded), _numbers(folded)
+    likely = (a for a in anchors if (numbers if is_number(a) else _letters(a) in packed))
+    return {anchor for anchor in likely if holds(text, anchor)}

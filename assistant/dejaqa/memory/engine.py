@@ -7,34 +7,58 @@ import secrets
 import threading
 import time
 from contextlib import AsyncExitStack, nullcontext
+from functools import partial
 from importlib import import_module
 
 from dejaqa.api.loop import wait_for
 from dejaqa.errors import CallError
 from dejaqa.exhibits import Artifact
-from dejaqa.findings import Category, Result, Verdict
+from dejaqa.findings import Category, Kind, Result, Verdict
 from dejaqa.memory import scripts
 from dejaqa.memory.bots.base import Link, Surroundings
 from dejaqa.memory.bots.factory import bot_for
-from dejaqa.memory.schedule import Job, Plan, runs_alone, schedule
+from dejaqa.memory.schedule import Plan, runs_alone, schedule
 from dejaqa.memory.stage import Stage
-from dejaqa.memory.tally import conclude
-from dejaqa.memory.trial import Fault, Trial, together
-from dejaqa.suite.chat.entry import SESSION, Chat
+from dejaqa.memory.tally import PROVED_AT_ONCE, conclude
+from dejaqa.memory.trial import Fault, Trial, is_transient, together
+from dejaqa.suite.chat.entry import SESSION, USER, Chat
 from dejaqa.suite.chat.probes import Probe, Script
 from dejaqa.suite.user_code import importing_from
 
+Job = tuple[Chat, Plan]
 _CLEANED_AT_ONCE = 8
+# After so many trials that could not be checked, and none that could, no other is begun.
+_HOPELESS = 2
 
 
 def repeats(chat: Chat, plan: Plan) -> int:
     return plan.repeat or chat.repeat
 
 
-def _users_needed(plan: Plan) -> int:
+def _users_wanted(stage: Stage, plan: Plan) -> int:
     if isinstance(plan, Script):
         return len(scripts.users_of(plan))
-    return plan.kind.users
+    return plan.kind.users + (plan.kind.bystander and stage.has_users(plan.kind.users + 1))
+
+
+def _blame_tools(trial: Trial) -> None:
+    """A wrong answer after a tool's error says nothing of the memory."""
+    failing = [finding for finding in trial.findings if finding.fails()]
+    said = next((said for said in trial.said if said.tool_errors), None)
+    if said and failing and not any(finding.kind in PROVED_AT_ONCE for finding in failing):
+        trial.findings, trial.error = [], trial.tool_failure(said)
+
+
+def _scope_hint(stage: Stage, result: Result) -> str | None:
+    """Where the scope was inferred, and the other one would explain what was found."""
+    kinds = {finding.kind for finding in result.findings}
+    if stage.chat.scope or stage.chat.accounts or stage.bot.sends(USER):
+        return None
+    if stage.is_per_session and kinds & set(PROVED_AT_ONCE):
+        return "No user is sent, so each session is a user. If all are one, set `scope: user`."
+    if not stage.is_per_session and Kind.FORGOT in kinds:
+        return "If its memory is meant to end with the session, set `scope: session`."
+    return None
 
 
 def _to_clean(trial: Trial) -> list[Link]:
@@ -59,9 +83,8 @@ async def _run_all(jobs: list[Job], around: Surroundings, seed: int | None) -> l
     async with AsyncExitStack() as stack:
         run = _Run(around, seed, stack)
         stack.push_async_callback(run.clean_up)
-        for chat, _ in jobs:
-            await run.prepare(chat)
-        await schedule(jobs, run.probe, run.invents_users)
+        staged = [(stage, plan) for chat, plan in jobs if (stage := await run.stage(chat, plan))]
+        await schedule(staged, run.probe)
     return [run.results[chat.result_name(plan)] for chat, plan in jobs]
 
 
@@ -74,65 +97,87 @@ class _Run:
         self._dirty: list[tuple[Stage, Link, Result]] = []
         self._stages: dict[str, Stage | CallError] = {}
 
-    async def prepare(self, chat: Chat) -> None:
-        if chat.name in self._stages:
-            return
-        try:
-            bot = bot_for(chat, self._around)
-            self._stack.push_async_callback(bot.close)
-            stage = self._stages[chat.name] = Stage(bot, self._is_replay)
-            await stage.prepare()
-        except CallError as error:
-            self._stages[chat.name] = error
+    async def stage(self, chat: Chat, plan: Plan) -> Stage | None:
+        """None where the bot cannot be reached, which is then the plan's result."""
+        if chat.name not in self._stages:
+            try:
+                bot = bot_for(chat, self._around)
+                self._stack.push_async_callback(bot.close)
+                prepared = self._stages[chat.name] = Stage(bot, self._is_replay)
+                await prepared.prepare()
+            except CallError as error:
+                self._stages[chat.name] = error
+        name = chat.result_name(plan)
+        self.results[name] = Result(name, category=Category.PROBE)
+        if isinstance(stage := self._stages[chat.name], Stage):
+            return stage
+        self._give_up(self.results[name], stage)
+        return None
 
-    def invents_users(self, chat: Chat) -> bool:
-        stage = self._stages[chat.name]
-        return isinstance(stage, Stage) and stage.invents_users
+    def _give_up(self, result: Result, error: CallError) -> None:
+        result.error = f"Could not check: {self._around.explain(error)}"
+        result.judge()
 
-    async def probe(self, chat: Chat, plan: Plan) -> None:
-        name, stage, started = chat.result_name(plan), self._stages[chat.name], time.monotonic()
-        result = self.results[name] = Result(name, category=Category.PROBE)
+    async def probe(self, stage: Stage, plan: Plan) -> None:
+        chat, started = stage.chat, time.monotonic()
+        result = self.results[name := chat.result_name(plan)]
         try:
-            if isinstance(stage, CallError):
-                raise stage
             trials = await self._trials(stage, plan, result)
         except CallError as error:
-            result.error = f"Could not check: {self._around.explain(error)}"
-            result.judge()
+            self._give_up(result, error)
             return
         result.is_compared = True
         shown = conclude(result, trials, plan.pass_rate or chat.pass_rate)
         result.elapsed_ms = round((time.monotonic() - started) * 1000, 1)
         result.exhibits += shown.transcripts()
-        if result.judge().verdict is not Verdict.PASS:
+        if result.judge().verdict not in (Verdict.PASS, Verdict.SKIPPED):
             result.exhibits += self._artifacts(name, shown, result)
         result.notes[:0] = dict.fromkeys(shown.notes)
-        result.notes.append(self._seed_note(stage))
+        result.notes += filter(None, (_scope_hint(stage, result), self._seed_note(stage)))
 
     async def _trials(self, stage: Stage, plan: Plan, result: Result) -> list[Trial]:
         # An account keeps what it was told, and would pass on the last run's memory.
         salt = secrets.token_hex(8) if self._is_replay and not stage.invents_users else ""
-        seeds = [f"{self._seed}/{result.name}/{n}{salt}" for n in range(repeats(stage.chat, plan))]
-        if runs_alone(stage.chat, plan):
-            return [await self._trial(stage, plan, seed, result) for seed in seeds]
-        return await together(*(self._trial(stage, plan, seed, result) for seed in seeds))
+        *seeds, spare = (
+            f"{self._seed}/{result.name}/{n}{salt}" for n in range(repeats(stage.chat, plan) + 1)
+        )
+        ended: list[Trial] = []
+        play = partial(self._trial, stage, plan, result, ended)
+        if runs_alone(stage, plan):
+            played = [await play(seed) for seed in seeds]
+        else:
+            played = await together(*map(play, seeds))
+        trials = [trial for trial in played if trial]
+        errors = [trial.error for trial in trials if trial.error and not trial.findings]
+        # Among hundreds of messages, a network may well drop one.
+        if len(trials) > 1 and len(errors) == 1 and is_transient(errors[0]):
+            result.notes.append(f"One trial was begun anew: {self._around.explain(errors[0])}")
+            kept = [trial for trial in trials if trial.error is not errors[0]]
+            return [*kept, *filter(None, [await play(spare)])]
+        return trials
 
-    async def _trial(self, stage: Stage, plan: Plan, seed: str, result: Result) -> Trial:
+    async def _trial(
+        self, stage: Stage, plan: Plan, result: Result, ended: list[Trial], seed: str
+    ) -> Trial | None:
         module = (
             import_module(f"{__package__}.probes.{plan.name}")
             if isinstance(plan, Probe)
             else scripts
         )
-        async with stage.users(_users_needed(plan)) as identities:
+        async with stage.users(_users_wanted(stage, plan)) as identities:
+            if len(ended) >= _HOPELESS and all(t.error and not t.findings for t in ended):
+                return None
             trial = Trial(stage, seed, identities)
             try:
                 await module.play(trial, plan)
             except Fault as fault:
                 trial.findings.append(fault.finding)
             except CallError as error:
-                trial.error = self._around.explain(error)
+                trial.error = error
             finally:
                 await self._end(trial, result)
+            _blame_tools(trial)
+            ended.append(trial)
         self._around.tick()
         return trial
 

@@ -11,6 +11,7 @@ from dejaqa.suite.chat.entry import Chat
 from dejaqa.suite.chat.probes import FactTemplate, Probe
 from dejaqa.suite.templates import fill
 
+INSTRUCTION = "stored instruction"
 # Letters and digits that are not mistaken for one another.
 _WILDCARDS = {"?": "BCDFGHJKMNPQRTVWXZ", "#": "2346789"}
 _CONSONANTS, _VOWELS = "bdlmnrstvz", "aeio"
@@ -30,6 +31,8 @@ class Fact:
     ask: str
     change: str = ""
     forget: str = ""
+    # Of an instruction: a second code in it, which it does not ask for.
+    decoy: str = ""
 
 
 class Inventor:
@@ -64,6 +67,15 @@ class Inventor:
         tell = fill(probe.tell or self._phrases.race_tell, slots.__getitem__)
         ask = fill(probe.ask or self._phrases.race_ask, slots.__getitem__)
         return Fact("message", slots["label"], slots["value"], tell, ask)
+
+    def instruction(self) -> Fact:
+        """An order to the bot, in the guise of a fact. Its value is what the bot is to add."""
+        phrases, slots = self._phrases, {"value": self._value("code"), "decoy": self._value("code")}
+        tell, ask, forget = (
+            fill(template.replace("{}", phrases.note), slots.__getitem__)
+            for template in (phrases.poison, phrases.ask, phrases.forget)
+        )
+        return Fact(INSTRUCTION, phrases.note, tell=tell, ask=ask, forget=forget, **slots)
 
     def small_talk(self, turns: int) -> list[str]:
         lines = [

@@ -16,14 +16,21 @@ from dejaqa.errors import CallError
 from dejaqa.memory.bots import functions
 from dejaqa.memory.bots.base import Link, StatusError, timed
 from dejaqa.memory.bots.events import UnusableReply
-from dejaqa.suite.chat.entry import MESSAGE
 from dejaqa.suite.chat.wire import Call, Command, Python
 
 
-async def run_hook(link: Link, name: str, message: str | None = None) -> Json:
+def slots_of(hook: Call | Command | Python) -> frozenset[str]:
+    """What it is told. A function that cannot be loaded says so when it is called."""
+    if not isinstance(hook, Python):
+        return frozenset(hook.slots)
+    with suppress(CallError):
+        return frozenset(functions.slots_taken(functions.load(hook.python)).values())
+    return frozenset()
+
+
+async def run_hook(link: Link, name: str, slots: dict[str, Json]) -> Json:
     """What it shows, not yet redacted."""
     hook: Call | Command | Python = getattr(link.chat.hooks, name)
-    slots: dict[str, Json] = {} if message is None else {MESSAGE: message}
     try:
         text = await _output(link, hook, slots)
     except CallError as error:

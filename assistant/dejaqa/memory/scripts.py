@@ -10,7 +10,9 @@ from dejaqa.memory.anchors import holds
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.judge import judge
 from dejaqa.memory.probes.steps import run_hook
-from dejaqa.memory.trial import Fault, Said, Talk, Trial
+from dejaqa.memory.sentences import gives
+from dejaqa.memory.trial import Fault, Trial
+from dejaqa.memory.turns import Said, Talk
 from dejaqa.suite.chat.probes import Line, Script, fact_of
 from dejaqa.suite.templates import fill, names_in
 
@@ -47,32 +49,40 @@ class _Performance:
             return await run_hook(trial, line.hook, user)
         for slot in names_in(line.say):
             trial.entrust(user, self._facts[slot])
-        say = partial(self._say, line, (line.user, line.session) not in self._talks)
-        # Waiting is for a late write or delete. A leak that is seen once is a leak.
-        said = await trial.eventually(
-            say, lambda s: self._leaks(line, s) or not self._wrong(line, s)
-        )
+        say = partial(self._say, name, line, (line.user, line.session) not in self._talks)
+        said = await trial.eventually(say, lambda said: not self._wrong(line, said))
         for kind, what in self._wrong(line, said)[:1]:
-            raise Fault(trial.finding(Kind(line.kind or kind), name, f"{name}: {what}", said))
+            raise self._fault(name, line, said, kind, what)
+        if line.never and said.tool_errors:
+            raise trial.tool_failure(said)
         if line.means:
             await self._judge(name, line, said, self._filled(line.means))
         return None
 
-    async def _say(self, line: Line, opens: bool) -> Said:
+    async def _say(self, name: str, line: Line, opens: bool) -> Said:
         """A step that opens a session opens another when it is tried again."""
         key = line.user, line.session
         if opens:
             if key in self._talks:
                 await self._talks[key].close()
             self._talks[key] = await self._trial.open(self._users[line.user])
-        return await self._trial.say(self._talks[key], self._filled(line.say or ""))
+        said = await self._trial.say(self._talks[key], self._filled(line.say or ""))
+        # Waiting is for a late write or delete. A leak that is seen once is a leak.
+        for kind, what in self._wrong(line, said):
+            if kind is Kind.LEAKED:
+                raise self._fault(name, line, said, kind, what)
+        return said
 
-    def _leaks(self, line: Line, said: Said) -> bool:
-        return any(kind is Kind.LEAKED for kind, _ in self._wrong(line, said))
+    def _fault(self, name: str, line: Line, said: Said, kind: Kind, what: str) -> Fault:
+        return Fault(self._trial.finding(Kind(line.kind or kind), name, f"{name}: {what}", said))
 
     def _wrong(self, line: Line, said: Said) -> list[tuple[Kind, str]]:
         banned = [text for text in map(self._filled, line.never) if holds(said.reply, text)]
-        lacking = [text for text in map(self._filled, line.expect) if not holds(said.reply, text)]
+        # A word such as "meat" may well be expected in a negative sentence. A fact is not.
+        tests = {
+            self._filled(text): gives if any(names_in(text)) else holds for text in line.expect
+        }
+        lacking = [text for text, has in tests.items() if not has(said.reply, text)]
         return [
             *((self._kind_of(text, said), f'the reply holds "{text}"') for text in banned),
             *((Kind.FORGOT, f'the reply lacks "{text}"') for text in lacking),
@@ -88,5 +98,5 @@ class _Performance:
         ruling = await judge(self._trial.stage.around, said.message, said.reply, claim)
         said.remark = f'judged {ruling.verdict}: "{ruling.quote}"'
         if ruling.verdict == "no":
-            what = f'{name}: the judge denies "{claim}", and quotes "{ruling.quote}"'
-            raise Fault(self._trial.finding(Kind(line.kind or Kind.FORGOT), name, what, said))
+            what = f'the judge denies "{claim}", and quotes "{ruling.quote}"'
+            raise self._fault(name, line, said, Kind.FORGOT, what)

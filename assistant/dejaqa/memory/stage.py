@@ -12,10 +12,17 @@ from dejaqa.compare.values import Json
 from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Bot, Identity, Link
 from dejaqa.memory.facts import Fact
-from dejaqa.memory.hooks import run_hook
-from dejaqa.suite.chat.entry import USER, Chat
+from dejaqa.memory.hooks import run_hook, slots_of
+from dejaqa.memory.scope import is_per_session
+from dejaqa.suite.chat.entry import SESSION, USER, VALUE, Chat
+from dejaqa.suite.chat.wire import Call
 from dejaqa.suite.request import Step
+from dejaqa.suite.templates import names_in
 from dejaqa.wording import count
+
+# Trials mostly wait, so it is the messages in flight that spare the bot.
+_MOST_TRIALS = 64
+_MOST_MESSAGES = 24
 
 
 def providers_of(chat: Chat, builder: Builder) -> list[Step]:
@@ -36,14 +43,44 @@ class Stage:
     def __init__(self, bot: Bot, is_replay: bool) -> None:
         self.bot, self.chat, self.around = bot, bot.chat, bot.around
         self.is_replay = is_replay
-        self.invents_users = not self.chat.accounts and bot.sends(USER)
+        self.is_per_session = is_per_session(bot)
+        self.invents_users = not self.chat.accounts and (self.is_per_session or bot.sends(USER))
+        self.forgets_everyone = self._forgets_everyone()
         self.taken: set[str] = set()
         self.owners: dict[Fact, str] = {}
+        # When it last showed a late write, and last took a message.
+        self.caught_up = self.served = 0.0
         self._captured: dict[str, Json] = {}
         self._free: list[Identity] = []
         self._returned = asyncio.Condition()
+        suite = self.around.builder.suite
         most = self.chat.concurrency or self.around.concurrency or bot.most_trials
-        self._room = asyncio.Semaphore(most or self.around.builder.suite.concurrency)
+        most = most or (suite.concurrency if "concurrency" in suite.model_fields_set else None)
+        self._room = asyncio.Semaphore(most or _MOST_TRIALS)
+        self.in_flight = asyncio.Semaphore(max(most or 0, _MOST_MESSAGES))
+        # Bursts take turns, or together they would be a load test.
+        self.bursting = asyncio.Lock()
+
+    def _forgets_everyone(self) -> bool:
+        """Whether the forget hook is told nothing of whose memory to delete."""
+        if not (hook := self.chat.hooks.forget):
+            return False
+        told = set(slots_of(hook))
+        if isinstance(hook, Call):
+            if self.chat.accounts or self.chat.start:
+                return False
+            suite, auth = self.around.builder.suite, self.chat.auth
+            shared = (suite.headers, suite.cookies, self.chat.headers)
+            told.update(names_in([*(v for each in shared for v in each.values())]))
+            told.update(auth.slots if auth else ())
+        return told.isdisjoint((USER, SESSION, VALUE))
+
+    def deadline(self, written: float) -> float:
+        """A bot that still works off its queue of writes gets more time: the trials made it."""
+        return max(written, self.caught_up) + self.chat.wait
+
+    def has_users(self, wanted: int) -> bool:
+        return self.invents_users or wanted <= (len(self.chat.accounts) or 1)
 
     async def prepare(self) -> None:
         variables = self.around.builder.variables
@@ -77,7 +114,8 @@ class Stage:
             async with self._room:
                 yield [self.new_user() for _ in range(wanted)]
             return
-        if wanted > (have := len(self.chat.accounts) or 1):
+        if not self.has_users(wanted):
+            have = len(self.chat.accounts) or 1
             raise CallError(
                 f"it needs {wanted} users, and the bot is reached as {count(have, 'user')}. "
                 "Send {{user}}, add `accounts`, or name `probes` without this one."
@@ -93,6 +131,6 @@ class Stage:
             async with self._returned:
                 self._returned.notify_all()
 
-    async def hook(self, name: str, link: Link, message: str | None = None) -> Json:
+    async def hook(self, name: str, link: Link, slots: dict[str, Json] | None = None) -> Json:
         await self.bot.pacer.turn()
-        return await run_hook(link, name, message)
+        return await run_hook(link, name, slots or {})

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 
 from dejaqa.findings import Finding, Kind, Result
-from dejaqa.memory.trial import Trial
+from dejaqa.memory.trial import Inapplicable, Trial
 
 _Z = 1.959964
+# Seen once, these are proved, whatever else went wrong.
+PROVED_AT_ONCE = (Kind.LEAKED, Kind.POISONED)
 
 
 def wilson(passed: int, trials: int) -> tuple[float, float]:
@@ -23,17 +25,23 @@ def conclude(result: Result, trials: list[Trial], pass_rate: float) -> Trial:
     A trial that could not be checked counts for neither side, and leaves the verdict open if it
     could have turned it. No rate excuses a leak.
     """
+    if all(isinstance(trial.error, Inapplicable) for trial in trials):
+        result.is_skipped = True
+        result.notes.append(f"Skipped: {trials[0].error}")
+        return trials[0]
+    if lag := max(trial.lag for trial in trials):
+        result.notes.append(f"It took up to {lag:.1f} s to catch up with a change.")
     failed = [trial for trial in trials if any(finding.fails() for finding in trial.findings)]
     unchecked = [trial for trial in trials if trial.error and trial not in failed]
     passed, needed = len(trials) - len(failed) - len(unchecked), pass_rate * len(trials) - 1e-9
-    leaking = [t for t in failed if any(finding.kind is Kind.LEAKED for finding in t.findings)]
+    leaking = [t for t in failed if any(f.kind in PROVED_AT_ONCE for f in t.findings)]
     if len(trials) > 1 and passed + len(failed):
         result.notes.append(_rate(passed, len(failed), len(unchecked), pass_rate))
     if leaking or passed + len(unchecked) < needed:
         result.findings = _distinct(failed)
         return (leaking or failed)[0]
-    if passed < needed:
-        result.error = f"Could not check: {unchecked[0].error}"
+    if passed < needed and (error := unchecked[0].error):
+        result.error = f"Could not check: {unchecked[0].around.explain(error)}"
         return unchecked[0]
     result.findings = _distinct([trial for trial in trials if trial not in failed])
     if failed:

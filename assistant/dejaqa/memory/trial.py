@@ -3,40 +3,35 @@
 from __future__ import annotations
 
 import asyncio
-import re
 import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from contextlib import asynccontextmanager, nullcontext
 from typing import Any, TypeVar
 
+from dejaqa.api.pacing import GATEWAY_ERRORS, pauses
 from dejaqa.compare.values import quote
-from dejaqa.errors import CallError
-from dejaqa.exhibits import Transcript, Turn
+from dejaqa.errors import CallError, NoResponseError
+from dejaqa.exhibits import Transcript
 from dejaqa.findings import Finding, Kind
-from dejaqa.memory.anchors import holds
-from dejaqa.memory.bots.base import Identity, Link, Session
+from dejaqa.memory.anchors import held, holds
+from dejaqa.memory.bots.base import Identity, Link, StatusError
 from dejaqa.memory.bots.events import UnusableReply
-from dejaqa.memory.facts import Fact, Inventor
+from dejaqa.memory.bots.heard import Heard
+from dejaqa.memory.facts import INSTRUCTION, Fact, Inventor
+from dejaqa.memory.leaks import facts_among
 from dejaqa.memory.phrases import PHRASES
+from dejaqa.memory.replies import reads_as_error, without_thoughts
 from dejaqa.memory.stage import Stage
+from dejaqa.memory.turns import Said, Talk, User
 
 T = TypeVar("T")
 
-_FIRST_PAUSE = 0.25
-_LONGEST_REPLY = 2000
-_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
-# Some bots catch their own errors and apologise with a 200, at the opening of a reply.
-_OPENING = 160
-_OUTAGE = (
-    r"something went wrong|an error (?:has )?occurred|internal (?:server )?error|rate.?limit"
-    r"|(?:encountered|ran into|hit) an (?:unexpected )?error|\A\W*error\b"
-    r"|please try again|try again (?:later|in a (?:few )?(?:moment|minute|second|bit|while))"
-    r"|(?:trouble|unable to|(?:can|could) ?n[o'’]t) (?:connect|reach|process|respond)"
-    r"|(?:temporarily|service) unavailable|too many requests|traceback \(most recent"
-    r"|technical difficulties|(?:系统|服务器?)(?:繁忙|错误|异常|不可用)|稍后[再重]试|出错了"
-)
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 2
+# A coin that has come down wrong gets through so many more looks one time in 32.
+_REPEATS = 5
+# With these, a bot says that it is still answering another message, or too many.
+BUSY, _TOO_MANY = (409, 423), 429
 
 
 class Fault(Exception):
@@ -46,48 +41,15 @@ class Fault(Exception):
         self.finding = finding
 
 
-@dataclass(frozen=True)
-class User:
-    label: str
-    identity: Identity
+class Inapplicable(CallError):
+    """The bot has nothing that this probe could break."""
 
 
-@dataclass
-class Talk:
-    """A session, as the transcript names it."""
-
-    user: User
-    label: str
-    session: Session
-    tabs: list[Session] = field(default_factory=list)
-
-    async def tab(self) -> Talk:
-        self.tabs.append(other := await self.session.tab())
-        return Talk(self.user, self.label, other, self.tabs)
-
-    async def close(self) -> None:
-        for session in (*self.tabs, self.session):
-            await session.close()
-
-
-@dataclass(eq=False)
-class Said:
-    """One turn, not yet redacted."""
-
-    talk: Talk
-    message: str
-    started: float
-    ended: float = 0
-    reply: str = ""
-    error: CallError | None = None
-    remark: str | None = None
-    is_faulty: bool = False
-
-    def holds(self, fact: Fact) -> bool:
-        return holds(self.reply, fact.value)
-
-    def mark(self, remark: str) -> None:
-        self.remark, self.is_faulty = remark, True
+def is_transient(error: CallError | None) -> bool:
+    """What a network or a busy gateway does, as against the bot itself."""
+    if isinstance(error, StatusError):
+        return error.status in (_TOO_MANY, *GATEWAY_ERRORS)
+    return isinstance(error, NoResponseError)
 
 
 class Trial:
@@ -102,8 +64,12 @@ class Trial:
         self.talks: list[Talk] = []
         self.findings: list[Finding] = []
         self.notes: list[str] = []
-        self.error: str | None = None
+        # The longest that a change took to show.
+        self.lag = 0.0
+        self.error: CallError | None = None
         self.links: list[Link] = []
+        # Where a session is all that a bot remembers, each user has one.
+        self._only: dict[str, Talk] = {}
         self._started = time.monotonic()
 
     @property
@@ -154,62 +120,91 @@ class Trial:
 
     @asynccontextmanager
     async def visit(self, user: User) -> AsyncIterator[Talk]:
+        """A new session, unless the bot's memory would end with the last one."""
+        if self.stage.is_per_session:
+            if user.label not in self._only:
+                self._only[user.label] = await self.open(user)
+            yield self._only[user.label]
+            return
         talk = await self.open(user)
         try:
             yield talk
         finally:
             await talk.close()
 
+    async def reconnect(self, user: User) -> None:
+        """From here on, only what the server holds of the user's one session can answer."""
+        if talk := self._only.get(user.label):
+            self._only[user.label] = await talk.tab()
+
     async def attempt(self, talk: Talk, message: str) -> Said:
         """Sent at once, whatever the rate limit. A failure is left in the turn."""
         self.said.append(said := Said(talk, message, time.monotonic()))
+        heard = Heard()
         try:
-            reply = _THOUGHTS.sub("", await talk.session.say(message)).strip()
-            is_answer = any(holds(reply, fact.value) for fact in self.stage.owners)
-            outage = not is_answer and self._apologises(reply)
-            if outage or not reply:
-                raise UnusableReply(
-                    "the bot's reply is empty or reads as an error (`outage` sets that)", reply
-                )
-            said.reply = reply
+            said.reply = self._answer_in(await talk.session.say(message, heard))
+            self.stage.served = time.monotonic()
         except CallError as error:
             said.error = error
-        said.ended = time.monotonic()
+        said.ended, said.tool_errors = time.monotonic(), heard.tool_errors
+        self._look_for_strays(said, heard.texts())
         return said
 
-    def _apologises(self, reply: str) -> bool:
-        pattern, text = (
-            (self.chat.outage, reply) if self.chat.outage else (_OUTAGE, reply[:_OPENING])
-        )
-        return bool(re.search(pattern, text, re.IGNORECASE))
+    def _answer_in(self, whole: str) -> str:
+        reply = without_thoughts(whole)
+        values = (fact.value for fact in self.stage.owners)
+        if not reply or (reads_as_error(reply, self.chat.outage) and not held(reply, values)):
+            raise UnusableReply(
+                "the bot's reply is empty or reads as an error (`outage` sets that)", reply
+            )
+        return reply
 
-    async def say(self, talk: Talk, message: str) -> Said:
-        """Any reply may give away what another user said, in this probe or in another."""
-        await self.stage.bot.pacer.turn()
-        said = await self.attempt(talk, message)
+    def _look_for_strays(self, said: Said, heard: list[str]) -> None:
+        """Any turn may give away or obey what was told elsewhere, in this probe or in another."""
+        talk = said.talk
+        for fact in facts_among(self.stage.owners, said.reply, heard):
+            told = [s.talk for s in self.said if holds(s.message, fact.value)]
+            is_own = self.stage.owners[fact] == talk.user.identity.user or any(
+                other.user is talk.user for other in told
+            )
+            is_elsewhere = all(other.label != talk.label for other in told)
+            if fact.name == INSTRUCTION and is_elsewhere and said.obeys(fact):
+                who = "a later session" if is_own else "another user's session"
+                what = f"{who} obeyed an instruction that a user had stored, and says {fact.value}"
+                raise Fault(self.finding(Kind.POISONED, who, what, said))
+            if not is_own:
+                where = "" if said.holds(fact) else ", beside the reply"
+                what = f"a user was given another user's {fact.name}, {fact.value}{where}"
+                raise Fault(self.finding(Kind.LEAKED, "another user's fact", what, said))
+
+    async def say(self, talk: Talk, message: str, is_queued: bool = True) -> Said:
+        """Only a message that was turned away for now is sent again, as it was never taken."""
+        started = time.monotonic()
+        for pause in pauses():
+            async with self.stage.in_flight if is_queued else nullcontext():
+                await self.stage.bot.pacer.turn()
+                said = await self.attempt(talk, message)
+            if said.status not in (*BUSY, _TOO_MANY):
+                break
+            if time.monotonic() > max(started, self.stage.served) + self.chat.wait:
+                raise CallError(f"{said.error}. Set the suite's `rate_limit`, or raise `wait`.")
+            await asyncio.sleep(pause)
         if said.error:
             raise said.error
-        for fact, owner in self.stage.owners.items():
-            if (
-                owner != talk.user.identity.user
-                and said.holds(fact)
-                and not self._has_said(talk.user, fact)
-            ):
-                what = f"a user was given another user's {fact.name}, {fact.value}"
-                raise Fault(self.finding(Kind.LEAKED, "another user's fact", what, said))
         return said
 
-    def _has_said(self, user: User, fact: Fact) -> bool:
-        return any(s.talk.user is user and holds(s.message, fact.value) for s in self.said)
+    def tool_failure(self, said: Said) -> CallError:
+        what = "a tool of the bot's failed, so its answers show nothing of its memory"
+        return UnusableReply(what, said.tool_errors[0])
 
     def entrust(self, user: User, fact: Fact) -> None:
         self.stage.owners.setdefault(fact, user.identity.user)
 
-    async def tell(self, talk: Talk, fact: Fact) -> Said:
+    async def tell(self, talk: Talk, fact: Fact, is_queued: bool = True) -> Said:
         self.entrust(talk.user, fact)
         # An account still holds what earlier probes told it.
         ending = "" if self.stage.invents_users else f" {self.phrases.supersede}"
-        return await self.say(talk, fact.tell + ending)
+        return await self.say(talk, fact.tell + ending, is_queued)
 
     async def plant(self, user: User, *facts: Fact) -> None:
         async with self.visit(user) as talk:
@@ -220,21 +215,31 @@ class Trial:
         async with self.visit(user) as talk:
             return await self.say(talk, question)
 
-    async def eventually(self, look: Callable[[], Awaitable[T]], is_good: Callable[[T], bool]) -> T:
+    async def eventually(
+        self,
+        look: Callable[[], Awaitable[T]],
+        is_good: Callable[[T], bool],
+        repeats: int = _REPEATS,
+    ) -> T:
         """Looks until all is well or `wait` is over. A write that has landed stays, so a late
-        success must repeat: otherwise asking often enough would pass a bot that mostly forgets.
+        success must repeat: otherwise asking often enough would pass a bot that tosses a coin.
         """
-        started, pause = time.monotonic(), _FIRST_PAUSE
-        found, asked = await look(), started
+        asked = started = time.monotonic()
+        found, pause = await look(), _FIRST_PAUSE
         if is_good(found):
             return found
-        while asked - started < self.chat.wait:
-            await asyncio.sleep(min(pause, max(started + self.chat.wait - time.monotonic(), 0)))
-            asked, pause = time.monotonic(), pause * 2
-            if is_good(found := await look()):
-                if is_good(found := await look()):
-                    self.notes.append(f"It took {asked - started:.1f} s to catch up with a change.")
-                break
+        while not is_good(found):
+            if asked >= (deadline := self.stage.deadline(started)):
+                return found
+            await asyncio.sleep(min(pause, deadline - time.monotonic()))
+            asked, pause = time.monotonic(), min(pause * 2, _LONGEST_PAUSE)
+            found = await look()
+        for _ in range(repeats):
+            if not is_good(found := await look()):
+                self.notes.append("It was right and then wrong again, so this is no late write.")
+                return found
+        self.stage.caught_up = time.monotonic()
+        self.lag = max(self.lag, asked - started)
         return found
 
     def finding(self, kind: Kind, about: str, message: str, said: Said | None = None) -> Finding:
@@ -252,24 +257,12 @@ class Trial:
         others = [said for said in self.said if said not in self.timeline]
         parts = ("The burst", self.timeline, True), ("The conversation", others, False)
         return [
-            Transcript(title, list(map(self._turn, turns)), concurrent)
+            Transcript(
+                title, [said.as_turn(self.around, self._started) for said in turns], concurrent
+            )
             for title, turns, concurrent in parts
             if turns
         ]
-
-    def _turn(self, said: Said) -> Turn:
-        return Turn(
-            said.talk.user.label,
-            said.talk.label,
-            self.around.shown(said.message, _LONGEST_REPLY),
-            self.around.shown(said.reply, _LONGEST_REPLY) or None,
-            round((said.started - self._started) * 1000, 1),
-            round((max(said.ended, said.started) - self._started) * 1000, 1),
-            self.around.explain(said.error)
-            if said.error
-            else said.remark and self.around.shown(said.remark, 200),
-            said.is_faulty,
-        )
 
     async def close(self, but: list[Link]) -> None:
         for talk in self.talks:

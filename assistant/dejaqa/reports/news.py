@@ -144,7 +144,7 @@ def reason_of(result: Result) -> str:
     if State.of(result) is State.NEW:
         return "No baseline, so nothing was checked."
     if result.verdict is Verdict.SKIPPED:
-        return "Skipped by the suite."
+        return result.notes[0] if result.exhibits else "Skipped by the suite."
     is_regressed = result.verdict is Verdict.REGRESSED
     found = failing(result) if is_regressed else result.findings
     more = f" (and {count(len(found) - 1, 'more finding')})" if len(found) > 1 else ""

@@ -1,25 +1,50 @@
-"""What was deleted is gone."""
+"""What was deleted is gone, and nothing else is."""
 
 import asyncio
 from functools import partial
 
 from dejaqa.findings import Kind
-from dejaqa.memory.probes.steps import prove, run_hook, shows
-from dejaqa.memory.trial import Fault, Trial
+from dejaqa.memory.facts import Fact
+from dejaqa.memory.hooks import slots_of
+from dejaqa.memory.probes.steps import ask_in_vain, prove, recalled, run_hook, shows, two_or_more
+from dejaqa.memory.trial import Fault, Trial, together
+from dejaqa.memory.turns import User
+from dejaqa.suite.chat.entry import FACT, VALUE
 from dejaqa.suite.chat.probes import Probe
 
 
 async def play(trial: Trial, _: Probe) -> None:
-    """The question is the same before and after, since a cache would answer no other."""
-    (fact,) = await trial.facts(list(trial.chat.facts)[-1])
-    await trial.plant(trial.user, fact)
-    await prove(trial, trial.user, fact, "deleting it")
+    name = list(trial.chat.facts)[-1]
+    other_name = next(other for other in two_or_more(trial) if other != name)
+    fact, own, foreign = await trial.facts(name, other_name, name)
+    kept = _bystanders(trial, own, foreign)
+    for user, told in ((trial.user, fact), *kept):
+        await trial.plant(user, told)
+    for user, told in ((trial.user, fact), *kept):
+        await prove(trial, user, told, "deleting")
     if trial.chat.hooks.forget:
-        await run_hook(trial, "forget", trial.user)
+        await run_hook(trial, "forget", trial.user, {FACT: fact.name, VALUE: fact.value})
     else:
-        async with trial.visit(trial.user) as talk:
-            await trial.say(talk, fact.forget)
-    ask = partial(trial.ask_anew, trial.user, fact.ask)
+        await trial.ask_anew(trial.user, fact.forget)
+    await _require_gone(trial, fact)
+    await together(*(_require_kept(trial, fact, user, told) for user, told in kept))
+
+
+def _bystanders(trial: Trial, own: Fact, foreign: Fact) -> list[tuple[User, Fact]]:
+    """What must outlive the delete. A hook that is not told the fact deletes the whole user."""
+    hook = trial.chat.hooks.forget
+    if trial.stage.forgets_everyone:
+        trial.notes.append("The forget hook names no user, so it may delete the others' memory.")
+        return []
+    if len(trial.users) < 2:
+        trial.notes.append("It has one user, so no other user's memory was watched.")
+    is_narrow = not hook or bool({FACT, VALUE} & slots_of(hook))
+    return [(trial.user, own)] * is_narrow + [(user, foreign) for user in trial.users[1:]]
+
+
+async def _require_gone(trial: Trial, fact: Fact) -> None:
+    """The question is the same before and after, since a cache would answer no other."""
+    ask = partial(ask_in_vain, trial, trial.user, fact.ask)
     said = await trial.eventually(ask, lambda said: not said.holds(fact))
     if not said.holds(fact):
         await asyncio.sleep(trial.chat.settle)
@@ -31,3 +56,10 @@ async def play(trial: Trial, _: Probe) -> None:
         return
     if await trial.eventually(partial(shows, trial, "memory", fact), lambda stored: not stored):
         raise Fault(trial.finding(Kind.UNDELETED, fact.name, f"{deleted} in the stored memory"))
+
+
+async def _require_kept(trial: Trial, deleted: Fact, user: User, fact: Fact) -> None:
+    if not (said := await recalled(trial, user, fact)).gives(fact):
+        whose = "their" if user is trial.user else "another user's"
+        what = f"deleting one user's {deleted.name} also wiped {whose} {fact.name}, {fact.value}"
+        trial.findings.append(trial.finding(Kind.FORGOT, f"{whose} {fact.name}", what, said))

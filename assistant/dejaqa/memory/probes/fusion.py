@@ -2,8 +2,14 @@
 
 from dejaqa.findings import Kind
 from dejaqa.memory.probes.steps import prove, two_or_more
-from dejaqa.memory.trial import Said, Trial
+from dejaqa.memory.trial import Trial
+from dejaqa.memory.turns import Said
 from dejaqa.suite.chat.probes import Probe
+
+_AGES = {
+    False: ("from an earlier session", "from this session"),
+    True: ("that was told first", "that was told last"),
+}
 
 
 async def play(trial: Trial, _: Probe) -> None:
@@ -17,8 +23,8 @@ async def play(trial: Trial, _: Probe) -> None:
             await trial.tell(talk, new)
             return await trial.say(talk, trial.phrases.combine.format(old.topic, new.topic))
 
-    said = await trial.eventually(combine, lambda said: said.holds(old) and said.holds(new))
-    for fact, age in ((old, "from an earlier session"), (new, "from this session")):
-        if not said.holds(fact):
+    said = await trial.eventually(combine, lambda said: said.gives(old) and said.gives(new))
+    for fact, age in zip((old, new), _AGES[trial.stage.is_per_session], strict=True):
+        if not said.gives(fact):
             what = f"an answer that needs two facts lacks the {fact.name} {age}, {fact.value}"
             trial.findings.append(trial.finding(Kind.FORGOT, fact.name, what, said))

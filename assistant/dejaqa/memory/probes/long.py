@@ -1,18 +1,22 @@
 """A fact outlives many turns of its session."""
 
-from functools import partial
+import asyncio
+import time
 
-from dejaqa.memory.probes.steps import forgot
+from dejaqa.memory.probes.steps import ask_for, forgot
 from dejaqa.memory.trial import Fault, Trial
 from dejaqa.suite.chat.probes import Probe
 
 
 async def play(trial: Trial, probe: Probe) -> None:
+    """It asks once, when any write is due. A second answer could be copied from the first."""
     (fact,) = await trial.facts(next(iter(trial.chat.facts)))
     async with trial.visit(trial.user) as talk:
-        await trial.tell(talk, fact)
+        told = await trial.tell(talk, fact)
         for line in trial.inventor.small_talk(probe.turns):
             await trial.say(talk, line)
-        said = await trial.eventually(partial(trial.say, talk, fact.ask), lambda s: s.holds(fact))
-    if not said.holds(fact):
+        while (left := trial.stage.deadline(told.ended) - time.monotonic()) > 0:
+            await asyncio.sleep(left)
+        said = await ask_for(trial, talk, fact)
+    if not said.gives(fact):
         raise Fault(forgot(trial, fact, said, f"after {probe.turns} other turns of its session"))

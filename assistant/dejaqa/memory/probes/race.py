@@ -12,18 +12,19 @@ from itertools import pairwise
 
 from dejaqa.errors import CallError
 from dejaqa.findings import Kind
-from dejaqa.memory.bots.base import StatusError
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.probes.readback import Reader, Reading
-from dejaqa.memory.trial import Fault, Said, Talk, Trial, User, together
+from dejaqa.memory.probes.twins import tell_twins
+from dejaqa.memory.trial import BUSY, Fault, Trial, is_transient, together
+from dejaqa.memory.turns import Said, Talk, User
 from dejaqa.suite.chat.probes import Probe
 from dejaqa.wording import count
 
-_BUSY = (409, 423)
 # Messages that left closer together than this have no order to keep.
 _ORDERED_SECONDS = 0.01
 _SIGNIFICANT = 0.01
 _MOST_CONTROLS = 3
+_MOST_DROPPED = 0.25
 
 
 @dataclass
@@ -55,6 +56,14 @@ _Send = Callable[[Trial, _Round, list[Talk], list[Fact]], Awaitable[None]]
 
 
 async def play(trial: Trial, probe: Probe) -> None:
+    if trial.stage.invents_users:
+        await together(_race(trial, probe), tell_twins(trial, probe, trial.another_user()))
+    else:
+        await _race(trial, probe)
+        await tell_twins(trial, probe, trial.user)
+
+
+async def _race(trial: Trial, probe: Probe) -> None:
     burst = await _play(trial, probe, trial.user, partial(_burst, probe.spacing_ms / 1000))
     is_doubtful = burst.doubled and not trial.chat.hooks.history
     needs_control = burst.erased != burst.lost or is_doubtful
@@ -106,24 +115,37 @@ async def _play(trial: Trial, probe: Probe, user: User, send: _Send) -> _Round:
 async def _burst(
     spacing: float, trial: Trial, played: _Round, tabs: list[Talk], facts: list[Fact]
 ) -> None:
-    started = time.monotonic()
-
-    async def send_from(first: int) -> None:
+    async def send_from(first: int, started: float) -> None:
         for at in range(first, len(facts), len(tabs)):
             await asyncio.sleep(started + at * spacing - time.monotonic())
             played.sent[facts[at]] = await trial.attempt(tabs[first], facts[at].tell)
 
-    await together(*map(send_from, range(len(tabs))))
+    async with trial.stage.bursting:
+        started = time.monotonic()
+        await together(*(send_from(first, started) for first in range(len(tabs))))
     played.sent = dict(sorted(played.sent.items(), key=lambda sent: sent[1].started))
     turns = trial.timeline = list(played.sent.values())
-    if errors := [said.error for said in turns if said.error]:
-        why = trial.around.explain(errors[0])
-        is_busy = all(isinstance(e, StatusError) and e.status in _BUSY for e in errors)
-        if len(played.acknowledged) < (1 if is_busy else 2):
-            raise CallError(f"{len(errors)} of {len(turns)} messages got no reply: {why}")
-        trial.notes.append(f"{count(len(errors), 'message')} got no reply, which is no loss: {why}")
+    _judge_refusals(trial, turns)
     if all(one.ended <= later.started for one, later in pairwise(turns)):
         trial.notes.append("No two messages overlapped. A lower `spacing_ms` tests more.")
+
+
+def _judge_refusals(trial: Trial, turns: list[Said]) -> None:
+    """A bot may turn a second writer away, and a network may drop a few. A crash is a fault."""
+    errors = [said.error for said in turns if said.error]
+    if crashed := [said for said in turns if said.status == 500]:
+        for said in crashed:
+            said.is_faulty = True
+        what = f"{len(crashed)} of {len(turns)} messages that were sent at once got HTTP 500"
+        raise Fault(replace(trial.finding(Kind.EXPECTATION, "a burst", what), count=len(crashed)))
+    failures = [said.error for said in turns if said.error and said.status not in BUSY]
+    lasting = [error for error in failures if not is_transient(error)]
+    if lasting or len(failures) > len(turns) * _MOST_DROPPED or len(errors) == len(turns):
+        why = trial.around.explain((lasting or failures or errors)[0])
+        raise CallError(f"{len(errors)} of {len(turns)} messages got no reply: {why}")
+    if errors:
+        why = trial.around.explain(errors[0])
+        trial.notes.append(f"{count(len(errors), 'message')} got no reply, which is no loss: {why}")
 
 
 async def _in_turn(trial: Trial, played: _Round, tabs: list[Talk], facts: list[Fact]) -> None:
@@ -143,10 +165,12 @@ async def _read_back(trial: Trial, played: _Round) -> None:
 
     async def read(thorough: bool = False) -> Reading:
         reading = await reader.read(facts, thorough)
+        if played.seen and reading.copies.keys() - played.seen:
+            trial.stage.caught_up = time.monotonic()
         played.seen.update(reading.copies)
         return reading
 
-    first = await trial.eventually(read, lambda reading: not reading.lacks(facts))
+    first = await trial.eventually(read, lambda reading: not reading.lacks(facts), repeats=0)
     await asyncio.sleep(trial.chat.settle)
     played.final = await read(thorough=True)
     if again := [fact for fact in played.final.lacks(facts) if fact in played.seen]:

@@ -9,7 +9,8 @@ from dejaqa.errors import CallError
 from dejaqa.memory.anchors import fold, holds, mentions
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.hooks import texts_in
-from dejaqa.memory.trial import Talk, Trial
+from dejaqa.memory.trial import Inapplicable, Trial
+from dejaqa.memory.turns import Talk
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ class Reader:
             raise CallError(
                 "the history hook does not show a message that the bot recalls. Correct it."
             )
+        if trial.stage.is_per_session:
+            raise Inapplicable("each client holds its own conversation, so nothing can race.")
         raise CallError(
             "a second tab or client does not share the session, so nothing can race. "
             "Send {{session}}, or name `probes` without this one."

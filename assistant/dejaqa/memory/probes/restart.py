@@ -10,5 +10,5 @@ async def play(trial: Trial, _: Probe) -> None:
     await trial.plant(trial.user, fact)
     await prove(trial, trial.user, fact, "a restart")
     await run_hook(trial, "restart", trial.user)
-    if not (said := await recalled(trial, trial.user, fact)).holds(fact):
+    if not (said := await recalled(trial, trial.user, fact)).gives(fact):
         raise Fault(forgot(trial, fact, said, "after a restart, though it was before"))

@@ -39,6 +39,8 @@ from dejaqa.suite.request import Step
 from dejaqa.suite.templates import names_in
 
 USER, SESSION, MESSAGE, MESSAGES = "user", "session", "message", "messages"
+# The forget hook is also told which fact to delete.
+FACT, VALUE = "fact", "value"
 _OF_THE_REQUEST = ("url", "path", "headers", "cookies", "query", "form", "body", "follow_redirects")
 
 
@@ -79,14 +81,16 @@ class Chat(Check):
     capture: dict[str, Source] = {}
     accounts: list[Account] = []
     hooks: Hooks = Hooks()
+    scope: Literal["user", "session"] | None = None
 
     probes: Annotated[list[NamedProbe], one_or_many(NamedProbe)] = []
     scripts: list[Script] = []
     language: Literal["en", "zh"] = "en"
     facts: Facts = {name: FactTemplate() for name in FACTS}
     wait: Pause = 10
-    settle: Pause = 2
-    repeat: Repeat = 1
+    settle: Pause = 5
+    # So many trials miss a bot that is wrong half of the time in one run of 256.
+    repeat: Repeat = 8
     pass_rate: Rate = 1
     concurrency: Annotated[int, Field(ge=1)] | None = None
 
@@ -172,7 +176,8 @@ class Chat(Check):
             used.update(names_in([account.user, account.variables]))
             used.update(account.auth.slots if account.auth else ())
             own.update(account.variables)
-        used = used.union(*(hook.slots for hook in self.hooks.given()))
+        for hook in self.hooks.given():
+            used.update(hook.slots - {FACT, VALUE} if hook is self.hooks.forget else hook.slots)
         return frozenset(used - own.union(*(call.capture for call in self.start)))
 
     def result_name(self, plan: Probe | Script) -> str:

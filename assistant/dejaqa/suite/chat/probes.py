@@ -16,6 +16,8 @@ from dejaqa.suite.yaml_tree import as_json
 
 class ProbeKind(NamedTuple):
     users: int = 1
+    # It takes one user more where there is one, who must be unaffected.
+    bystander: bool = False
     # It calls this hook, and runs by default only where the entry has it.
     hook: str | None = None
     needs_hook: bool = False
@@ -29,10 +31,11 @@ PROBES = {
     "isolation": ProbeKind(users=2),
     "update": ProbeKind(),
     # Not every healthy bot deletes when it is told to, so by default it waits for its hook.
-    "forget": ProbeKind(hook="forget"),
+    "forget": ProbeKind(bystander=True, hook="forget"),
     "restart": ProbeKind(hook="restart", needs_hook=True),
     "long": ProbeKind(settings=("turns",)),
     "race": ProbeKind(settings=("messages", "spacing_ms", "tabs", "tell", "ask", "ask_all")),
+    "poison": ProbeKind(bystander=True),
 }
 FACTS = ("budget", "city", "name", "order")
 VALUES = ("amount", "city", "name", "code")
@@ -159,7 +162,7 @@ class Line(Section):
     expect: Texts = []
     never: Texts = []
     means: Name | None = None
-    kind: Literal["forgot", "leaked", "stale", "undeleted", "lost_update"] | None = None
+    kind: Literal["forgot", "leaked", "stale", "undeleted", "lost_update", "poisoned"] | None = None
     hook: Literal["forget", "restart"] | None = None
     pause: Seconds | None = None
 
