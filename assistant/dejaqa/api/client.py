@@ -18,7 +18,7 @@ from dejaqa.api.capture import to_response
 from dejaqa.api.compression import ACCEPTED, decompress, too_large
 from dejaqa.api.cookies import Cookie, Jar, cookies_in
 from dejaqa.api.failures import explain_failure
-from dejaqa.api.routes import ONCE, ROUTE, Route, Transport
+from dejaqa.api.routes import CONTENT, ONCE, ROUTE, Route, Transport
 from dejaqa.api.streams import first_events, is_stream
 from dejaqa.compare.response import Response
 from dejaqa.errors import CallError, NoResponseError
@@ -60,8 +60,9 @@ class Client:
         self._max_body_mb = max_body_mb
         self._guard = guard
         self.jars: defaultdict[str, Jar] = defaultdict(Jar)
+        self._transport = Transport()
         self._http = _Http(
-            transport=Transport(),
+            transport=self._transport,
             headers={"User-Agent": _user_agent(), "Accept-Encoding": ACCEPTED},
             timeout=None,
             trust_env=False,
@@ -97,23 +98,28 @@ class Client:
     async def _exchange(
         self, outgoing: Outgoing, keep_cookies: bool, limit: asyncio.Timeout
     ) -> Response:
-        headers = httpx.Headers(outgoing.headers, encoding="utf-8")
-        request = self._http.build_request(
+        headers = self._http.headers.copy()
+        headers.update(httpx.Headers(outgoing.headers, encoding="utf-8"))
+        request = httpx.Request(
             outgoing.method,
             outgoing.url,
             headers=headers,
             content=outgoing.content,
             extensions={ROUTE: outgoing.route, ONCE: not outgoing.is_safe},
         )
-        if headers.get("accept") == "":
+        if outgoing.headers and headers.get("accept") == "":
             del request.headers["accept"]
         started, fresh = time.perf_counter(), set[str]()
         for _ in range(self._http.max_redirects):
             if self._guard:
                 self._guard(str(request.url))
             self._add_cookies(request, outgoing, fresh)
-            reply = await self._http.send(request, stream=True)
-            answered, is_open = time.perf_counter(), False
+            # httpx's client costs as much as the call, and adds only these two things to it.
+            if outgoing.follow_redirects or request.url.userinfo:
+                reply = await self._http.send(request, stream=True)
+            else:
+                reply = await self._transport.handle_async_request(request)
+            answered, is_open, table = time.perf_counter(), False, _header_table(reply.headers)
             try:
                 if outgoing.events is not None and is_stream(reply, outgoing.events):
                     deadline = limit.when()
@@ -123,12 +129,12 @@ class Client:
                     )
                     limit.reschedule(None if is_open and not reply.next_request else deadline)
                 else:
-                    content = await self._read(reply)
+                    content = await self._read(reply, table.get("content-encoding", ""))
             finally:
                 await reply.aclose()
                 # httpx ties the two in a cycle, and collecting those stalls the calls in flight.
                 del reply.stream
-            cookies = cookies_in(reply.headers, request.url)
+            cookies = cookies_in(reply.headers, request.url) if "set-cookie" in table else []
             (self.jars[outgoing.jar].store if keep_cookies else outgoing.received.extend)(cookies)
             if not (outgoing.follow_redirects and reply.next_request):
                 # How long an open stream was listened to says nothing about the service.
@@ -137,7 +143,7 @@ class Client:
                 )
                 return to_response(
                     reply.status_code,
-                    _header_table(reply.headers),
+                    table,
                     content,
                     datetime.now(UTC),
                     outgoing.method,
@@ -172,14 +178,13 @@ class Client:
             request.headers.encoding = "utf-8"
             request.headers["Cookie"] = "; ".join(pairs)
 
-    async def _read(self, reply: httpx.Response) -> bytes:
+    async def _read(self, reply: httpx.Response, encodings: str) -> bytes:
         content = bytearray()
-        async for chunk in reply.aiter_raw():
+        while chunk := await reply.extensions[CONTENT].readany():
             content += chunk
             if len(content) > self._max_body_mb * 2**20:
                 raise too_large(self._max_body_mb)
-        encodings = reply.headers.get("content-encoding", "")
-        return decompress(bytes(content), encodings, self._max_body_mb)
+        return decompress(bytes(content), encodings.replace("\n", ","), self._max_body_mb)
 
 
 class _NoCookies(httpx.Cookies):

@@ -15,7 +15,7 @@ from yarl import URL
 
 from dejaqa.errors import CallError
 
-ROUTE, ONCE = "dejaqa_route", "dejaqa_once"
+ROUTE, ONCE, CONTENT = "dejaqa_route", "dejaqa_once", "dejaqa_content"
 _LOOPBACK = re.compile(r"(.+\.)?localhost|127(\.\d+){3}|::1")
 # About what Chrome and curl read. aiohttp stops at 8 KB and 128 headers.
 LONGEST_HEADER, MOST_HEADERS = 256 * 1024, 1000
@@ -75,7 +75,8 @@ class Transport(httpx.AsyncBaseTransport):
     """aiohttp underneath, because httpx's own pool slows down sharply under concurrency.
 
     A request takes the Route in its ROUTE extension. One with the ONCE extension is never sent
-    again, as aiohttp would do to a PUT whose connection broke.
+    again, as aiohttp would do to a PUT whose connection broke. A response's CONTENT extension is
+    aiohttp's reader, which is quicker than httpx's layers of generators.
     """
 
     def __init__(self) -> None:
@@ -138,7 +139,12 @@ class _Pool:
             proxy=str(self._proxy.url) if self._proxy else None,
             proxy_headers=tunnel or None,
         )
-        return httpx.Response(reply.status, headers=reply.raw_headers, stream=_Body(reply))
+        return httpx.Response(
+            reply.status,
+            headers=reply.raw_headers,
+            stream=_Body(reply),
+            extensions={CONTENT: reply.content},
+        )
 
 
 class _Body(httpx.AsyncByteStream):
