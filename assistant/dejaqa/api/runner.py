@@ -19,6 +19,7 @@ from dejaqa.suite.captures import is_optional
 from dejaqa.suite.request import Request, Step
 
 Resend = Callable[[Request], Awaitable[Outcome]]
+Preview = Callable[[Request, Outcome], None]
 Watch = Callable[[Sequence[tuple[Request, Outcome]], Resend], Awaitable[None]]
 
 
@@ -33,6 +34,8 @@ class Conduct:
     withhold: Callable[[Step], str | None] = lambda _: None
     # It is shown the requests that have ended, and may time them again before the next write.
     watch: Watch | None = None
+    # It is shown each read that nothing waits for, as soon as that has ended.
+    preview: Preview | None = None
 
 
 def step_problem(step: Step, outcome: Outcome) -> str | None:
@@ -141,11 +144,14 @@ class _Pass:
         await self._settle(reads)
 
     async def _send(self, request: Request) -> None:
-        await self._call(request, request.is_write)
+        outcome = await self._call(request, request.is_write)
         self._conduct.on_done()
         # Others wait for its captures, or for its turn to end, so it cannot be confirmed later.
-        if (request.capture or request.is_write) and await self._failed([request]):
-            await self._confirm(request)
+        if request.capture or request.is_write:
+            if await self._failed([request]):
+                await self._confirm(request)
+        elif self._conduct.preview:
+            self._conduct.preview(request, outcome)
 
     async def _settle(self, reads: list[Request]) -> None:
         """Failed reads are confirmed before the next write can change what they would see."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from dejaqa.api.definition import definition
 from dejaqa.api.deployment import deployed_commit, wait_until_ready
 from dejaqa.api.loop import wait_for
-from dejaqa.api.runner import Conduct, Runner, Watch
+from dejaqa.api.runner import Conduct, Preview, Runner, Watch
 from dejaqa.api.sender import Outcome, Sender
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.names import is_secret_name
@@ -99,13 +99,16 @@ class Caller:
         self._total += count
 
     def one_pass(
-        self, requests: list[Request], fails: Callable[[Request, Outcome], bool] | None = None
+        self,
+        requests: list[Request],
+        fails: Callable[[Request, Outcome], bool] | None = None,
+        preview: Preview | None = None,
     ) -> dict[str, Outcome]:
         needed = self.needed(requests)
         if self.obstacle:
             return {request.name: Outcome(error=self.obstacle) for request in needed}
-        running = self.runner.run(needed, Conduct(self.tick, fails, self.withhold, self.watch))
-        outcomes = wait_for(running, self._context.options.stop)
+        conduct = Conduct(self.tick, fails, self.withhold, self.watch, preview)
+        outcomes = wait_for(self.runner.run(needed, conduct), self._context.options.stop)
         self.sent.update(name for name, outcome in outcomes.items() if not outcome.skipped)
         return outcomes
 

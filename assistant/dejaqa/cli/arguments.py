@@ -61,6 +61,7 @@ class SharedOptions:
             self.concurrency,
             variables=dict(map(_variable, self.variables or [])),
             chat_model=chat_model,
+            second_process=True,
         )
         return Workspace(self.store, options, must_exist=must_exist)
 

@@ -56,6 +56,8 @@ class Options:
     # Questions about the present state are answered as of this run.
     as_of_run: int | None = None
     clock: Callable[[], datetime] = field(default=lambda: datetime.now(UTC))
+    # Whether a long check may start `sys.executable`, which only a command can be sure is Python.
+    second_process: bool = False
 
     def aimed_at(self, environment: str) -> Options:
         """A `base_url` belongs to the environment that it was given with."""

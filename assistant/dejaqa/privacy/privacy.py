@@ -183,13 +183,14 @@ class Privacy:
         return new
 
     def compare(
-        self, part: Part, response: Response, rules: Rules
+        self, part: Part, response: Response, rules: Rules, ready: Comparison | None = None
     ) -> tuple[Comparison, Part, bool]:
         """Also gives what it was compared with, and whether values were left out for want of a key.
 
         Redacting a baseline again is slow, so only a response that differs has it done.
+        `ready` is the comparison with the baseline as it is stored, if that has been made.
         """
-        comparison = judge(part.variants, response, rules, part.sightings, skim=True)
+        comparison = ready or judge(part.variants, response, rules, part.sightings, skim=True)
         if not comparison.findings:
             return comparison, part, False
         today = replace(part, whole=self.baseline(part.whole))

@@ -19,6 +19,7 @@ from dejaqa.api.expectations import graphql_errors, unmet_values
 from dejaqa.api.pacing import is_rate_limit
 from dejaqa.api.personal.text import wherever_moved
 from dejaqa.api.redaction import Redactor
+from dejaqa.api.runner import Preview
 from dejaqa.api.secrets import sent_secrets
 from dejaqa.api.sender import Outcome, Sender
 from dejaqa.checks.caller import Caller
@@ -105,7 +106,10 @@ class _Fetcher(Caller):
         """It needs no base URL."""
 
     def one_pass(
-        self, requests: list[Request], fails: Callable[[Request, Outcome], bool] | None = None
+        self,
+        requests: list[Request],
+        fails: Callable[[Request, Outcome], bool] | None = None,
+        preview: Preview | None = None,
     ) -> dict[str, Outcome]:
         return {request.name: self._outcome(request, *next(self._seen)) for request in requests}
 

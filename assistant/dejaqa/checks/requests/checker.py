@@ -26,6 +26,7 @@ from dejaqa.checks.requests.open_records import OpenRecords
 from dejaqa.checks.requests.recorded import recorded_version, refuse_regression
 from dejaqa.checks.requests.rule_use import RuleUse
 from dejaqa.checks.requests.samples import recorded_entry, refusal, sample
+from dejaqa.checks.requests.second_core import LEAST_REQUESTS, SecondCore
 from dejaqa.checks.requests.stopwatch import Stopwatch, TimesAlone, is_still_slow
 from dejaqa.compare.id_map import Decided
 from dejaqa.compare.judge import replay
@@ -68,7 +69,14 @@ class RequestChecker(BaselineChecker[StoredResponse]):
         return self._rule_use.warnings() + self._of_access
 
     def check(self, run: Run, items: list[Item], baselines: dict[str, Baseline]) -> list[Entry]:
-        requests, looks = requests_in(items), Looks(run, baselines, self._rule_use)
+        is_long = min(len(items), len(baselines)) >= LEAST_REQUESTS
+        with SecondCore(is_long and self.context.options.second_process) as second:
+            looks = Looks(run, baselines, self._rule_use, second)
+            return self._check(run, requests_in(items), baselines, looks)
+
+    def _check(
+        self, run: Run, requests: list[Request], baselines: dict[str, Baseline], looks: Looks
+    ) -> list[Entry]:
         chosen = {request.name for request in requests}
         # Taken now, since each baseline is let go once its request has passed.
         private = {name: private_in(baseline.variants) for name, baseline in baselines.items()}
@@ -76,7 +84,9 @@ class RequestChecker(BaselineChecker[StoredResponse]):
         run.caller.expect(requests, 1)
         run.caller.watch = stopwatch.watch
         self._checked = run.caller.one_pass(
-            requests, lambda r, o: looks.fails(r, o) if r.name in chosen else o.is_transient
+            requests,
+            lambda r, o: looks.fails(r, o) if r.name in chosen else o.is_transient,
+            looks.preview,
         )
         run.caller.watch, slow = None, stopwatch.findings()
         looks.map_ids(requests, self._checked)

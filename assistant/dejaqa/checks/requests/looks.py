@@ -9,6 +9,7 @@ from dejaqa.api.sender import Outcome
 from dejaqa.checks.checker import Run
 from dejaqa.checks.requests.access import is_uncovered, with_access
 from dejaqa.checks.requests.rule_use import RuleUse
+from dejaqa.checks.requests.second_core import SecondCore, Task
 from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.id_map import IdMap
 from dejaqa.compare.judge import Comparison
@@ -16,6 +17,7 @@ from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import goes_astray
 from dejaqa.compare.secrets.exposure import ENDED, UNHASHED
+from dejaqa.compare.sketch import sketch_of
 from dejaqa.compare.values import brief, is_within
 from dejaqa.findings import Finding, Kind, Result, Verdict
 from dejaqa.history.due_variants import due_part
@@ -72,14 +74,25 @@ def _failures(entry: Entry) -> list[Finding]:
 class Looks:
     """The looks of one check. Each is compared once, however often it is asked about."""
 
-    def __init__(self, run: Run, baselines: dict[str, Baseline], rule_use: RuleUse) -> None:
+    def __init__(
+        self, run: Run, baselines: dict[str, Baseline], rule_use: RuleUse, second: SecondCore
+    ) -> None:
         self._run, self._caller = run, run.caller
         self._baselines = baselines
-        self._rule_use = rule_use
+        self._rule_use, self._second = rule_use, second
         self._entries: dict[str, list[tuple[Outcome, Entry]]] = {}
         # By request: what its last look showed of re-created data, and the ids that it replaced.
         self._found: dict[str, tuple[IdMap, set[str]]] = {}
         self._ids: IdMap | None = None
+
+    def preview(self, request: Request, outcome: Outcome) -> None:
+        """Has it compared meanwhile, where there is a second process."""
+        baseline = self._baselines.get(request.name)
+        if self._second and baseline and outcome.response:
+            part = due_part(baseline, request, outcome.variant)
+            if variants := part.variants:
+                rules = self._caller.suite.rules_for(request)
+                self._second.give(Task(variants, outcome.response, rules, part.sightings))
 
     def fails(self, request: Request, outcome: Outcome) -> bool:
         """Whether it is worth a second look."""
@@ -183,9 +196,11 @@ class Looks:
             )
             result.notes.append(f"Its baseline does not have {which} yet.")
             return None
-        rules, stored = replace(self._caller.suite.rules_for(request), ids=self._ids), part
-        redaction = self._caller.privacy(request)
-        comparison, part, lacks_key = redaction.compare(part, response, rules)
+        rules, stored = self._caller.suite.rules_for(request), part
+        redaction, ready = self._caller.privacy(request), self._second.take(response)
+        if self._ids:
+            rules, ready = replace(rules, ids=self._ids), None
+        comparison, part, lacks_key = redaction.compare(part, response, rules, ready)
         variants = part.variants
         if comparison.ids or comparison.replaced_ids or not comparison.is_clean:
             self._found[request.name] = comparison.ids, comparison.replaced_ids
@@ -194,7 +209,8 @@ class Looks:
                 "Its baseline holds data that is redacted today. `dejaqa store redact` hides it "
                 "in the store, and a new export in files."
             )
-        if response.body.kind == "text" and variants[comparison.variant].latest.body.kind == "json":
+        is_text = sketch_of(response).kind == "text"
+        if is_text and variants[comparison.variant].latest.body.kind == "json":
             entry.responses = [redaction.error_page(response)]
         result.error = privacy.OTHER_KEY if lacks_key else _lost_rule(request, comparison, response)
         for sample in (sample for variant in variants for sample in variant.samples):
@@ -203,7 +219,7 @@ class Looks:
         if comparison.matched is not None or comparison.is_clean:
             matched = comparison.matched or {(rule, "$") for rule in ("ignore", "exact", "redact")}
             self._rule_use.observe(
-                request, matched, [response.headers, variants[comparison.variant].headers]
+                request, rules, matched, [response.headers, variants[comparison.variant].headers]
             )
         result.notes += [
             f"Warning: {m.path} is a {m.reason}."

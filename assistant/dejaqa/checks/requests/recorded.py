@@ -157,7 +157,9 @@ def _describe(
     holders = [[sample.body.value] for sample in variant.samples]
     for holder in holders:
         marks.add(holder)
-    rule_use.observe(request, marks.matched, [sample.headers for sample in variant.samples])
+    rule_use.observe(
+        request, marks.rules, marks.matched, [sample.headers for sample in variant.samples]
+    )
     nodes = [node for _, node in variant.learn(marks).walk()]
     result.muted += [Muted(node.path, reason) for node in nodes if (reason := _noise_in(node))]
     empty = [n.path for n in nodes if "array" in n.facts.types and not (n.members or n.positions)]

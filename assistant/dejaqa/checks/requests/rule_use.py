@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 
 from dejaqa.compare.headers.paths import header_at
+from dejaqa.compare.rules import Rules
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Repeat, Request
 
@@ -16,14 +17,18 @@ class RuleUse:
         self._matched: dict[str, set[tuple[str, str]]] = {}
 
     def observe(
-        self, request: Request, matched: set[tuple[str, str]], headers: Sequence[Container[str]]
+        self,
+        request: Request,
+        rules: Rules,
+        matched: set[tuple[str, str]],
+        headers: Sequence[Container[str]],
     ) -> None:
         """`matched` is the rules that selected something in the body."""
         self._matched.setdefault(request.name, set()).update(
             matched,
             (
                 (rule, path)
-                for rule, path in self._suite.rules_for(request)
+                for rule, path in rules
                 if (name := header_at(path)) and any(name in sent for sent in headers)
             ),
         )
