@@ -27,8 +27,6 @@ def main() -> int:
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {load:.1f}\n")
     print(HEADING, flush=True)
     with open_bench() as bench:
-        # A child's peak memory starts at this process's, which comparing large bodies raises.
-        names.sort(key=lambda name: name != "requests")
         for row in (row for name in names for row in TARGETS[name](bench)):
             print(row, flush=True)
             has_missed |= row.holds is False

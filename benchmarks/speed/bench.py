@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import socket
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import httpx
 
@@ -24,13 +26,18 @@ SUITE, STORE = "shop.yaml", "store"
 @dataclass(frozen=True)
 class Project:
     folder: Path
+    target: str = SUITE
 
     def dejaqa(self, *arguments: str, exit_code: int = 0) -> Cost:
         where = "--store", STORE, "--branch", "main"
         return run([*DEJAQA, *arguments, *where], self.folder, exit_code)
 
     def check(self, exit_code: int = 0) -> Cost:
-        return self.dejaqa("check", SUITE, exit_code=exit_code)
+        return self.dejaqa("check", self.target, exit_code=exit_code)
+
+    def copy(self, name: str) -> Project:
+        """For a benchmark that changes the store."""
+        return Project(shutil.copytree(self.folder, self.folder.with_name(name)), self.target)
 
 
 @dataclass(frozen=True)
@@ -38,18 +45,26 @@ class Bench:
     folder: Path
     url: str
 
-    def recorded(self, requests: int, name: str = "", query: str = "") -> Project:
+    def recorded(self, requests: int, query: str = "") -> Project:
         """Recorded with the defaults. Those who ask for the same one share it."""
-        project = Project(self.folder / f"{name}{requests}")
+        project = Project(self.folder / quote(f"{requests}{query}", safe=""))
         if not project.folder.exists():
             project.folder.mkdir()
-            lines = [f"base_url: {self.url}", f"concurrency: {CONCURRENCY}", "requests:"]
+            lines = ["name: shop", f"base_url: {self.url}", f"concurrency: {CONCURRENCY}"]
+            lines += ["requests:"]
             lines += [
                 f"  - name: order {number}\n    path: /orders/{number}{query}"
                 for number in range(1, requests + 1)
             ]
             (project.folder / SUITE).write_text("\n".join(lines) + "\n", encoding="utf-8")
             project.dejaqa("record", SUITE)
+        return project
+
+    def recorded_url(self, path: str) -> Project:
+        project = Project(self.folder / quote(path, safe=""), self.url + path)
+        if not project.folder.exists():
+            project.folder.mkdir()
+            project.dejaqa("record", project.target)
         return project
 
     def lacking(self, field: str) -> AbstractContextManager[None]:

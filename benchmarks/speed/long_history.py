@@ -18,7 +18,7 @@ _REAL_RESPONSES = 6 * REQUESTS
 
 def seed(bench: Bench, responses: int) -> Project:
     """Half-way through, a field vanishes and that is accepted."""
-    project = bench.recorded(REQUESTS, f"history-{responses}-")
+    project = bench.recorded(REQUESTS).copy(f"history-{responses}")
     repeats = (responses - _REAL_RESPONSES) // REQUESTS // 2
     project.check()
     _repeat_last_run(project, repeats)

@@ -4,6 +4,7 @@ import json
 import random
 import signal
 from datetime import UTC, datetime, timedelta
+from math import ceil
 
 from deepdiff import DeepDiff
 
@@ -53,7 +54,7 @@ def by_deepdiff(count: int, **options: float) -> Cost:
     return call(lambda: DeepDiff(*map(json.loads, texts), ignore_order=True, **options))
 
 
-def by_pairing_deepdiff(count: int, most_seconds: int) -> tuple[Cost, bool]:
+def by_pairing_deepdiff(count: int, most_seconds: float) -> tuple[Cost, bool]:
     """By default it pairs nothing where most members differ. Also whether it had to be stopped."""
 
     def stop(*_: object) -> None:
@@ -61,7 +62,7 @@ def by_pairing_deepdiff(count: int, most_seconds: int) -> tuple[Cost, bool]:
 
     usual = signal.signal(signal.SIGALRM, stop)
     # The extra second is for writing the listings.
-    signal.alarm(most_seconds + 1)
+    signal.alarm(ceil(most_seconds) + 1)
     try:
         return by_deepdiff(count, cutoff_intersection_for_pairs=1), False
     except _Stopped:

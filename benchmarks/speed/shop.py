@@ -73,6 +73,15 @@ def body(number: int, lacks: str | None = None, is_live: bool = False) -> str:
     return json.dumps({"data": data, "meta": meta}, separators=(",", ":"))
 
 
+def archive(megabytes: int, is_live: bool) -> str:
+    """As many orders as make one body of that size."""
+    now = datetime.now(UTC).isoformat()
+    orders = map(order, range(megabytes * 10**6 // len(body(1))))
+    listed = [one | {"counted_at": now} if is_live else one for one in orders]
+    meta = {"request_id": str(uuid.uuid4()), "served_at": now}
+    return json.dumps({"data": listed, "meta": meta}, separators=(",", ":"))
+
+
 def upgraded(text: str) -> str:
     """Ten findings: four renames, one of them in every item, a lost field and a wrong total."""
     page = json.loads(text)
@@ -100,6 +109,10 @@ def serve(listening: socket.socket) -> None:
         text = upgraded(text) if is_upgraded else text
         return web.json_response(text=text, headers={"X-Request-Id": str(uuid.uuid4())})
 
+    async def get_archive(request: web.Request) -> web.Response:
+        text = archive(int(request.match_info["megabytes"]), "stock" in request.query)
+        return web.json_response(text=text)
+
     async def set_lack(request: web.Request) -> web.Response:
         nonlocal lacks
         lacks = request.match_info.get("name")
@@ -113,6 +126,7 @@ def serve(listening: socket.socket) -> None:
     app = web.Application()
     app.router.add_route("*", "/upgrade", set_upgrade)
     app.router.add_get("/orders/{number}", get_order)
+    app.router.add_get("/archive/{megabytes}", get_archive)
     app.router.add_put("/lacks/{name}", set_lack)
     app.router.add_delete("/lacks", set_lack)
     web.run_app(app, sock=listening, print=None, access_log=None)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
 import time
@@ -13,6 +12,17 @@ from tempfile import TemporaryFile
 
 # Linux counts peak memory in KB, and macOS in bytes.
 _PER_MB = 2**20 if sys.platform == "darwin" else 2**10
+# A child's peak memory starts at its parent's, so the parent must be small.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+child = os.posix_spawn(
+    sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)]
+)
+_, status, used = os.wait4(child, 0)
+seconds = time.perf_counter() - started
+print(os.waitstatus_to_exitcode(status), seconds, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 @dataclass(frozen=True, order=True)
@@ -29,20 +39,16 @@ class Cost:
 
 
 def run(command: Sequence[object], folder: Path, exit_code: int = 0) -> Cost:
-    """The whole process, from its start to its exit."""
+    """The whole process, from its start to its exit. CPU time includes that of its children."""
     with TemporaryFile("w+") as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), cwd=folder, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
+        launcher = [sys.executable, "-I", "-S", "-c", _LAUNCHER, *map(str, command)]
+        figures = subprocess.check_output(launcher, cwd=folder, stderr=output)
         output.seek(0)
         said = output.read()
-    if process.returncode != exit_code:
-        raise SystemExit(f"{process.args} exited with {process.returncode}:\n{said[-2000:]}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _PER_MB, said)
+    code, seconds, cpu_seconds, peak = map(float, figures.split())
+    if code != exit_code:
+        raise SystemExit(f"{command} exited with {code:g}:\n{said[-2000:]}")
+    return Cost(seconds, cpu_seconds, peak / _PER_MB, said)
 
 
 def call(work: Callable[[], object]) -> Cost:
@@ -78,6 +84,10 @@ HEADING = "| Work | Time (CPU time) | Result | Target | |\n|---|---|---|---|---|
 def at_most(work: str, own: Cost, other: Cost, times: float) -> Row:
     ratio = own.seconds / other.seconds
     return Row(work, f"{own} : {other}", f"{ratio:.2f} times", f"at most {times:g}", ratio <= times)
+
+
+def under(work: str, figures: str, amount: float, most: float, unit: str) -> Row:
+    return Row(work, figures, f"{amount:.3g} {unit}", f"under {most:g}", amount < most)
 
 
 def faster(work: str, own: Cost, other: Cost, times: float, was_stopped: bool = False) -> Row:
