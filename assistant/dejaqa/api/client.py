@@ -129,7 +129,7 @@ class Client:
                     )
                     limit.reschedule(None if is_open and not reply.next_request else deadline)
                 else:
-                    content = await self._read(reply, table.get("content-encoding", ""))
+                    content = await self._read(reply)
             finally:
                 await reply.aclose()
                 # httpx ties the two in a cycle, and collecting those stalls the calls in flight.
@@ -178,13 +178,14 @@ class Client:
             request.headers.encoding = "utf-8"
             request.headers["Cookie"] = "; ".join(pairs)
 
-    async def _read(self, reply: httpx.Response, encodings: str) -> bytes:
+    async def _read(self, reply: httpx.Response) -> bytes:
         content = bytearray()
         while chunk := await reply.extensions[CONTENT].readany():
             content += chunk
             if len(content) > self._max_body_mb * 2**20:
                 raise too_large(self._max_body_mb)
-        return decompress(bytes(content), encodings.replace("\n", ","), self._max_body_mb)
+        encodings = reply.headers.get("content-encoding", "")
+        return decompress(bytes(content), encodings, self._max_body_mb)
 
 
 class _NoCookies(httpx.Cookies):

@@ -12,7 +12,8 @@ from dejaqa.errors import CancelledError
 
 class _Root(TyperGroup):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings | {"commands": Commands()})
+        settings["commands"] = Commands()
+        super().__init__(**settings)
 
     def format_help(self, context: Any, formatter: Any) -> None:
         listing = copy(self)
