@@ -143,6 +143,7 @@ class _Pool:
             reply.status,
             headers=reply.raw_headers,
             stream=_Body(reply),
+            request=request,
             extensions={CONTENT: reply.content},
         )
 
