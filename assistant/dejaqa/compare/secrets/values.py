@@ -12,6 +12,8 @@ from dejaqa.compare.formats import REDACTED
 from dejaqa.compare.secrets.formats import SecretKind, Span
 from dejaqa.compare.values import dump
 
+_ANY_START = re.compile("[^ ]{8}")
+
 
 def is_distinctive(text: str) -> bool:
     """Whether a text is unlikely to occur by chance, so that it can be replaced anywhere."""
@@ -33,7 +35,10 @@ class KnownSecrets:
         # Distinctive secrets by their first characters, so that thousands keep the cost linear.
         self._by_start: dict[str, set[int]] = {}
         self._spellings: set[str] = set()
-        self._patterns: tuple[re.Pattern[str], re.Pattern[str]] | None = None
+        self._starts: re.Pattern[str] | None = None
+        self._words: re.Pattern[str] | None = None
+        # How much was searched since the last new secret, with no pattern of their starts.
+        self._searched = 0
         self.learn(secrets)
 
     def __contains__(self, text: str) -> bool:
@@ -49,30 +54,37 @@ class KnownSecrets:
 
     def _add(self, spellings: set[str]) -> None:
         self._spellings |= spellings
-        self._patterns = None
-        for spelling in filter(is_distinctive, spellings):
-            self._by_start.setdefault(spelling[:8], set()).add(len(spelling))
+        self._starts, self._searched = None, 0
+        for spelling in spellings:
+            if is_distinctive(spelling):
+                self._by_start.setdefault(spelling[:8], set()).add(len(spelling))
+            else:
+                self._words = None
 
     def including(self, secrets: Iterable[str]) -> KnownSecrets:
         wider = KnownSecrets(secrets)
         wider._add(self._spellings)
         return wider
 
-    def _compiled(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        """Where a distinctive secret may start, and those like "demo" that count only as words."""
-        if self._patterns is None:
-            few = len(self._by_start) <= 500
-            starts = "|".join(map(re.escape, self._by_start)) if few else "[^ ]{8}"
+    def _starts_for(self, text: str) -> re.Pattern[str]:
+        """Where a distinctive secret may start. While new ones keep coming, no pattern pays."""
+        if self._starts is None:
+            self._searched += len(text)
+            if len(self._by_start) > min(self._searched // 50, 500):
+                return _ANY_START
+            self._starts = re.compile("|".join(map(re.escape, self._by_start)) or r"\A(?!)")
+        return self._starts
+
+    def _as_words(self) -> re.Pattern[str]:
+        """Those like "demo", which count only as words."""
+        if self._words is None:
             short = sorted((s for s in self._spellings if not is_distinctive(s)), key=len)
             words = "|".join(map(re.escape, reversed(short)))
-            self._patterns = (
-                re.compile(starts or r"\A(?!)"),
-                re.compile(rf"(?<![\w<])(?:{words})(?!\w)" if words else r"\A(?!)"),
-            )
-        return self._patterns
+            self._words = re.compile(rf"(?<![\w<])(?:{words})(?!\w)" if words else r"\A(?!)")
+        return self._words
 
     def in_text(self, text: str, with_words: bool = True) -> Iterator[Span]:
-        starts, words = self._compiled()
+        starts = self._starts_for(text)
         at = 0
         while found := starts.search(text, at):
             start = found.start()
@@ -81,7 +93,7 @@ class KnownSecrets:
             if size:
                 yield Span(start, start + size, SecretKind.KNOWN)
             at = start + (size or 1)
-        for found in words.finditer(text) if with_words else ():
+        for found in self._as_words().finditer(text) if with_words else ():
             yield Span(*found.span(), SecretKind.KNOWN)
 
     def _is_at(self, text: str, start: int, size: int) -> bool:
