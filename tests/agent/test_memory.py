@@ -20,6 +20,8 @@ chat:
     reply: $.reply
     probes: [recall, isolation]
     wait: 0
+    settle: 0
+    repeat: 1
 """
 RECALL = (
     files("dejaqa.demo").joinpath("recall.yaml").read_text(encoding="utf-8").partition("recall:")[2]

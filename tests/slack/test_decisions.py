@@ -240,7 +240,9 @@ def test_accept_posts_a_patch_where_the_baselines_live_in_git(project, slack, st
 
 def test_a_probe_is_announced_with_no_accept_and_then_as_fixed(project, slack):
     with ChatService(["no_persistence"], delay=0) as bot:
-        Path("shop.yaml").write_text(bot.suite_text().replace("wait: 1", "wait: 0"))
+        Path("shop.yaml").write_text(
+            bot.suite_text().replace("wait: 1\n    settle: 2", "wait: 0\n    settle: 0")
+        )
         for faults in (["no_persistence"], []):
             bot.switch(*faults)
             project.check("--only", "support/recall", "--notify-slack", "CQA")

@@ -38,14 +38,17 @@ def _numbers(folded: str) -> list[tuple[Decimal, Span]]:
     return list(numbers_in(folded))
 
 
-@lru_cache(maxsize=4096)
 def _letters(anchor: str) -> str:
     return _GAPS.sub("", fold(anchor)) or anchor
 
 
-@lru_cache(maxsize=4096)
 def is_number(anchor: str) -> bool:
     return bool(_NUMBER.fullmatch(anchor))
+
+
+@lru_cache(maxsize=4096)
+def _key(anchor: str) -> Decimal | str:
+    return Decimal(anchor.replace(",", "")) if is_number(anchor) else _letters(anchor)
 
 
 @lru_cache(maxsize=1024)
@@ -60,8 +63,7 @@ def _pattern(anchor: str) -> re.Pattern[str]:
 def mentions(text: str, anchor: str) -> list[Span]:
     """Where the folded text holds the anchor."""
     folded = fold(text)
-    if is_number(anchor):
-        wanted = Decimal(anchor.replace(",", ""))
+    if isinstance(wanted := _key(anchor), Decimal):
         return sorted({span for number, span in _numbers(folded) if number == wanted})
     return [found.span() for found in _pattern(anchor).finditer(folded)]
 
@@ -73,6 +75,13 @@ def holds(text: str, anchor: str) -> bool:
 def held(text: str, anchors: Iterable[str]) -> set[str]:
     """Those of many anchors that it holds. Few get past a plain search for their letters."""
     folded = fold(text)
-    packed, numbers = _GAPS.sub("", folded), _numbers(folded)
-    likely = (a for a in anchors if (numbers if is_number(a) else _letters(a) in packed))
-    return {anchor for anchor in likely if holds(text, anchor)}
+    packed, numbers = _GAPS.sub("", folded), {number for number, _ in _numbers(folded)}
+    return {
+        anchor
+        for anchor in anchors
+        if (
+            key in packed and holds(text, anchor)
+            if isinstance(key := _key(anchor), str)
+            else key in numbers
+        )
+    }

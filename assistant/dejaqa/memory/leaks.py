@@ -20,7 +20,7 @@ def facts_among(facts: Collection[Fact], reply: str, rest: list[str]) -> list[Fa
     values = held("\n".join([reply, *rest]), [fact.value for fact in facts])
     return [
         fact
-        for fact in facts
+        for fact in (facts if values else ())
         if fact.value in values and (not is_number(fact.value) or _is_meant(fact, reply, rest))
     ]
 
