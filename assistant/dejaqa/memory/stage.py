@@ -22,7 +22,7 @@ from dejaqa.wording import count
 
 # Trials mostly wait, so it is the messages in flight that spare the bot.
 _MOST_TRIALS = 64
-_MOST_MESSAGES = 24
+_MOST_MESSAGES = 32
 
 
 def providers_of(chat: Chat, builder: Builder) -> list[Step]:
