@@ -139,11 +139,10 @@ class Inquiry:
 
     def _past_k(self, shift: Shift) -> Reason | None:
         new, old = shift.new, shift.old
-        if rank := shift.after or self._exact_rank(shift, self._seen.facts.metric):
+        rank = shift.after or self._exact_rank(shift, self._seen.facts.metric)
+        if rank and rank > new.k:
             was = f" (it was {old.k})" if old and old.k != new.k else ""
-            return (
-                (Cause.TOP_K, f"it ranks {rank}, and k is {new.k}{was}") if rank > new.k else None
-            )
+            return Cause.TOP_K, f"it ranks {rank}, and k is {new.k}{was}"
         most = max((len(ranking.whole) for ranking in self._seen.passes[0].rankings), default=0)
         if old and shift.before and 0 < most < shift.before and new.ids == old.ids[:most]:
             return Cause.TOP_K, (
