@@ -106,7 +106,7 @@ def openai_embedder(model: str, url: str, api_key: str, dimensions: int | None =
 
 
 def as_embedder(source: Any, name: str | None = None) -> Embedder:
-    """From a model's name, LangChain `Embeddings`, or a function from texts to vectors."""
+    """From a model's name, a LangChain, LlamaIndex or sentence-transformers one, or a function."""
     if isinstance(source, Embedder):
         return source
     if isinstance(source, str):
@@ -116,6 +116,11 @@ def as_embedder(source: Any, name: str | None = None) -> Embedder:
         return Embedder(
             str(name), source.embed_documents, lambda texts: list(map(source.embed_query, texts))
         )
+    if hasattr(source, "get_text_embedding_batch"):
+        queries = source.get_query_embedding
+        name = source.model_name if source.model_name != "unknown" else name
+        return Embedder(str(name), source.get_text_embedding_batch, lambda t: [*map(queries, t)])
+    source = getattr(source, "encode", source)
     if not callable(source):
         raise UsageError(f"{name} is no embedder. Name LangChain Embeddings, or a function.")
     return Embedder(str(name), source)
