@@ -52,6 +52,7 @@ $(READY): pyproject.toml constraints.txt
 # Most of what it brings is never imported, so it is not compiled ahead.
 $(READY)-full: $(READY)
 	$(BIN)/python $(PIP) --no-compile -c constraints.txt -e '.[dev-full]'
+	$(BIN)/python $(PIP) --no-compile --no-deps --upgrade --target .venv/mem0/2.2.1 mem0ai==2.2.1
 	@touch $@
 
 .venv/datasette/%/bin/datasette:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from dejaqa.recall.evaluation import evaluate
     from dejaqa.recall.retrievers.chroma import ChromaIndex
     from dejaqa.recall.retrievers.faiss import FaissIndex
+    from dejaqa.recall.retrievers.table import as_retriever
     from dejaqa.records import Safety
     from dejaqa.workspace import Workspace
 
@@ -32,6 +33,7 @@ __all__ = [
     "Severity",
     "Verdict",
     "Workspace",
+    "as_retriever",
     "evaluate",
     "probe",
 ]
@@ -42,6 +44,7 @@ _HOMES = {
     "FaissIndex": "recall.retrievers.faiss",
     "Safety": "records",
     "Workspace": "workspace",
+    "as_retriever": "recall.retrievers.table",
     "evaluate": "recall.evaluation",
     "probe": "memory.standalone",
     **dict.fromkeys(("Acceptance", "Options", "Sampling"), "context.options"),

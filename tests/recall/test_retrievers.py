@@ -4,8 +4,10 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
+from uuid import uuid4
 
 import faiss
 import httpx
@@ -135,6 +137,30 @@ def test_a_faiss_file_is_searched_and_never_written_to(project, factory):
     write_suite(retriever={"faiss": {"path": "db/index", "ids": "db/ids.json"}})
     assert project.check().result()["findings"] == []
     assert files_in("db") == before
+
+
+@pytest.mark.parametrize("answers", [0, 4, 6], ids=["connecting", "opening", "searching"])
+def test_a_chroma_server_that_hangs_is_an_error(project, service, answers):
+    scope = "/api/v2/tenants/default_tenant/databases/default_database"
+    notes = {"id": str(uuid4()), "name": "notes", "configuration_json": {}}
+    notes |= {"tenant": "default_tenant", "database": "default_database"}
+    replies = {
+        "/api/v2/auth/identity": {"user_id": "", "tenant": "default_tenant", "databases": []},
+        "/api/v2/tenants/default_tenant": {"name": "default_tenant"},
+        scope: {"id": notes["id"], "name": "default_database", "tenant": "default_tenant"},
+        f"{scope}/collections": [notes],
+        f"{scope}/collections/notes": notes,
+        f"{scope}/collections/{notes['id']}/count": 12,
+        f"{scope}/collections/{notes['id']}/get": {},
+    }
+    released = threading.Event()
+    for at, (path, reply) in enumerate(replies.items()):
+        service[path] = reply if at < answers else lambda _: released.wait(60)
+    write_suite(retriever={"chroma": {"url": service.url, "timeout": 0.5}})
+    ran = project.check()
+    released.set()
+    assert ran.code == 3
+    assert ran.result()["error"].startswith("Chroma did not answer within 0.5 s")
 
 
 @pytest.mark.full

@@ -21,14 +21,17 @@ from dejaqa.recall.inputs.files import Source, load_memories, load_queries
 from dejaqa.recall.inputs.rows import read_file
 from dejaqa.recall.inputs.trec import labelled, queries_of, read_qrels
 from dejaqa.recall.retrievers.base import Retriever
-from dejaqa.recall.retrievers.chroma import ChromaCollection, ChromaFolder, ChromaIndex
+from dejaqa.recall.retrievers.chroma import TIMEOUT, ChromaCollection, ChromaFolder, ChromaIndex
 from dejaqa.recall.retrievers.faiss import FaissFile, FaissIndex
+from dejaqa.recall.retrievers.faiss_contents import Names
+from dejaqa.recall.retrievers.hits import HitReader
 from dejaqa.recall.retrievers.http import HttpRetriever
-from dejaqa.recall.retrievers.python import NewStore
+from dejaqa.recall.retrievers.langchain import NewStore
+from dejaqa.recall.retrievers.results import settled
 from dejaqa.recall.retrievers.runs import RunFile
 from dejaqa.recall.retrievers.table import as_retriever
 from dejaqa.suite import user_code
-from dejaqa.suite.recall import Chroma, EmbedderChoice, Faiss, Recall
+from dejaqa.suite.recall import OBJECT_SETTINGS, Chroma, EmbedderChoice, Faiss, Recall
 from dejaqa.suite.recall_queries import Memory, Query
 from dejaqa.suite.templates import names_in
 
@@ -90,19 +93,26 @@ class Opener:
         if chosen.faiss:
             return self._faiss(chosen.faiss, memories, embedder)
         if chosen.python:
-            return as_retriever(_instance(self._text(chosen.python)), embedder, memories)
+            target, scores = _instance(self._text(chosen.python)), self.entry.scores
+            return as_retriever(target, embedder, memories, scores=scores, **self._settings())
         if chosen.new_store:
             return NewStore(user_code.resolve(self._text(chosen.new_store)), memories, embedder)
         found: Retriever
         if chosen.http:
             search = chosen.http.model_copy(update={"auth": chosen.http.auth or self.entry.auth})
+            reader = HitReader(memories, keeps_distances=self.entry.scores == "distance")
             found = HttpRetriever(
-                search, self.sender, memories, self.concurrency, self.guard, self.stop
+                search, self.sender, reader, self.concurrency, self.guard, self.stop
             )
         else:
             found = RunFile(self._path(chosen.run or ""))
         found.embedder = embedder
         return found
+
+    def _settings(self) -> dict[str, Any]:
+        given = self.entry.retriever.model_dump(include=OBJECT_SETTINGS, exclude_none=True)
+        settings = {n: self._text(v) if isinstance(v, str) else v for n, v in given.items()}
+        return settings | ({"ids": _read_ids(self._path(given["ids"]))} if "ids" in given else {})
 
     def _chroma(self, chroma: Chroma, memories: list[Memory], embedder: object) -> Retriever:
         collection = chroma.collection and self._text(chroma.collection)
@@ -110,8 +120,12 @@ class Opener:
         if chroma.path:
             return ChromaFolder(self._path(chroma.path), collection, embedder, **scope)
         if chroma.url:
+            url, timeout = (
+                self._url(chroma.url),
+                chroma.timeout or self.sender.builder.suite.timeout,
+            )
             return ChromaCollection.on_server(
-                self._url(chroma.url), collection, embedder, headers=self._headers(), **scope
+                url, collection, embedder, timeout or TIMEOUT, headers=self._headers(), **scope
             )
         return ChromaIndex(memories, embedder, chroma.metric, chroma.hnsw)
 
@@ -162,17 +176,19 @@ class Opener:
 def _instance(reference: str) -> Any:
     """A class, or a function that takes no arguments, is called to make the object."""
     found = user_code.resolve(reference)
-    is_factory = inspect.isfunction(found) and not inspect.signature(found).parameters
     with translating(f'"{reference}"', "Correct it"):
-        return found() if is_factory or inspect.isclass(found) else found
+        is_function = inspect.isfunction(found) or hasattr(found, "cache_clear")
+        is_factory = is_function and not inspect.signature(found).parameters
+        return settled(found()) if is_factory or inspect.isclass(found) else found
 
 
-def _read_ids(path: Path) -> list[str]:
-    """A JSON list, or one id on each line."""
+def _read_ids(path: Path) -> Names:
+    """A JSON list, a JSON object from the index's numbers to ids, or one id on each line."""
     text = read_file(path).strip()
     try:
-        return [
-            str(id_).strip() for id_ in (json.loads(text) if text[:1] == "[" else text.split("\n"))
-        ]
+        found = json.loads(text) if text[:1] in ("[", "{") else text.split("\n")
+        if isinstance(found, dict):
+            return {int(label): str(id_) for label, id_ in found.items()}
     except ValueError as error:
-        raise UsageError(f"{path}: not valid JSON ({error}). Correct it.") from None
+        raise UsageError(f"{path}: not valid as ids ({error}). Correct it.") from None
+    return [str(id_).strip() for id_ in found]

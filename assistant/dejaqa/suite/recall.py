@@ -16,7 +16,7 @@ from pydantic import (
 
 from dejaqa.errors import did_you_mean
 from dejaqa.suite.checks import Check
-from dejaqa.suite.fields import JsonPath, Name, Section, shorthand
+from dejaqa.suite.fields import JsonPath, Name, Seconds, Section, shorthand
 from dejaqa.suite.recall_queries import Depth, Memory, Query
 from dejaqa.suite.request import Step
 
@@ -24,6 +24,8 @@ Metric = Literal["cosine", "ip", "l2"]
 Consistency = Literal["close", "exact", "off"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
+# What `python` may say about its object.
+OBJECT_SETTINGS = {"collection", "vector", "text", "metric", "ids", "timeout"}
 _FRESH = ("chroma", "faiss")
 
 
@@ -66,11 +68,14 @@ class Chroma(Section):
     collection: Name | None = None
     tenant: Name = "default_tenant"
     database: Name = "default_database"
+    timeout: Seconds | None = None
     metric: Metric = "cosine"
     hnsw: dict[Literal["ef_search", "ef_construction", "max_neighbors"], Count] = {}
 
     @model_validator(mode="after")
     def _fresh_or_existing(self) -> Self:
+        if not self.url:
+            _refuse(self, {"timeout"}, 'needs a "url"')
         if self.path or self.url:
             _one_of(self, "path", "url")
             _refuse(self, {"metric", "hnsw"}, "is read from an existing index")
@@ -124,10 +129,18 @@ class RetrieverChoice(Section):
     python: Name | None = None
     new_store: Name | None = None
     run: Name | None = None
+    collection: Name | None = None
+    vector: Name | None = None
+    text: Name | None = None
+    metric: Metric | None = None
+    ids: Name | None = None
+    timeout: Seconds | None = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        _one_of(self, *type(self).model_fields)
+        _one_of(self, *(key for key in type(self).model_fields if key not in OBJECT_SETTINGS))
+        if not self.python:
+            _refuse(self, OBJECT_SETTINGS, 'is for "python" here, and others take theirs within')
         return self
 
     @property

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from dejaqa.errors import CallError, UsageError, translating
-from dejaqa.recall.embedders import NGRAM, as_embedder
-from dejaqa.recall.extras import require
+from dejaqa.recall.embedders import NGRAM, Embedder, as_embedder
 from dejaqa.recall.inputs.files import Source, load_memories
 from dejaqa.recall.ranking import Hit, mismatched
+from dejaqa.recall.retrievers.adapter import needed, unsearchable
 from dejaqa.recall.retrievers.base import (
     REBUILT,
     REOPENED,
@@ -26,6 +26,16 @@ from dejaqa.recall.retrievers.base import (
     from_squared_distance,
     shuffled,
 )
+from dejaqa.recall.retrievers.faiss_contents import (
+    Names,
+    id_map,
+    labels_of,
+    load_faiss,
+    metric_of,
+    names_of,
+    vectors_of,
+)
+from dejaqa.recall.retrievers.hits import HitReader
 from dejaqa.recall.vectors import Vectors, unit
 from dejaqa.suite.recall import Metric
 from dejaqa.suite.recall_queries import Memory
@@ -33,13 +43,9 @@ from dejaqa.suite.recall_queries import Memory
 _calling = partial(translating, "FAISS", "Check the index and its settings")
 
 
-def _faiss() -> Any:
-    return require("faiss", "recall", "a FAISS index")
-
-
 def _tuned(index: Any, params: str) -> Any:
     if params:
-        _faiss().ParameterSpace().set_index_parameters(index, params)
+        load_faiss().ParameterSpace().set_index_parameters(index, params)
     return index
 
 
@@ -81,13 +87,14 @@ class _Faiss(VectorIndex):
 
     @abstractmethod
     def _vectors(self) -> Sequence[Any] | Vectors:
-        """In the order of `_ids`."""
+        """In the order of its labels."""
 
     def stored(self, ids: Sequence[str] | None, limit: int | None = None) -> list[Stored]:
         wanted = None if ids is None else set(ids)
+        labels = labels_of(self.index) if self.index else []
         return [
             Stored(hit.id, hit.text, hit.metadata, vector)
-            for label, vector in zip(self._ids, self._vectors(), strict=True)
+            for label, vector in zip(labels, self._vectors(), strict=True)
             if wanted is None or self._ids[label] in wanted
             for hit in [self._hit(label, 0)]
         ][:limit]
@@ -95,59 +102,49 @@ class _Faiss(VectorIndex):
     def repeats(self) -> Iterator[tuple[str, Retriever]]:
         if self.index:
             with _calling():
-                saved = _faiss().serialize_index(self.index)
-                self.index = _tuned(_faiss().deserialize_index(saved), self._params)
+                saved = load_faiss().serialize_index(self.index)
+                self.index = _tuned(load_faiss().deserialize_index(saved), self._params)
         yield REOPENED, self
 
 
-class FaissFile(_Faiss):
-    """Row n is `ids[n]`, else the nth memory, else "n". An index with ids of its own keeps them."""
+class HeldFaiss(_Faiss):
+    """An index that someone else filled. `ids` or `memories` name its vectors."""
 
+    def __init__(
+        self, index: Any, embedder: Any, memories: Source = (), ids: Names | None = None
+    ) -> None:
+        self.index, self.embedder = index, as_embedder(embedder)
+        self.memories = {memory.id: memory for memory in load_memories(memories)}
+        if not (metric := metric_of(index)):
+            raise CallError("the index uses neither L2 nor inner product. Search it by a function.")
+        with _calling():
+            self.metric, self._ids = metric, names_of(index, ids, list(self.memories))
+
+    def _vectors(self) -> Sequence[Any]:
+        with _calling():
+            return vectors_of(self.index)
+
+    def repeats(self) -> Iterator[tuple[str, Retriever]]:
+        return Retriever.repeats(self)
+
+
+class FaissFile(HeldFaiss):
     def __init__(
         self,
         path: Path,
         embedder: Any,
         memories: Source = (),
-        ids: Sequence[str] | None = None,
+        ids: Names | None = None,
         params: str = "",
     ) -> None:
-        faiss = _faiss()
+        faiss, self._params = load_faiss(), params
         if not path.is_file():
             raise CallError(f"{path}: no such file. Name one that faiss.write_index made.")
         with _calling():
-            self.index = _tuned(faiss.read_index(str(path)), params)
-        self.embedder, self._params = as_embedder(embedder), params
-        self.memories = {memory.id: memory for memory in load_memories(memories)}
-        metrics = {faiss.METRIC_INNER_PRODUCT: "ip", faiss.METRIC_L2: "l2"}
-        if self.index.metric_type not in metrics:
-            raise CallError(
-                f"{path} uses neither L2 nor inner product. Search it through `python`."
-            )
-        self.metric = metrics[self.index.metric_type]
-        self._ids = self._label(path, ids)
+            super().__init__(_tuned(faiss.read_index(str(path)), params), embedder, memories, ids)
 
-    def _label(self, path: Path, ids: Sequence[str] | None) -> dict[int, str]:
-        size = self.index.ntotal
-        if hasattr(self.index, "id_map"):
-            labels = _faiss().vector_to_array(self.index.id_map).tolist()
-            return {n: ids[n] if ids and n < len(ids) else str(n) for n in labels}
-        names = list(self.memories) if ids is None else ids
-        if (ids is not None or names) and len(names) != size:
-            raise CallError(
-                f"{path} holds {size} vectors, and there are {len(names)} ids, so they cannot be "
-                'paired. Give "ids" a file with the id of each row.'
-            )
-        return dict(enumerate(names or map(str, range(size))))
-
-    def _vectors(self) -> Sequence[Any] | Vectors:
-        """A compressed index gives back other vectors than it was given, which prove nothing."""
-        faiss, inner = _faiss(), self.index
-        if hasattr(inner, "id_map"):
-            inner = faiss.downcast_index(inner.index)
-        if isinstance(inner, faiss.IndexFlat | faiss.IndexHNSWFlat | faiss.IndexIVFFlat):
-            with _calling():
-                return np.asarray(inner.reconstruct_n(0, inner.ntotal), np.float32)
-        return [None] * len(self._ids)
+    def repeats(self) -> Iterator[tuple[str, Retriever]]:
+        return _Faiss.repeats(self)
 
 
 class FaissIndex(_Faiss):
@@ -179,7 +176,7 @@ class FaissIndex(_Faiss):
         return unit(vectors) if self.metric == "cosine" else vectors
 
     def _build(self) -> None:
-        faiss = _faiss()
+        faiss = load_faiss()
         self.index, self._ids = None, dict(enumerate(self.memories))
         if self.memories:
             vectors = self._vectors()
@@ -187,9 +184,20 @@ class FaissIndex(_Faiss):
             with _calling():
                 index = faiss.index_factory(vectors.shape[1], self._recipe[1], metric)
                 index.train(vectors)
-                index.add(vectors)
+                if id_map(index) is None:
+                    index.add(vectors)
+                else:
+                    index.add_with_ids(vectors, np.arange(len(vectors)))
                 self.index = _tuned(index, self._params)
 
     def repeats(self) -> Iterator[tuple[str, Retriever]]:
         yield from super().repeats()
         yield REBUILT, FaissIndex(shuffled(self.memories), self.embedder, *self._recipe)
+
+
+def adapt(
+    index: Any, embedder: Embedder | None, reader: HitReader, ids: Names | None = None
+) -> Retriever:
+    if not isinstance(index, load_faiss().Index):
+        raise unsearchable(index, "Name an index of floats, or a function that searches this")
+    return HeldFaiss(index, needed(embedder, "a FAISS index"), list(reader.memories.values()), ids)

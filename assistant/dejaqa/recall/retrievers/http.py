@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from dejaqa.api.client import Client, HostGuard
@@ -15,29 +15,33 @@ from dejaqa.compare.rules import values_at
 from dejaqa.compare.values import Json, brief, plain
 from dejaqa.errors import CallError, ForeignError
 from dejaqa.recall.ranking import Hit
-from dejaqa.recall.retrievers.base import Ask, Retriever
+from dejaqa.recall.retrievers.adapter import Adapter
+from dejaqa.recall.retrievers.base import Ask
 from dejaqa.recall.retrievers.hits import HitReader
 from dejaqa.suite.recall import Search
-from dejaqa.suite.recall_queries import Memory
 from dejaqa.suite.yaml_tree import as_json
 
 _FILTER = "filter."
 
 
-class HttpRetriever(Retriever):
+class HttpRetriever(Adapter):
     def __init__(
         self,
         search: Search,
         sender: Sender,
-        memories: Iterable[Memory],
+        reader: HitReader,
         concurrency: int,
         guard: HostGuard | None,
         stop: threading.Event | None,
     ) -> None:
-        self._search, self._sender, self._reader = search, sender, HitReader(memories)
+        super().__init__(reader)
+        self._request, self._sender = search, sender
         self._concurrency, self._guard, self._stop = concurrency, guard, stop
 
-    def search_all(self, asks: Sequence[Ask]) -> list[list[Hit]]:
+    def _search(self, ask: Ask) -> list[Hit]:
+        return self._answers([ask])[0]
+
+    def _answers(self, asks: Sequence[Ask]) -> list[list[Hit]]:
         return wait_for(self._search_all(asks), self._stop)
 
     async def _search_all(self, asks: Sequence[Ask]) -> list[list[Hit]]:
@@ -46,8 +50,8 @@ class HttpRetriever(Retriever):
 
         async def search(ask: Ask) -> list[Hit]:
             async with turns:
-                outcome = await self._sender.call(client, self._search, self._slots(ask), False)
-                return self._hits(outcome)
+                outcome = await self._sender.call(client, self._request, self._slots(ask), False)
+                return self.reader.read_all(self._items(outcome), ask.filter)
 
         tasks = [asyncio.ensure_future(search(ask)) for ask in asks]
         try:
@@ -59,7 +63,7 @@ class HttpRetriever(Retriever):
             await client.aclose()
 
     def _slots(self, ask: Ask) -> dict[str, Json]:
-        for slot in self._search.slots:
+        for slot in self._request.slots:
             if slot.startswith(_FILTER) and slot.removeprefix(_FILTER) not in ask.filter:
                 raise CallError(
                     f"the request uses {{{{{slot}}}}}, which a query or memory lacks. "
@@ -69,11 +73,11 @@ class HttpRetriever(Retriever):
         given = {"query": ask.text, "k": ask.k, "filter": dict(ask.filter), **fields}
         return {name: as_json(value) for name, value in given.items()}
 
-    def _hits(self, outcome: Outcome) -> list[Hit]:
-        response, path = outcome.response, self._search.hits.removesuffix("[*]")
+    def _items(self, outcome: Outcome) -> list[Any]:
+        response, path = outcome.response, self._request.hits.removesuffix("[*]")
         if response is None:
             raise CallError(outcome.error)
-        if response.status not in (self._search.expect.status or range(200, 300)):
+        if response.status not in (self._request.expect.status or range(200, 300)):
             raise ForeignError(
                 f"the search answered {describe_status(response.status)}",
                 brief(" ".join(response.text.split()), 200),
@@ -88,12 +92,12 @@ class HttpRetriever(Retriever):
                 brief(" ".join(response.text.split()), 120),
                 'Point "hits" at the list of hits',
             )
-        return [self._reader.read(self._fields(item)) for item in found[0]]
+        return [self._fields(item) for item in found[0]]
 
     def _fields(self, item: Json) -> Any:
         stated = {}
         for name in ("id", "score", "text", "metadata"):
-            if path := getattr(self._search, name):
+            if path := getattr(self._request, name):
                 values = values_at(path, item)
                 if not values and name != "metadata":
                     raise CallError(f'a hit has nothing at {path}. Correct "{name}".')
