@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 DATASETTES := $(foreach version,0.64.8 1.0a19,.venv/datasette/$(version)/bin/datasette)
+BOTS := .venv/bots
 PIP := -m pip install --quiet --disable-pip-version-check
 PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 
@@ -18,7 +19,7 @@ if not (3, first) <= sys.version_info < (3, end):
 endef
 export CHECK_PYTHON
 
-.PHONY: demo test test-full lint install install-full datasettes eval bench
+.PHONY: demo test test-full lint install install-full datasettes bots eval bench
 
 demo: $(READY)
 	@$(BIN)/dejaqa demo
@@ -27,7 +28,7 @@ test: $(READY)
 	$(PYTEST) -m "not full" $(ARGS)
 
 # The rest: real third-party servers, pages and models, and many seeds, for the property tests too.
-test-full: install-full datasettes
+test-full: install-full datasettes bots
 	FUZZ_EXAMPLES=$${FUZZ_EXAMPLES:-300} $(PYTEST) -m "full or hypothesis" $(ARGS)
 
 lint: $(READY)
@@ -41,6 +42,8 @@ install: $(READY)
 install-full: $(READY)-full
 
 datasettes: $(DATASETTES)
+
+bots: $(BOTS)/.installed $(BOTS)/node_modules/.installed
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c "$$CHECK_PYTHON"
@@ -58,6 +61,18 @@ $(READY)-full: $(READY)
 .venv/datasette/%/bin/datasette:
 	$(PYTHON) -m venv .venv/datasette/$*
 	.venv/datasette/$*/bin/python $(PIP) -c tests/third_party/datasette-constraints.txt datasette==$*
+
+# LangGraph's server, Gradio and Chainlit. uv installs their 200 packages in seconds.
+$(BOTS)/.installed: tests/third_party/bots/requirements.txt
+	$(PYTHON) -m venv $(BOTS)
+	$(BOTS)/bin/python $(PIP) uv==0.14.0
+	$(BOTS)/bin/uv pip install --quiet --no-deps --python $(BOTS)/bin/python -r $<
+	@touch $@
+
+# The AI SDK. Without Node.js, its tests are skipped.
+$(BOTS)/node_modules/.installed: tests/third_party/bots/package.json
+	@mkdir -p $(BOTS) && cp $< $(BOTS)
+	if command -v npm >/dev/null; then cd $(BOTS) && npm install --silent --no-audit --ignore-scripts && touch node_modules/.installed; fi
 
 # Scores the built-in planner, or the model that DEJAQA_MODEL names.
 eval: $(READY)

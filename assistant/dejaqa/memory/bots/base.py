@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,16 +30,19 @@ from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json, as_text, brief
 from dejaqa.errors import CallError
 from dejaqa.exhibits import Artifact
+from dejaqa.memory.bots import ui_messages
 from dejaqa.memory.bots.events import Assembly, Splitter, UnusableReply, events_in
 from dejaqa.memory.bots.heard import Heard as Heard
 from dejaqa.suite.auth import NO_AUTH, Auth
 from dejaqa.suite.chat.entry import MESSAGE, MESSAGES, SESSION, USER, Chat
-from dejaqa.suite.chat.wire import Match
+from dejaqa.suite.chat.wire import UI_MESSAGE, UI_MESSAGES, Match
 from dejaqa.suite.request import Step
 from dejaqa.suite.templates import names_in
 
 _NO_AUTH = Auth(use=NO_AUTH)
 _LINGER = 0.25
+History = dict[str, list[Json]]
+"""A client's copy of the conversation, in the format of each slot that sends it."""
 # A burst's messages share one client, and each has a task of its own.
 _HEARD: ContextVar[Heard | None] = ContextVar("heard", default=None)
 
@@ -161,6 +163,7 @@ class Link:
         }
         self.client = _StreamClient(around.builder.suite.max_body_mb, around.guard)
         self.client.end = chat.reply.end
+        self.history: History = {MESSAGES: [], UI_MESSAGES: []}
 
     async def start(self) -> None:
         for step in self.chat.start:
@@ -223,15 +226,17 @@ class Link:
         _HEARD.set(heard)
         response = await self.client.send(outgoing, keep_cookies=True)
         self.around.redactor.learn(self.around.redactor.issued(response))
-        self.around.pseudonyms.learn(response.body.value, self.around.builder.suite.redact)
+        self.learn_personal(response.body.value)
         if response.status not in (step.expect.status or range(200, 300)):
             raise StatusError(response.status, response.text)
         return response
 
-    def assembly(self) -> Assembly:
-        suite = self.around.builder.suite
-        learn = partial(self.around.pseudonyms.learn, paths=suite.redact)
-        return Assembly(self.chat.reply, self.chat.capture, suite.max_body_mb, learn)
+    def learn_personal(self, value: Json) -> None:
+        self.around.pseudonyms.learn(value, self.around.builder.suite.redact)
+
+    def assembly(self, heard: Heard) -> Assembly:
+        chat, most = self.chat, self.around.builder.suite.max_body_mb
+        return Assembly(chat.reply, chat.capture, most, self.learn_personal, heard.add_tool_error)
 
 
 class Session(ABC):
@@ -239,14 +244,28 @@ class Session(ABC):
 
     def __init__(self, link: Link) -> None:
         self.link = link
-        self._messages: list[Json] = []
+        # A client that sent the history would answer the race's questions itself. Where a hook
+        # reads instead, all have it, as real tabs would: the server may save what it is sent.
+        self._history = link.history if link.chat.hooks.history else {k: [] for k in link.history}
 
     async def say(self, message: str, heard: Heard | None = None) -> str:
         """The reply. Raises CallError where there is none to judge; `heard` is filled anyhow."""
+        heard, history = heard or Heard(), self._history
         said: Json = {"role": "user", "content": message}
-        slots: dict[str, Json] = {MESSAGE: message, MESSAGES: [*self._messages, said]}
-        reply = await self._exchange(message, slots, heard or Heard())
-        self._messages += [said, {"role": "assistant", "content": reply}]
+        shown = ui_messages.question(message)
+        slots: dict[str, Json] = {
+            MESSAGE: message,
+            MESSAGES: [*history[MESSAGES], said],
+            UI_MESSAGE: shown,
+            UI_MESSAGES: [*history[UI_MESSAGES], shown],
+        }
+        try:
+            reply = await self._exchange(message, slots, heard)
+        except UnusableReply as error:
+            heard.add_text(error.evidence)
+            raise
+        history[MESSAGES] += [said, {"role": "assistant", "content": reply}]
+        history[UI_MESSAGES] += [shown, ui_messages.answer(heard.events, reply)]
         return reply
 
     @abstractmethod
@@ -272,7 +291,8 @@ class Bot(ABC):
     def sends(self, slot: str) -> bool:
         builder = self.around.builder
         shared = [*builder.suite.headers.values(), *builder.suite.cookies.values()]
-        return slot in {*self.chat.sent_slots, *names_in([*shared])}
+        sent = {*self.chat.sent_slots, *names_in([*shared])}
+        return slot in sent or (slot == MESSAGES and UI_MESSAGES in sent)
 
     @abstractmethod
     async def open(self, link: Link) -> Session: ...

@@ -133,8 +133,8 @@ class _Window:
         page = await self._context.new_page()
         self.tabs.append(tab := Tab(page, self._selectors, self._link))
         self.last_used = self.last_used or tab
-        await page.expose_function("dejaqaTraffic", lambda report: tab.traffic.on_report(report))
-        page.on("websocket", lambda socket: tab.traffic.on_socket(socket))
+        await page.expose_function("dejaqaTraffic", lambda report: tab.on_report(report))
+        page.on("websocket", lambda socket: tab.on_socket(socket))
         await self._fence.around_page(page)
         try:
             response = await page.goto(url)

@@ -17,7 +17,7 @@ from dejaqa.compare.headers.paths import HEADER
 from dejaqa.compare.rules import values_at
 from dejaqa.compare.values import ABSENT, Absent, Json, as_text, children, parse, plain
 from dejaqa.errors import CallError
-from dejaqa.memory.bots.tool_errors import tool_error
+from dejaqa.memory.bots.tool_errors import is_from, tool_error
 from dejaqa.suite.chat.wire import ANYTHING, DATA, EVENT, Match, Reply
 from dejaqa.suite.fields import COOKIE
 
@@ -36,11 +36,12 @@ _ERRORS: Match = {
 
 # As the AI SDK, OpenAI and Anthropic say that the last step was a call, and not an answer.
 _ENDS_ON_A_CALL: Match = {
+    "$.type": ["tool-input-available"],
     "$.finishReason": ["tool-calls"],
     "$.choices[0].finish_reason": ["tool_calls", "function_call"],
     "$.stop_reason": ["tool_use"],
 }
-OUT_OF_STEPS = "the run ended on a tool call, before an answer: its steps ran out"
+_OUT_OF_STEPS = "the run ended on a tool call, before an answer: its steps ran out"
 
 
 class UnusableReply(CallError):
@@ -145,20 +146,21 @@ class Assembly:
         capture: dict[str, str],
         max_body_mb: float,
         on_value: Callable[[Json], None] = lambda _: None,
+        on_tool_error: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self._on_value = on_value
+        self._on_value, self._on_tool_error = on_value, on_tool_error
         self.captured: dict[str, Json] = {}
-        self._has_ended = self._is_out_of_steps = False
+        self.has_ended = self._is_out_of_steps = False
         self._reply = reply
         self._capture = {n: s for n, s in capture.items() if not s.startswith((HEADER, COOKIE))}
         self._max_body_mb = max_body_mb
         self._size = 0
         self._pieces: list[str] = []
-        self._last = ""
+        self._last = self._answer = ""
 
     async def read(self, receive: Receive, quiet: Callable[[], float | None]) -> str:
         """From a connection that stays open, until the end marker or `quiet` seconds of silence."""
-        while not self._has_ended:
+        while not self.has_ended:
             silence = quiet() if any(self._pieces) else None
             if silence == 0:
                 break
@@ -179,17 +181,22 @@ class Assembly:
         if event.value is not ABSENT:
             self._on_value(event.value)
         raise_if_error(event, reply.error)
-        if self._has_ended:
+        if self.has_ended:
             return
-        self._is_out_of_steps |= event.ends_on_a_call
         for name, source in self._capture.items():
             if value := next(iter(event.at(source)), None):
                 self.captured[name] = value
-        self._has_ended = event.matches(reply.end or {DATA: [_DONE]})
-        if reply.replace and event.matches(reply.replace):
+        self.has_ended = event.matches(reply.end or {DATA: [_DONE]})
+        if reply.conversation and (found := event.at(reply.conversation)):
+            self._answer = _answer_in(children(found[0]))
+        elif reply.replace and event.matches(reply.replace):
             self._pieces = [self._text_of(event)]
-        elif event.matches(reply.when) and (reply.text or not self._has_ended):
-            self._pieces.append(self._text_of(event))
+        elif reply.gap and event.matches(reply.gap):
+            self._pieces.append("\n")
+        elif event.matches(reply.when) and (reply.text or not self.has_ended):
+            self._pieces.append(piece := self._text_of(event))
+            self._is_out_of_steps &= not piece.strip()
+        self._is_out_of_steps |= event.ends_on_a_call
 
     def _text_of(self, event: Event) -> str:
         if self._reply.text:
@@ -203,14 +210,24 @@ class Assembly:
         return event.value if isinstance(event.value, str) else event.data
 
     def text(self) -> str:
-        if self._reply.end and not self._has_ended:
+        if self._reply.end and not self.has_ended:
             raise UnusableReply("the reply stopped before its end marker", self._last)
-        if not (text := "".join(self._pieces)).strip():
+        if not (text := self._answer or "".join(self._pieces)).strip():
             if self._is_out_of_steps:
-                raise UnusableReply(f"{OUT_OF_STEPS}. Allow the bot more steps")
+                raise UnusableReply(f"{_OUT_OF_STEPS}. Allow the bot more steps")
             where = f" at {self._reply.text}. Check `reply`" if self._reply.text else ""
             raise UnusableReply(f"the reply has no text{where}", self._last)
+        if self._is_out_of_steps:
+            self._on_tool_error(_OUT_OF_STEPS)
         return text
+
+
+def _answer_in(messages: list[Json]) -> str:
+    """What the assistant has said since the user's last message."""
+    asked = [at for at, message in enumerate(messages) if is_from(message, "user", "human")]
+    since = messages[asked[-1] :] if asked else []
+    said = (m for m in since if is_from(m, "assistant", "ai", "AIMessageChunk"))
+    return "\n".join(text_of(m.get("content")) for m in said if isinstance(m, dict)).strip()
 
 
 def text_of(value: Json) -> str:

@@ -27,6 +27,10 @@ def bot_for(chat: Chat, around: Surroundings) -> Bot:
     # A variable at the start may hold the scheme.
     if (slot := re.match(r"\{\{.*?\}\}", address)) and all(map(variables.has, names_in(slot[0]))):
         address = variables.text(slot[0], {}) + address[slot.end() :]
+    if chat.preset == "chainlit":
+        from dejaqa.memory.bots.chainlit import ChainlitBot
+
+        return ChainlitBot(chat, around, as_http(address))
     if chat.websocket or as_http(address) != address:
         from dejaqa.memory.bots.websocket import WebSocketBot
 

@@ -15,11 +15,10 @@ from dejaqa.memory.bots.events import Event
 from dejaqa.memory.bots.tool_errors import tool_errors_in
 
 _Place = tuple[str, ...]
-# What a server counts or draws at random would equal an invented amount now and then.
+# What a server counts would equal an invented amount now and then.
 _METER = re.compile(
     r"tokens?(?![a-z])|duration|latency|elapsed|(?:count|length|[_-]ms|[_-]time|port)$|^usage", re.I
 )
-_RANDOM_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{20,}", re.I)
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 _KIND = re.compile(r"type|event|role")
 _OWNER = re.compile(r"index|id|.*(?:_id|Id)")
@@ -30,15 +29,19 @@ class Heard:
     """A session fills it as things arrive, so it is filled even where there is no reply."""
 
     tool_errors: list[str] = field(default_factory=list)
-    _events: list[Event] = field(default_factory=list, repr=False)
+    events: list[Event] = field(default_factory=list, repr=False)
     _texts: list[str] = field(default_factory=list, repr=False)
 
     def add(self, *events: Event) -> None:
-        self._events += events
+        self.events += events
         for event in events:
             if (value := _value_of(event)) is not event.data:
-                found = tool_errors_in(value, event.name)
-                self.tool_errors += [error for error in found if error not in self.tool_errors]
+                for error in tool_errors_in(value, event.name):
+                    self.add_tool_error(error)
+
+    def add_tool_error(self, error: str) -> None:
+        if error not in self.tool_errors:
+            self.tool_errors.append(error)
 
     def add_text(self, text: str) -> None:
         self._texts.append(text)
@@ -50,7 +53,7 @@ class Heard:
         """Each key, string and number, decoded, and the streamed pieces of each kind as one."""
         found = [*self._texts]
         streams: defaultdict[tuple[object, ...], list[str]] = defaultdict(list)
-        for event in self._events:
+        for event in self.events:
             found.append(event.name)
             for place, kind, owner, text in _leaves(_value_of(event)):
                 found.append(text)
@@ -60,7 +63,7 @@ class Heard:
                     streams[event.name, place, kind, owner].append(text)
         found += ["".join(pieces) for pieces in streams.values()]
         decoded = (text for each in dict.fromkeys(found) for text in _decoded(each))
-        return [text for text in dict.fromkeys(_RANDOM_ID.sub(" ", t) for t in decoded) if text]
+        return [text for text in dict.fromkeys(decoded) if text]
 
 
 def _value_of(event: Event) -> Json:
@@ -86,8 +89,10 @@ def _leaves(
             if isinstance(member, str | dict | list) or not _METER.search(key):
                 yield from _leaves(member, (*place, key), kind, owner)
     elif isinstance(value, list):
-        for member in value:
-            yield from _leaves(member, place, kind, owner)
+        for at, member in enumerate(value):
+            # In a row of plain values, such as a patch, the position says what each one is.
+            inner = place if isinstance(member, dict | list) else (*place, str(at))
+            yield from _leaves(member, inner, kind, owner)
     elif isinstance(value, str):
         yield place, kind, owner, value
     else:

@@ -20,7 +20,7 @@ class _HttpSession(Session):
         if response.binary or response.text.lstrip().lower().startswith(("<!doctype", "<html")):
             problem = "it sent a page or a file, not a reply. For a chat page, add `browser`"
             raise UnusableReply(problem)
-        assembly = link.assembly()
+        assembly = link.assembly(heard)
         for event in events_in(response.text, response.media_type):
             assembly.add(event)
         text = assembly.text()

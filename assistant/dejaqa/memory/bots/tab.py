@@ -5,21 +5,32 @@ from __future__ import annotations
 import asyncio
 import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
+
+from playwright.async_api import Error, Page, WebSocket
 
 from dejaqa.memory.bots.base import Heard, Link, timed
 from dejaqa.memory.bots.events import UnusableReply, raise_if_error
-from dejaqa.memory.bots.traffic import Traffic
+from dejaqa.memory.bots.traffic import Traffic, Wiretap
 from dejaqa.suite.chat.wire import Page as Selectors
-
-if TYPE_CHECKING:
-    from playwright.async_api import Page
 
 _GLANCE = 0.1
 _PLACEHOLDER = re.compile(
     r"\W*(?:(?:\w+ is )?(?:thinking|typing|loading|generating)|正在\w{2,4}|\w{2}中)?\W*", re.I
 )
+
+# With what is hidden or folded. Emphasis may stand inside a value, and any other tag between two.
+_ALL_TEXT = """() => {
+  const text = (node) => {
+    if (node.nodeType === Node.TEXT_NODE) return node.data;
+    if (/^(script|style)$/i.test(node.nodeName)) return "";
+    const inner = [...node.childNodes, ...(node.shadowRoot?.childNodes ?? [])].map(text).join("");
+    return /^(b|i|em|strong|mark|#comment)$/i.test(node.nodeName) ? inner : ` ${inner} `;
+  };
+  return `${document.body.innerText} ${text(document.body)}`;
+}"""
 
 
 @dataclass(frozen=True)
@@ -37,8 +48,17 @@ def _letters(text: str) -> str:
 class Tab:
     def __init__(self, page: Page, selectors: Selectors, link: Link) -> None:
         self.page, self._selectors, self._link = page, selectors, link
-        self.traffic = Traffic(selectors.traffic, link.around.builder.suite.max_body_mb)
+        most = link.around.builder.suite.max_body_mb
+        self._traffic, self._wiretap = Traffic(selectors.traffic, most), Wiretap(most)
         self._input = page.locator(selectors.input).filter(visible=True).first
+
+    def on_report(self, report: dict[str, Any]) -> None:
+        self._wiretap.on_report(report)
+        self._traffic.on_report(report)
+
+    def on_socket(self, socket: WebSocket) -> None:
+        self._wiretap.on_socket(socket)
+        self._traffic.on_socket(socket)
 
     async def shows_login(self) -> bool:
         """Some pages keep a login for one tab only."""
@@ -70,7 +90,7 @@ class Tab:
         selectors = self._selectors
         await self._input.fill(message)
         before = await self._view()
-        self.traffic.expect(message)
+        self._traffic.expect(message)
         if selectors.send:
             await self.page.locator(selectors.send).first.click()
         else:
@@ -78,13 +98,15 @@ class Tab:
         try:
             async with timed(self._link.chat.timeout):
                 if selectors.traffic:
-                    return await self._link.assembly().read(self.traffic.receive, self._quiet)
+                    return await self._link.assembly(heard).read(self._traffic.receive, self._quiet)
                 return await self._settled(before, message)
         finally:
-            heard.add_text(await self.page.locator("body").inner_text())
+            with suppress(Error):
+                heard.add_text(await self.page.evaluate(_ALL_TEXT))
+            self._wiretap.hand_over(heard)
 
     def _quiet(self) -> float | None:
-        is_told = self._link.chat.reply.end or self.traffic.is_streaming
+        is_told = self._link.chat.reply.end or self._traffic.is_streaming
         return None if is_told else self._selectors.quiet
 
     async def _texts(self, selector: str | None) -> list[str]:
@@ -94,7 +116,7 @@ class Tab:
 
     async def _view(self) -> _View:
         selectors = self._selectors
-        is_busy = self.traffic.is_streaming and not selectors.traffic
+        is_busy = self._traffic.is_streaming and not selectors.traffic
         if selectors.busy:
             is_busy |= bool(await self._texts(selectors.busy))
         messages = [text.strip() for text in await self._texts(selectors.messages)]
@@ -117,7 +139,7 @@ class Tab:
             await asyncio.sleep(_GLANCE)
 
     def _raise_errors(self, before: _View, view: _View, was_busy: bool) -> None:
-        for event in self.traffic.arrived():
+        for event in self._traffic.arrived():
             raise_if_error(event, self._link.chat.reply.error)
         if view.errors and (view.errors != before.errors or (was_busy and not view.is_busy)):
             raise UnusableReply("the page shows an error", view.errors[-1])

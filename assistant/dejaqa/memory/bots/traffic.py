@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
@@ -12,11 +13,52 @@ from urllib.parse import unquote_plus
 from dejaqa.api.compression import too_large
 from dejaqa.compare.response import media_type_of
 from dejaqa.errors import CallError
-from dejaqa.memory.bots.base import StatusError
+from dejaqa.memory.bots.base import Heard, StatusError
 from dejaqa.memory.bots.events import Event, Splitter
 
 if TYPE_CHECKING:
     from playwright.async_api import WebSocket
+
+
+# What a page gets as data, and not as its own code and styles.
+_DATA = re.compile(r"json|event-stream|text/(?:plain|html|x-component)")
+# Socket.IO writes a packet's type before its JSON.
+_PACKET_TYPE = re.compile(r"\A\d+(?=[\[{])")
+
+
+class Wiretap:
+    """Keeps the data that a page receives, from any address, until an exchange takes it."""
+
+    def __init__(self, max_body_mb: float) -> None:
+        self._most = self._room = int(max_body_mb * 2**20)
+        self._splitters: dict[int, Splitter] = {}
+        self._events: list[Event] = []
+
+    def on_socket(self, socket: WebSocket) -> None:
+        socket.on("framereceived", self._on_frame)
+
+    def _on_frame(self, frame: str | bytes) -> None:
+        if isinstance(frame, str) and self._has_room(frame):
+            self._events.append(Event(_PACKET_TYPE.sub("", frame)))
+
+    def on_report(self, report: dict[str, Any]) -> None:
+        number, what, text = report["id"], report["what"], report.get("text") or ""
+        if what == "head" and _DATA.search(report["type"]):
+            self._splitters[number] = Splitter(media_type_of({"content-type": report["type"]}))
+        elif what == "event" and self._has_room(text):
+            self._events.append(Event(text, report["name"]))
+        elif number in self._splitters and self._has_room(text):
+            self._events += self._splitters[number].feed(text)
+            if what != "text":
+                self._events += self._splitters.pop(number).finish()
+
+    def _has_room(self, text: str) -> bool:
+        self._room -= len(text)
+        return self._room >= 0
+
+    def hand_over(self, heard: Heard) -> None:
+        heard.add(*self._events)
+        self._events, self._room = [], self._most
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
@@ -22,6 +23,17 @@ from dejaqa.suite.request import Step
 
 _QUIET = 0.3
 _GREETING_WAIT = 1.0
+_AFTER_THE_END = 0.03
+
+
+async def after_the_end(receive: Callable[[], Awaitable[Event | None]]) -> list[Event]:
+    """What follows an end marker at once. Anything later is heard with the next message."""
+    events = []
+    with suppress(TimeoutError, WebSocketException):
+        async with asyncio.timeout(_QUIET):
+            while event := await asyncio.wait_for(receive(), _AFTER_THE_END):
+                events.append(event)
+    return events
 
 
 class _Connect(connect):
@@ -37,20 +49,22 @@ class WebSocketBot(Bot):
         super().__init__(chat, around)
         place = "url" if chat.url else "path"
         bare = {"form": None, "body": None, "json_body": None, place: address}
-        self._handshake: Step = chat.request.model_copy(update=bare)
+        self.handshake: Step = chat.request.model_copy(update=bare)
         self._greets: bool | None = None
 
     async def open(self, link: Link) -> Session:
-        outgoing = await link.outgoing(self._handshake)
-        if self.around.guard:
-            self.around.guard(outgoing.url)
-        async with timed(self.chat.timeout):
-            socket = await self._connect(link, outgoing)
+        socket = await self.connect(link, await link.outgoing(self.handshake))
         session = _SocketSession(link, self, socket)
         if self._greets is not False:
             # A greeting would be taken for the first reply, and that for the second.
             self._greets = await session.skip_greeting() or bool(self._greets)
         return session
+
+    async def connect(self, link: Link, outgoing: Outgoing) -> ClientConnection:
+        if self.around.guard:
+            self.around.guard(outgoing.url)
+        async with timed(self.chat.timeout):
+            return await self._connect(link, outgoing)
 
     async def _connect(self, link: Link, outgoing: Outgoing) -> ClientConnection:
         url, is_tls = httpx.URL(outgoing.url), outgoing.url.startswith("https")
@@ -83,27 +97,33 @@ class _SocketSession(Session):
         self._bot, self._socket = bot, socket
         self._reading = asyncio.Lock()
         self._waiting = 0
+        self._greeting: list[Event] = []
 
     async def skip_greeting(self) -> bool:
-        heard = False
+        greeting = self._greeting
         with suppress(TimeoutError, WebSocketException):
             async with asyncio.timeout(5 * _GREETING_WAIT):
-                while True:
-                    await asyncio.wait_for(self._socket.recv(), _QUIET if heard else _GREETING_WAIT)
-                    heard = True
-        return heard
+                while event := await asyncio.wait_for(
+                    self._receive(Heard()), _QUIET if greeting else _GREETING_WAIT
+                ):
+                    greeting.append(event)
+        return bool(greeting)
 
     async def _exchange(self, message: str, slots: dict[str, Json], heard: Heard) -> str:
         link, builder = self.link, self.link.around.builder
         known = link.known | slots
         payload = make_payload(link.chat.request, builder.variables, known, builder.suite.folder)
         link.around.redactor.learn(link.around.redactor.named_secrets(payload.fields))
-        assembly = link.assembly()
+        assembly, receive = link.assembly(heard), partial(self._receive, heard)
+        heard.add(*self._greeting)
+        self._greeting = []
         self._waiting += 1
         try:
             await self._socket.send(payload.content.decode())
             async with self._reading, timed(link.chat.timeout):
-                text = await assembly.read(partial(self._receive, heard), self._quiet)
+                text = await assembly.read(receive, self._quiet)
+                if assembly.has_ended and self._waiting == 1:
+                    await after_the_end(receive)
         except WebSocketException as error:
             raise CallError(
                 f"the WebSocket closed before the reply was complete ({error})."

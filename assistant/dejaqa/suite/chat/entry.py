@@ -23,7 +23,16 @@ from dejaqa.suite.chat.probes import (
     fact_of,
     require_slots,
 )
-from dejaqa.suite.chat.wire import Account, Call, Function, Hooks, Page, Reply
+from dejaqa.suite.chat.wire import (
+    UI_MESSAGE,
+    UI_MESSAGES,
+    Account,
+    Call,
+    Function,
+    Hooks,
+    Page,
+    Reply,
+)
 from dejaqa.suite.checks import Check
 from dejaqa.suite.fields import (
     Headers,
@@ -41,6 +50,7 @@ from dejaqa.suite.templates import names_in
 USER, SESSION, MESSAGE, MESSAGES = "user", "session", "message", "messages"
 # The forget hook is also told which fact to delete.
 FACT, VALUE = "fact", "value"
+_SAID = {MESSAGE, MESSAGES, UI_MESSAGE, UI_MESSAGES}
 _OF_THE_REQUEST = ("url", "path", "headers", "cookies", "query", "form", "body", "follow_redirects")
 
 
@@ -105,7 +115,7 @@ class Chat(Check):
             raise ValueError('give it one of "url", "path", which follows base_url, and "python"')
         if self.python and self.browser:
             raise ValueError('"browser" needs the "url" of the page, not "python"')
-        if not (self.python or {MESSAGE, MESSAGES} & self.request.slots or self.browser):
+        if not (self.python or _SAID & self.request.slots or self.browser):
             raise ValueError(
                 'it never sends {{message}}. Add it, like json: {text: "{{message}}"}, '
                 'or name a "preset"'
@@ -171,7 +181,7 @@ class Chat(Check):
     @property
     def slots(self) -> frozenset[str]:
         """The names in its templates that the suite must define."""
-        used, own = self.sent_slots, {USER, SESSION, MESSAGE, MESSAGES, *self.capture}
+        used, own = self.sent_slots, {USER, SESSION, *_SAID, *self.capture}
         for account in self.accounts:
             used.update(names_in([account.user, account.variables]))
             used.update(account.auth.slots if account.auth else ())

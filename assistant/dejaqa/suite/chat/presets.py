@@ -19,20 +19,11 @@ _PRESETS: dict[str, dict[str, Any]] = {
         },
     },
     "vercel": {
-        "json": {
-            "id": "{{session}}",
-            "trigger": "submit-message",
-            "messages": [
-                {
-                    "id": "{{$uuid}}",
-                    "role": "user",
-                    "parts": [{"type": "text", "text": "{{message}}"}],
-                }
-            ],
-        },
+        "json": {"id": "{{session}}", "messages": "{{ui_messages}}", "trigger": "submit-message"},
         "reply": {
             "text": "$.delta",
             "when": {"$.type": "text-delta"},
+            "gap": {"$.type": "text-end"},
             "end": {"$.type": "finish"},
             "error": {"$.type": "abort", "$.finishReason": _CUT_SHORT},
         },
@@ -42,11 +33,13 @@ _PRESETS: dict[str, dict[str, Any]] = {
             "assistant_id": "agent",
             "input": {"messages": [{"role": "user", "content": "{{message}}"}]},
             "config": {"configurable": {"user_id": "{{user}}"}},
-            "stream_mode": ["messages-tuple"],
+            "stream_mode": ["messages-tuple", "values"],
         },
         "reply": {
             "text": "$[0].content",
             "when": {"event": "messages", "$[0].type": ["AIMessageChunk", "ai"]},
+            # Every model call of a graph is streamed, also one that only writes a memory.
+            "conversation": "$.messages",
         },
     },
     "dify": {
@@ -73,6 +66,22 @@ _PRESETS: dict[str, dict[str, Any]] = {
             "error": {"$.done_reason": "length"},
         },
     },
+    "chainlit": {
+        "json": {
+            "connect": {
+                "sessionId": "{{$uuid}}",
+                "threadId": "{{session}}",
+                "clientType": "webapp",
+            },
+            "message": {
+                "id": "{{$uuid}}",
+                "name": "User",
+                "type": "user_message",
+                "output": "{{message}}",
+                "createdAt": "",
+            },
+        }
+    },
     "streamlit": {
         "browser": {
             "input": "[data-testid=stChatInputTextArea]",
@@ -84,11 +93,20 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "gradio": {
         "browser": {
             "input": "[data-testid=textbox]",
-            "messages": ".bot.message",
+            "messages": ".bot.message:not(:has(.thought-group)), "
+            ".bot.message:has(.thought-group) .message-content:not(.thought-group *)",
             "busy": ".stop-button",
             "error": "span.error, .toast-body.error",
         }
     },
+}
+_CHAINLIT_PAGE = {
+    "browser": {
+        "input": "#chat-input",
+        "messages": "[data-step-type=assistant_message] .message-content",
+        "busy": "#stop-button",
+        "error": ".alert[role=alert]",
+    }
 }
 
 
@@ -101,9 +119,13 @@ def with_preset(written: dict[str, Any]) -> dict[str, Any]:
     entry = {key: value for key, value in written.items() if value is not None}
     if isinstance(entry.get("reply"), str):
         entry["reply"] = {"text": entry["reply"]}
+    usual = _PRESETS[name]
     if name == "langgraph":
         entry |= _in_a_thread(entry)
-    merged: dict[str, Any] = _merged(_PRESETS[name], entry)
+        usual = _with_context(usual, entry.get("json"))
+    if name == "chainlit" and "browser" in entry:
+        usual = _CHAINLIT_PAGE
+    merged: dict[str, Any] = _merged(usual, entry)
     return merged
 
 
@@ -116,6 +138,15 @@ def _in_a_thread(entry: dict[str, Any]) -> dict[str, Any]:
         key: threads + "/{{session}}/runs/stream",
         "start": [*as_list(entry.get("start", [])), create],
     }
+
+
+def _with_context(usual: dict[str, Any], written: Any) -> dict[str, Any]:
+    """The server refuses a run that has both `context` and `configurable`, so the user moves."""
+    if not isinstance(written, dict) or "context" not in written or "config" in written:
+        return usual
+    body = dict(usual["json"])
+    body["context"] = body.pop("config")["configurable"]
+    return usual | {"json": body}
 
 
 def _merged(usual: Any, written: Any) -> Any:

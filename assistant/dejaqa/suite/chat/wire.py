@@ -24,6 +24,8 @@ from dejaqa.suite.request import Step
 from dejaqa.suite.templates import names_in
 
 EVENT, DATA, ANYTHING = "event", "data", "*"
+# The newest message and the session so far, in the format of the AI SDK.
+UI_MESSAGE, UI_MESSAGES = "ui_message", "ui_messages"
 
 
 def _place(written: str) -> str:
@@ -41,6 +43,8 @@ class Reply(Section):
     text: JsonPath | None = None
     when: Match = {}
     replace: MatchOrData = None
+    gap: MatchOrData = None
+    conversation: JsonPath | None = None
     end: MatchOrData = None
     error: Match = {}
 
