@@ -191,7 +191,7 @@ class Privacy:
         `ready` is the comparison with the baseline as it is stored, if that has been made.
         """
         comparison = ready or judge(part.variants, response, rules, part.sightings, skim=True)
-        if not comparison.findings:
+        if all(finding.kind is Kind.LATENCY for finding in comparison.findings):
             return comparison, part, False
         today = replace(part, whole=self.baseline(part.whole))
         if (today.variants, today.sightings) != (part.variants, part.sightings):

@@ -41,6 +41,7 @@ _KINDS = (
     _Kind((b"000000-0000",), r"(?:19|20)?\d{6}-\d{4}", "se.personnummer"),
     _Kind((b"000-0000-0000-00",), r"756\.\d{4}\.\d{4}\.\d\d", "ch.ssn"),
 )
+_ANY_HINT = re.compile(b"|".join(hint for kind in _KINDS for hint in kind.hints))
 _LOOKS = bytes.maketrans(
     f"{string.digits}{string.ascii_uppercase} .".encode(), b"0" * 10 + b"A" * 26 + b"--"
 )
@@ -77,12 +78,19 @@ def is_named_number(name: str, value: str) -> bool:
 
 def _likely(text: str) -> list[_Kind]:
     looks = text.encode(errors="replace").translate(_LOOKS)
+    # One search is quicker for a short text, and a search for each hint for a long one.
+    if len(looks) < 200 and not _ANY_HINT.search(looks):
+        return []
     return [kind for kind in _KINDS if any(hint in looks for hint in kind.hints)]
 
 
 def may_hold_number(text: str) -> bool:
-    lower = text.lower()
-    return any(hint in lower for hint in _NAME_HINTS) or hide_numbers(text, lambda _: "") != text
+    return any(map(text.lower().__contains__, _NAME_HINTS)) or shows_number(text)
+
+
+def shows_number(text: str) -> bool:
+    """By its looks alone."""
+    return hide_numbers(text, lambda _: "") != text
 
 
 def hide_numbers(text: str, hide: Callable[[str], str], name: str = "") -> str:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from dejaqa.api.bodies import utf8
-from dejaqa.api.personal.numbers import hide_numbers, may_hold_number
+from dejaqa.api.personal.numbers import hide_numbers, is_number_name, may_hold_number, shows_number
 from dejaqa.api.personal.text import (
     BLANK,
     Fields,
@@ -23,10 +23,12 @@ from dejaqa.api.personal.text import (
 from dejaqa.compare.formats import WEAK, format_of
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import child_at, select
+from dejaqa.compare.secrets.detector import contents
 from dejaqa.compare.values import Json, Number, make_object, pairs_of, plain
 
 KEY_VARIABLE = "DEJAQA_REDACT_KEY"
 _LEAST_DIGITS = 7
+_ENDINGS = ("number", "no", "num")
 # A number that no rule names must show by itself that it is a hash, or it would be hashed again.
 _NUMBER_MARK = "99999"
 _HASH = re.compile(rf"(?<=:)\d{{4}}(?:-\d{{4}}){{3}}(?=>)|\b{_NUMBER_MARK}\d{{16}}\b")
@@ -77,17 +79,18 @@ class Pseudonyms:
         `done` are the paths that were applied to it before.
         """
         around = "\n".join([response.url, *response.headers.values()])
-        if not (paths or given or may_hold_number(f"{around}\n{response.text}")):
+        if not (paths or given or may_hold_number(around) or may_hold_number(response.text)):
             return response
         found, fields, text = set(given), Fields.of(tuple(paths)), response.text
-        if response.body.kind == "json":
+        is_json = response.body.kind == "json"
+        if is_json and (paths or given or _may_change(response.body.value)):
             value = self._at_paths(replace(response).body.value, paths, done, found)
             # An error's message may name a person under any key.
             in_prose = fields if response.status >= 400 else Fields()
             value = self._everywhere(value, "", in_prose, blanker(found), found)
             if paths or given or value != response.body.value:
                 text = response.with_value(value).text
-        elif not response.binary:
+        elif not (is_json or response.binary):
             text = self._body_text(response, paths, blanker(found))
         blank = blanker(found)
         headers = {
@@ -203,6 +206,14 @@ class Pseudonyms:
         return self._hash(value)
 
 
+def _may_change(value: Json) -> bool:
+    """With no rule. Many bodies say "tax" or "card", and this is much quicker than a walk."""
+    texts, names = contents(value)
+    endings = [name for name in names if name.lower() in _ENDINGS]
+    whole = [*names, *(_qualified(name, ending) for name in names for ending in endings)]
+    return any(map(is_number_name, whole)) or shows_number("\n".join([*texts, *names]))
+
+
 def _qualified(parent: str, key: str) -> str:
     """`card: {number: ...}` is a card number."""
-    return f"{parent}_{key}" if key.lower() in ("number", "no", "num") else key
+    return f"{parent}_{key}" if key.lower() in _ENDINGS else key

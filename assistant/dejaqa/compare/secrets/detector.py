@@ -108,7 +108,7 @@ class Detector:
         self, value: Json, is_secret: bool = False, named: Iterable[str] = ()
     ) -> list[Secret]:
         """`named` are texts that are secret wherever they are a whole value."""
-        texts, names = _contents(value)
+        texts, names = contents(value)
         searched = {text: self.in_text(text) for text in self._suspects(texts)}
         whole = {text: (Span(0, len(text), SecretKind.NAMED),) for text in named}
         keys = {name: self.in_text(name, is_name=True) for name in self._suspects(names)}
@@ -175,7 +175,7 @@ class Detector:
         return Table(delimiter, value) if is_secret else None
 
 
-def _contents(value: Json) -> tuple[set[str], set[str]]:
+def contents(value: Json) -> tuple[set[str], set[str]]:
     """Its texts with the numbers that are long enough to be a known secret, and its names."""
     texts, names, waiting = set[str](), set[str](), [value]
     for value in waiting:
