@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from dejaqa.compare.differences import Difference, Member
 from dejaqa.compare.formats import format_of, steady_words
 from dejaqa.compare.names import entity_of, is_entry_key, is_envelope, is_trace
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.times import readings
 from dejaqa.compare.values import (
     ABSENT,
@@ -24,8 +25,8 @@ from dejaqa.compare.values import (
 )
 from dejaqa.findings import Kind
 
-_STEP = re.compile(r"\.(\w+)|\['((?:[^'\\]|\\.)*)'\]")
-_COMMONPLACE = re.compile(r'true|false|null|""|\[\]|\{\}|-?\d\d?(\.0+)?')
+_STEP = lazy(r"\.(\w+)|\['((?:[^'\\]|\\.)*)'\]")
+_COMMONPLACE = lazy(r'true|false|null|""|\[\]|\{\}|-?\d\d?(\.0+)?')
 
 
 @lru_cache(maxsize=8192)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from math import isclose
 
 from dejaqa.compare.names import UUID
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.times import SPELLINGS
 from dejaqa.compare.values import Number
 
@@ -12,7 +13,7 @@ JWT = r"eyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*"
 EMPTY, TEXT, NUMERIC, HEX = "empty", "text", "numeric string", "hex string"
 LONG_TEXT = 256
 NOT_FINITE = "NaN or infinity"
-REDACTED = re.compile(r"<redacted(?::\w+)?>")
+REDACTED = lazy(r"<redacted(?::\w+)?>")
 
 _FORMATS = {
     EMPTY: "",
@@ -27,13 +28,13 @@ _FORMATS = {
     "email address": r"[^@\s]+@[^@\s.]+(?:\.[^@\s.]+)*\.[A-Za-z]{2,}",
 }
 _NAMES = list(_FORMATS)
-_ANY = re.compile("|".join(f"({pattern})" for pattern in _FORMATS.values()))
-_SHORT_HEX = re.compile(r"[0-9a-fA-F]{4,15}")
+_ANY = lazy("|".join(f"({pattern})" for pattern in _FORMATS.values()))
+_SHORT_HEX = lazy(r"[0-9a-fA-F]{4,15}")
 # Chance alone gives a few samples these formats, so only a noisy value is held to them.
 WEAK = {EMPTY, TEXT, NUMERIC, HEX}
-_PLAIN_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{3,}(?![^\W_])")
+_PLAIN_WORD = lazy(r"(?<![^\W_])[^\W\d_]{3,}(?![^\W_])")
 _NO_WORDS = rf"{UUID}|<personal:text:[\d-]+>"
-_TIME_WORD = re.compile(
+_TIME_WORD = lazy(
     r"(?:milli|micro)?sec(?:ond)?|min(?:ute)?|hour|day|week|month|year|about|byte|[kmg]ib"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
 )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,13 +9,14 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from dejaqa.compare.names import UUID, entity_of
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.reasons import Reason
 from dejaqa.findings import Kind, Result
 
-_RUN = re.compile(r"[0-9A-Za-z]+")
-_ID = re.compile(f"{UUID}|{_RUN.pattern}")
-_PARTS = re.compile("[/?&=]")
-_PLAIN = re.compile(r"\d{1,8}|[A-Z]?[a-z]+|[A-Z]+")
+_RUN = lazy(r"[0-9A-Za-z]+")
+_ID = lazy(f"{UUID}|{_RUN.pattern}")
+_PARTS = lazy("[/?&=]")
+_PLAIN = lazy(r"\d{1,8}|[A-Z]?[a-z]+|[A-Z]+")
 _BY_EVIDENCE = (Reason.RECREATED, Reason.RESTART, Reason.CLOCK, Reason.LEARNED)
 
 

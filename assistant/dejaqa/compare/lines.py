@@ -11,6 +11,7 @@ from dejaqa.compare.differences import contrast
 from dejaqa.compare.formats import is_resized
 from dejaqa.compare.names import UUID
 from dejaqa.compare.noise import Pair, Setting, edits_between, mask
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.records import Record
 from dejaqa.compare.recreation import Doubt, Recreation
@@ -22,7 +23,7 @@ GAP = "\0"
 # It starts a line that held still, where "=" starts one that changed and "?" one that went.
 _STEADY = "!"
 _STEADY_SIZE = "=size"
-_WORD = re.compile(r"""[^\s"'<>=,;()]+|.""", re.DOTALL)
+_WORD = lazy(r"""[^\s"'<>=,;()]+|.""", re.DOTALL)
 _MOST_DIFF_LINES = 40
 
 Stretch = tuple[int, list[str], list[str]]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from typing import Any
 from xml.etree.ElementTree import Element, XMLPullParser, fromstring
 
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.values import Json, QName, too_deep
 from dejaqa.limits import max_depth
 
@@ -14,7 +14,7 @@ from dejaqa.limits import max_depth
 _MEMBERS = frozenset({"item", "entry", "member", "row", "element", "li"})
 _Path = tuple[str, ...]
 _TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
-_QUALIFIED = re.compile(r"\s*(?:([^\W\d][\w.-]*):)?([^\W\d][\w.-]*(?:\[[\d,]*\])*)\s*")
+_QUALIFIED = lazy(r"\s*(?:([^\W\d][\w.-]*):)?([^\W\d][\w.-]*(?:\[[\d,]*\])*)\s*")
 
 
 def parse_xml(text: str) -> Json:

@@ -4,10 +4,12 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
-UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+from dejaqa.compare.patterns import lazy
 
-_ENTRY_KEY = re.compile(
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_WORD = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+_ENTRY_KEY = lazy(
     rf"""-?\d+(?:\.\d+)?
     | .*{UUID}.*
     | \d{{4}}[-/](?:\d\d|W\d\d|Q\d).*
@@ -20,7 +22,7 @@ _ENTRY_KEY = re.compile(
     | [^@\s]+@[^@\s]+\.\w+""",
     re.VERBOSE,
 )
-_MIXED_RUN = re.compile(r"[A-Za-z0-9]{10,}$")
+_MIXED_RUN = lazy(r"[A-Za-z0-9]{10,}$")
 
 _IDENTITY = [
     {"id", "uuid", "guid", "uid", "pk", "oid"},

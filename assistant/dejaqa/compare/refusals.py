@@ -5,23 +5,22 @@ from __future__ import annotations
 import re
 from urllib.parse import parse_qsl, urlsplit
 
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.response import Response
 
 DENIED = (401, 403)
 NOT_FOUND = 404
 _LOGIN = r"(?:log|sign)[-_ ]?(?:in|on)(?![a-z])"
-_LOGIN_ADDRESS = re.compile(
+_LOGIN_ADDRESS = lazy(
     rf"(?<![a-z])(?:{_LOGIN}|(?:auth|authori[sz]e|authenticate|sso|saml2?|sessions?/new)(?![\w-]))",
     re.IGNORECASE,
 )
 # These lead to the login when they succeed.
-_OF_A_SESSION = re.compile(
+_OF_A_SESSION = lazy(
     r"(?<![a-z])(?:(?:log|sign)[-_]?(?:in|on|out|off|up)|register)(?![a-z])", re.IGNORECASE
 )
-_PASSWORD_BOX = re.compile(r"""<input[^<>]{0,500}type=["']?password""", re.IGNORECASE)
-_LOGIN_MARKUP = re.compile(
-    rf"<(?:title>|h1[^<>]{{0,200}}>|form)[^<>]{{0,300}}{_LOGIN}", re.IGNORECASE
-)
+_PASSWORD_BOX = lazy(r"""<input[^<>]{0,500}type=["']?password""", re.IGNORECASE)
+_LOGIN_MARKUP = lazy(rf"<(?:title>|h1[^<>]{{0,200}}>|form)[^<>]{{0,300}}{_LOGIN}", re.IGNORECASE)
 
 
 def leads_to_login(response: Response) -> bool:

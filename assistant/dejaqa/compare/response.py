@@ -9,9 +9,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal, Self
 from urllib.parse import urlsplit
-from xml.etree.ElementTree import ParseError
 
-from dejaqa.compare.markup import parse_xml
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.times import parse_time
 from dejaqa.compare.values import Json, dump, parse
 
@@ -19,15 +18,15 @@ BodyKind = Literal["json", "malformed", "text", "binary", "empty"]
 
 
 EVENT_STREAM = "text/event-stream"
-_DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml\s[^>]*\?>\s*")
-_COMMENTS = re.compile(r"(?m)(?:\A|(?<=\n\n))(?::.*\n)+\n|^:.*\n")
-_HTML = re.compile(
+_DECLARATION = lazy(r"\A\ufeff?\s*<\?xml\s[^>]*\?>\s*")
+_COMMENTS = lazy(r"(?m)(?:\A|(?<=\n\n))(?::.*\n)+\n|^:.*\n")
+_HTML = lazy(
     r"<(!doctype html|(html|head|body|div|span|p|a|h[1-6]|[uo]l|li|pre|form|table|script)[\s>])",
     re.IGNORECASE,
 )
-_MARK = re.compile(r"<((?:redacted|personal)(?::[^<>\s]*)?>)")
-_NDJSON = re.compile(r".*[/-](nd-?json|jsonl(ines)?)")
-_XML = re.compile(r"(application|text)/xml|(?!application/xhtml).*\+xml")
+_MARK = lazy(r"<((?:redacted|personal)(?::[^<>\s]*)?>)")
+_NDJSON = lazy(r".*[/-](nd-?json|jsonl(ines)?)")
+_XML = lazy(r"(application|text)/xml|(?!application/xhtml).*\+xml")
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,9 @@ class Body:
     value: Json = None
     problem: str = ""
     syntax: Literal["JSON", "NDJSON", "XML"] = "JSON"
+
+
+_PLAIN_TEXT = Body("text", problem="it does not start with { or [")
 
 
 def read_body(text: str, media_type: str) -> Body:
@@ -51,7 +53,7 @@ def read_body(text: str, media_type: str) -> Body:
     if stripped[0] == "<" and not declared:
         return _read_markup(stripped, media_type)
     if not declared and stripped[0] not in "{[":
-        return Body("text", problem="it does not start with { or [")
+        return _PLAIN_TEXT
     try:
         return Body("json", parse(text))
     except json.JSONDecodeError as error:
@@ -79,7 +81,11 @@ def _read_markup(text: str, media_type: str) -> Body:
     looks_so = "html" not in media_type and not _HTML.match(text)
     # Entities can expand without bound, so a document that declares any stays text.
     if not (declared or looks_so) or "<!ENTITY" in text:
-        return Body("text", problem="it does not start with { or [")
+        return _PLAIN_TEXT
+    from xml.etree.ElementTree import ParseError
+
+    from dejaqa.compare.markup import parse_xml
+
     try:
         # Stored baselines hold XML that did not announce itself as text, with bare marks in it.
         return Body(
@@ -87,7 +93,7 @@ def _read_markup(text: str, media_type: str) -> Body:
         )
     except ParseError as error:
         if not is_announced:
-            return Body("text", problem="it does not start with { or [")
+            return _PLAIN_TEXT
         return Body("malformed" if declared else "text", problem=str(error), syntax="XML")
 
 

@@ -5,7 +5,6 @@ Its noise stays as it was first exported: the times, the ids and the latencies, 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from statistics import median_low
@@ -23,6 +22,7 @@ from dejaqa.compare.lines import with_old_noise
 from dejaqa.compare.names import is_reference
 from dejaqa.compare.noise import Setting, clock
 from dejaqa.compare.noise.echoes import with_echoes
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
@@ -30,7 +30,7 @@ from dejaqa.compare.rules import Marks, Rules
 from dejaqa.compare.values import ABSENT, Json, Number, as_text, field_path, is_within
 from dejaqa.findings import Kind
 
-_TIME = re.compile(clock.PIECE)
+_TIME = lazy(clock.PIECE)
 _BY_SAMPLES = (Reason.LEARNED, Reason.MEMBERS_VARIED, Reason.CAME_AND_WENT)
 
 

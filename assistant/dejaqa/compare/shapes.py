@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from dejaqa.compare.names import is_entry_key, words
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.response import Body, Response
 from dejaqa.compare.values import Json, field_path, type_of
 
-_DIGITS = re.compile(r"\b[^\W\d]*+\d\w*")
-_TERM = re.compile(r"[A-Za-z]+|[^\W\d_]")
+_DIGITS = lazy(r"\b[^\W\d]*+\d\w*")
+_TERM = lazy(r"[A-Za-z]+|[^\W\d_]")
 _LONGEST_TEXT = 20_000
 
 

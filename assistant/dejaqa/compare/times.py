@@ -1,9 +1,9 @@
 """The ways in which services spell a moment."""
 
-import re
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from functools import lru_cache
+
+from dejaqa.compare.patterns import lazy
 
 HOUR, DAY = 3_600, 86_400
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
@@ -24,14 +24,14 @@ SPELLINGS = {
     "date": r"\d{4}[-/]\d\d[-/]\d\d",
 }
 ANY_TIME = "|".join(SPELLINGS.values())
-_ANY_TIME = re.compile(ANY_TIME)
-_BEFORE_ZONE = re.compile(r" (?=[+Z-])")
-_LOCAL = re.compile(r"(\d\d?)[./](\d\d?)[./](\d{4}),? (\d?\d)(:[\d:]+)(?: ([AP])M)?")
-_COMPACT = re.compile(r"^(\d{8})[_-]?(?=\d)")
-_FOR_A_NAME = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[T_-](\d\d-[\d-]+)")
-_DAY = re.compile(SPELLINGS["date"])
-_ZONED = re.compile(rf"\d:\d\d[\d:.,]* ?({_ZONE}|GMT|UTC)$")
-_EPOCH = re.compile(r"(\d{10})(\d{3}|\d{6}|\d{9})?(?:\.\d+)?|(1\.\d+)[eE]\+?0?9")
+_ANY_TIME = lazy(ANY_TIME)
+_BEFORE_ZONE = lazy(r" (?=[+Z-])")
+_LOCAL = lazy(r"(\d\d?)[./](\d\d?)[./](\d{4}),? (\d?\d)(:[\d:]+)(?: ([AP])M)?")
+_COMPACT = lazy(r"^(\d{8})[_-]?(?=\d)")
+_FOR_A_NAME = lazy(r"(?<=^\d{4}-\d\d-\d\d)[T_-](\d\d-[\d-]+)")
+_DAY = lazy(SPELLINGS["date"])
+_ZONED = lazy(rf"\d:\d\d[\d:.,]* ?({_ZONE}|GMT|UTC)$")
+_EPOCH = lazy(r"(\d{10})(\d{3}|\d{6}|\d{9})?(?:\.\d+)?|(1\.\d+)[eE]\+?0?9")
 _UNITS = {0: "seconds", 3: "milliseconds", 6: "microseconds", 9: "nanoseconds"}
 
 
@@ -51,6 +51,8 @@ def _moment(text: str) -> float | None:
             iso = _BEFORE_ZONE.sub("", _COMPACT.sub(r"\1T", iso).replace("/", "-"))
             moment = datetime.fromisoformat(iso)
         else:
+            from email.utils import parsedate_to_datetime
+
             moment = parsedate_to_datetime(text.replace(" UTC ", " "))
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     except (ValueError, OverflowError):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,11 +13,12 @@ from hashlib import sha256
 from json.encoder import encode_basestring
 from typing import Any, Final, TypeAlias
 
+from dejaqa.compare.patterns import lazy
 from dejaqa.errors import CallError
 from dejaqa.limits import max_depth
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_SHORTHAND = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_SURROGATE = lazy("[\ud800-\udfff]")
+_SHORTHAND = lazy(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 class Absent(Enum):

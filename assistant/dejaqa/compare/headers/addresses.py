@@ -7,13 +7,14 @@ from urllib.parse import unquote
 
 from dejaqa.compare.headers.policy import Parts
 from dejaqa.compare.names import UUID, is_entry_key, words
+from dejaqa.compare.patterns import lazy
 
-_URL = re.compile(r"((?:\w++:)?//[^/?#]*+)?([^?#]*+)\??([^#]*+)")
+_URL = lazy(r"((?:\w++:)?//[^/?#]*+)?([^?#]*+)\??([^#]*+)")
 # What a template writes for an id that it was not given.
 _NOTHING = ("undefined", "null", "none", "nil", "nan", "[object object]")
 _PAGING = {"page", "offset", "limit", "size", "skip"}
-_RUN = re.compile(rf"{UUID}|[^\W_]++")
-_VERSION = re.compile(r"v\d{1,2}(?:(?:alpha|beta)\d*)?")
+_RUN = lazy(rf"{UUID}|[^\W_]++")
+_VERSION = lazy(r"v\d{1,2}(?:(?:alpha|beta)\d*)?")
 
 
 def _is_id(text: str) -> bool:

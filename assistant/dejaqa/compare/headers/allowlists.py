@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from dejaqa.compare.headers.policy import Change, Harm, Parts, Policy, items
+from dejaqa.compare.patterns import lazy
 from dejaqa.findings import Kind
 from dejaqa.wording import listing
 
@@ -21,7 +22,7 @@ _FALLBACKS = {
     "worker-src": ("child-src", "script-src"),
 }
 _REPORTING = ("report-uri", "report-to")
-_ONE_OFF = re.compile(r"'(?:nonce|sha\d+)-|'?redacted")
+_ONE_OFF = lazy(r"'(?:nonce|sha\d+)-|'?redacted")
 _NO_SOURCE = ("'none'", "'report-sample'")
 # Beside a nonce or a hash, browsers disregard 'unsafe-inline'. Without one, it allows this.
 _INLINE = "all-inline-code"

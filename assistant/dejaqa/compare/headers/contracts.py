@@ -10,11 +10,12 @@ from urllib.parse import unquote
 from dejaqa.compare.headers.addresses import is_same_step, read_address, without_ids
 from dejaqa.compare.headers.links import links
 from dejaqa.compare.headers.policy import Change, Harm, Parts, Policy, broken, directives, items
+from dejaqa.compare.patterns import lazy
 from dejaqa.findings import Kind
 
 # These name a build's assets, to speed a page up.
 _HINTS = {"preload", "modulepreload", "prefetch", "preconnect", "dns-prefetch", "stylesheet"}
-_CALENDAR = re.compile(
+_CALENDAR = lazy(
     r"\d+(?:st|nd|rd|th|t|z)?|(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may"
     r"|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?|[ap]m"
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)(?![a-z])"

@@ -11,10 +11,11 @@ from dejaqa.compare.headers.contracts import PRESENCE
 from dejaqa.compare.headers.paths import header_at
 from dejaqa.compare.headers.policy import HIDDEN, Parts, Policy
 from dejaqa.compare.headers.table import is_transient, policy_for
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.response import Response
 
-_NONCE = re.compile(r"'nonce-[^'\s;,]*+'")
-_PLACEHOLDER = re.compile(r"<(?:redacted|personal)[\w:-]*+>")
+_NONCE = lazy(r"'nonce-[^'\s;,]*+'")
+_PLACEHOLDER = lazy(r"<(?:redacted|personal)[\w:-]*+>")
 
 
 def read(policy: Policy, value: str | None) -> Parts:

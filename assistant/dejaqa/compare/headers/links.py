@@ -1,11 +1,12 @@
 """The Link header of RFC 8288. httpx's reading of it stops at a `;` in a URL or a `=` in quotes."""
 
-import re
 from collections.abc import Iterator
 
+from dejaqa.compare.patterns import lazy
+
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
-_PARAMETER = re.compile(rf";\s*+([^\s=;,]*+)\s*+(?:=\s*+({_QUOTED}|[^;,]*+))?\s*+")
-_LINK = re.compile(rf"[\s,]*+<([^>]*+)>\s*+((?:{_PARAMETER.pattern})*+)(?:,|$)")
+_PARAMETER = lazy(rf";\s*+([^\s=;,]*+)\s*+(?:=\s*+({_QUOTED}|[^;,]*+))?\s*+")
+_LINK = lazy(rf"[\s,]*+<([^>]*+)>\s*+((?:{_PARAMETER.pattern})*+)(?:,|$)")
 
 
 def links(header: str) -> Iterator[tuple[str, str]]:

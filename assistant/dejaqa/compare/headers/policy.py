@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.values import brief
 from dejaqa.findings import Kind
 
@@ -70,7 +70,7 @@ def broken(change: Change) -> Harm | None:
     return None if change.was is None else Harm(Kind.CONTRACT_HEADER, str(change))
 
 
-_ITEM = re.compile(r'(?:[^,;\n"]|"[^"\n]*+"?)++')
+_ITEM = lazy(r'(?:[^,;\n"]|"[^"\n]*+"?)++')
 
 
 def items(value: str) -> list[tuple[str, str]]:

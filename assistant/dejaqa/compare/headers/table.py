@@ -7,6 +7,7 @@ from dejaqa.compare.headers import allowlists, contracts, protections
 from dejaqa.compare.headers.cookies import COOKIES
 from dejaqa.compare.headers.policy import Parts, Policy
 from dejaqa.compare.headers.protections import ranked
+from dejaqa.compare.patterns import lazy
 
 POLICIES = {
     "content-security-policy": allowlists.CSP,
@@ -46,7 +47,7 @@ POLICIES = {
 """By a pattern for the name, in lower case."""
 
 # Their values describe one transfer, cache state or trace, and not the service's behaviour.
-_TRANSIENT = re.compile(
+_TRANSIENT = lazy(
     r"date|age|expires|etag|last-modified|connection|keep-alive|via|retry-after|alt-svc|nel"
     r"|content-(length|encoding|md5|digest|range)|transfer-encoding|server-timing|report-to"
     r"|trace(parent|state)|x-(served-by|timer|runtime|varnish)|(x-amz|cf|x-b3|x-envoy)-.*"

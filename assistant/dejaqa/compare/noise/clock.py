@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from datetime import date, timedelta
 from itertools import product
 
 from dejaqa.compare.names import is_reference, is_start, words
 from dejaqa.compare.noise.setting import Pair, Setting
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.times import ANY_TIME, DAY, HOUR, from_parts, is_day, readings, zone_of
 from dejaqa.compare.values import Json, Number, dump
@@ -21,8 +21,8 @@ _OLDEST, _FARTHEST = 400 * DAY, 31 * 366 * DAY
 _FARTHEST_ZONE = 14 * HOUR
 _UNIT = r"(?:(?:sec|min|hour|day|week|month)[a-z]*|[smhd])"
 _SPAN = rf"(?:(?:about |less than )?(?:\d+|an?|a few)\s?{_UNIT}[,\s]*){{1,3}}"
-_AGO = re.compile(rf"just now|{_SPAN}ago")
-_AGE = re.compile(rf"just now|{_SPAN}(?:ago)?")
+_AGO = lazy(rf"just now|{_SPAN}ago")
+_AGE = lazy(rf"just now|{_SPAN}(?:ago)?")
 _LATEST = {"last", "started", "boot", "startup"}
 _UPCOMING = {"next", "reset", "resets", "expires", "expiry", "expiration", "until"}
 

@@ -4,6 +4,7 @@ import re
 
 from dejaqa.compare.names import is_measured, is_span, is_timing, words
 from dejaqa.compare.noise.setting import Pair, Setting
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.times import DAY
 from dejaqa.compare.values import Number
@@ -13,10 +14,10 @@ PIECE = (
     r"(?<!_)(?:PT(?:\d+[HM])*\d+(?:\.\d+)?S"
     rf"|(?:\d+[hm])*\d+(?:\.\d+)? ?{_UNIT}(?![0-9A-Za-z_]))"
 )
-_SPELLED = re.compile(r"(?:P?T?[\d.:]++ ?[A-Za-zµ]{0,12},? ?){1,5}")
-_UNDER_A_MINUTE = re.compile(r"(?:PT|0?0:00:)?[\d.]+ ?(?:[nuµm]?s|S|(?:\w+)?sec(?:ond)?s?)?")
+_SPELLED = lazy(r"(?:P?T?[\d.:]++ ?[A-Za-zµ]{0,12},? ?){1,5}")
+_UNDER_A_MINUTE = lazy(r"(?:PT|0?0:00:)?[\d.]+ ?(?:[nuµm]?s|S|(?:\w+)?sec(?:ond)?s?)?")
 _RUNNING = {"open", "since", "ago", "age", "old", "left", "remaining", "until", "overdue", "late"}
-_FINE = re.compile(r"\.\d{3,}|\.\d+ ?[nuµm]s")
+_FINE = lazy(r"\.\d{3,}|\.\d+ ?[nuµm]s")
 
 
 def explain_piece(pair: Pair) -> Reason | None:

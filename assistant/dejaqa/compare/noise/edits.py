@@ -10,16 +10,17 @@ from dejaqa.compare.noise.echoes import recognise_echo
 from dejaqa.compare.noise.setting import Pair, Setting
 from dejaqa.compare.noise.table import NUMBERS, PIECES, TEXTS, Recogniser
 from dejaqa.compare.noise.word_lists import in_order
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.reasons import DOUBTFUL, DRAWN, IDS, Reason
 from dejaqa.compare.times import readings
 from dejaqa.compare.values import shared_length
 
-_PIECE = re.compile("(?<![0-9A-Za-z])(?:" + "|".join(f"({p.pattern})" for p in PIECES) + ")")
-_IN_TEMPORARY = re.compile(r"(?i)(?:[a-z]:)?(?:[/\\][\w. -]+){0,4}?[/\\](?:te?mp|T)[/\\]")
-_WORD = re.compile(r"([\w-]+)", re.ASCII)
-_RUN = re.compile(r"(?<![0-9A-Za-z])[0-9A-Za-z]{7,}")
-_LAST_RUN = re.compile(r"(?<![0-9A-Za-z+])[0-9A-Za-z+]*\Z")
-_FIRST_RUN = re.compile(r"[0-9A-Za-z+]*")
+_PIECE = lazy("(?<![0-9A-Za-z])(?:" + "|".join(f"({p.pattern})" for p in PIECES) + ")")
+_IN_TEMPORARY = lazy(r"(?i)(?:[a-z]:)?(?:[/\\][\w. -]+){0,4}?[/\\](?:te?mp|T)[/\\]")
+_WORD = lazy(r"([\w-]+)", re.ASCII)
+_RUN = lazy(r"(?<![0-9A-Za-z])[0-9A-Za-z]{7,}")
+_LAST_RUN = lazy(r"(?<![0-9A-Za-z+])[0-9A-Za-z+]*\Z")
+_FIRST_RUN = lazy(r"[0-9A-Za-z+]*")
 
 
 class Edit(NamedTuple):

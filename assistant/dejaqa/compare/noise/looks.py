@@ -9,17 +9,18 @@ from itertools import pairwise
 
 from dejaqa.compare.names import UUID, words
 from dejaqa.compare.noise.setting import Pair
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.reasons import Reason
 
-OPAQUE = re.compile(r"[\w+/=.-]{16,}", re.ASCII)
-_HEX = re.compile(r"(?:0x|g)?(?:[0-9a-f]{7,}|[0-9A-F]{12,})")
+OPAQUE = lazy(r"[\w+/=.-]{16,}", re.ASCII)
+_HEX = lazy(r"(?:0x|g)?(?:[0-9a-f]{7,}|[0-9A-F]{12,})")
 # Words as people and programmers write them, with a number at most at either end.
-_PLAIN = re.compile(r"\d*(?:[A-Z]+|[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*)?\d*")
-_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}|q[a-tv-z]", re.IGNORECASE)
-_CODE = re.compile("[0-9A-Z]+|[0-9a-f]+")
-_PET_NAME = re.compile(r"[a-z]{3,}[-_][a-z]{3,}[-_]\d{1,5}")
+_PLAIN = lazy(r"\d*(?:[A-Z]+|[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*)?\d*")
+_UNSPEAKABLE = lazy(r"[b-df-hj-np-tv-xz]{6}|q[a-tv-z]", re.IGNORECASE)
+_CODE = lazy("[0-9A-Z]+|[0-9a-f]+")
+_PET_NAME = lazy(r"[a-z]{3,}[-_][a-z]{3,}[-_]\d{1,5}")
 # It looks drawn, but names a thing in the world.
-_VIN = re.compile(r"(?=.*[G-Z])[A-HJ-NPR-Z0-9]{12}\d{5}")
+_VIN = lazy(r"(?=.*[G-Z])[A-HJ-NPR-Z0-9]{12}\d{5}")
 FINGERPRINT = r"(?:[0-9a-fA-F]{2}:){7,}[0-9a-fA-F]{2}"
 CERTIFICATE = r"-----BEGIN [A-Z ]{1,40}-----[\sA-Za-z0-9+/=]++-----END"
 _PICTURES = ("iVBORw0KGg", "/9j/", "R0lGOD", "UklGR")

@@ -1,11 +1,10 @@
 """A set that is written as words joined by commas, in whatever order it came."""
 
-import re
-
 from dejaqa.compare.noise.setting import Pair
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.reasons import Reason
 
-_WORD_LIST = re.compile(r"[A-Za-z][\w.:-]*(?:, [A-Za-z][\w.:-]*){3,}")
+_WORD_LIST = lazy(r"[A-Za-z][\w.:-]*(?:, [A-Za-z][\w.:-]*){3,}")
 
 
 def in_order(text: str) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.formats import REDACTED
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.cover import Cover
 from dejaqa.compare.secrets.detector import Detector, Secret
@@ -19,7 +19,7 @@ from dejaqa.compare.shapes import spots
 from dejaqa.compare.times import readings
 from dejaqa.compare.values import Json, make_object, pairs_of
 
-_OPENING = re.compile(r'"([^"]{1,80}+)"\s*+:\s*+[{\[]')
+_OPENING = lazy(r'"([^"]{1,80}+)"\s*+:\s*+[{\[]')
 
 
 def levelled(variants: Sequence[Variant], new: Response) -> tuple[Sequence[Variant], Response]:

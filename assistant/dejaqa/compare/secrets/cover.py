@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.detector import Detector, Secret
 from dejaqa.compare.secrets.formats import Span
 from dejaqa.compare.secrets.marks import coarse_mark
 from dejaqa.compare.values import Json, Number, make_object, pairs_of
 
-_WORD = re.compile(r"[\w.+/=-]+")
+_WORD = lazy(r"[\w.+/=-]+")
 # A placeholder can change how the text around it reads, so a changed text is read again.
 _READINGS = 4
 

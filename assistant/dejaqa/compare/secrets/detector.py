@@ -15,6 +15,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from dejaqa.compare.formats import REDACTED
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.formats import SecretKind, Span, is_jumbled, is_opaque
 from dejaqa.compare.secrets.names import (
@@ -37,7 +38,7 @@ _Found = dict[str, tuple[Span, ...]]
 # Headers, names and short values come again in response after response.
 _remembered = lru_cache(maxsize=4096)(spans_in)
 _MASKED = str.maketrans("<:>", "000")
-_STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*+:)?')
+_STRING = lazy(r'("(?:[^"\\]|\\.)*+")(\s*+:)?')
 _HEADINGS = {"columns", "cols", "fields", "headers", "header", "keys", "key"}
 _ROWS = {"rows", "values", "data", "records", "results", "string"}
 

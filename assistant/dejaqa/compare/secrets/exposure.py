@@ -11,6 +11,7 @@ from typing import Protocol
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.differences import Change, Difference, Place, Scope, group
 from dejaqa.compare.formats import REDACTED
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
@@ -25,11 +26,11 @@ from dejaqa.findings import Finding, Kind, Muted
 
 ENDED = "leak that has ended: record again, so that its return fails"
 UNHASHED = "secret that its baseline has no hash of: record again, so that `exact` can compare it"
-_POSITION = re.compile(r"\[\d+\]")
-_NO_VALUE = re.compile(
+_POSITION = lazy(r"\[\d+\]")
+_NO_VALUE = lazy(
     rf"""(?<![\w.-])([\w.-]++)(?:["']?[=:]\s?["']?({VOID.pattern})(?!\w)|=(?=[&#\s]|"[\s>]|\Z))"""
 )
-_MAY_BE_VOID = re.compile(rf"""["'=](?:{VOID.pattern})|=(?:[&#\s"\\]|\Z)""")
+_MAY_BE_VOID = lazy(rf"""["'=](?:{VOID.pattern})|=(?:[&#\s"\\]|\Z)""")
 # How much may go along with a secret: its name, and the quotes or tags around it.
 _WRAPPING = 80
 

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from dejaqa.compare.formats import JWT
+from dejaqa.compare.patterns import lazy
 
 
 class SecretKind(StrEnum):
@@ -181,15 +182,16 @@ _FORMATS = [
     _Format(SecretKind.VENDOR_KEY, ("Q~",), r"[\w~.-]{3}\dQ~[\w~.-]{31,}"),  # Microsoft Entra
     _Format(SecretKind.VENDOR_KEY, (".atlasv1.",), r"\b\w{14}\.atlasv1\.[\w=-]{60,}"),  # Terraform
 ]
-_MARKED = [(mark, f.kind, re.compile(f.pattern)) for f in _FORMATS for mark in f.marks]
-_VENDOR_KEY = re.compile(rf"\b(?=[\w.~/:+%-]{{14}})(?:{'|'.join(_VENDOR_KEYS.values())})")
-_ANY_MARK = re.compile("|".join(re.escape(mark) for mark, _, _ in _MARKED))
+_PATTERNS = [(f.kind, f.marks, lazy(f.pattern)) for f in _FORMATS]
+_MARKS = list(dict.fromkeys(mark for f in _FORMATS for mark in f.marks))
+_VENDOR_KEY = lazy(rf"\b(?=[\w.~/:+%-]{{14}})(?:{'|'.join(_VENDOR_KEYS.values())})")
+_ANY_MARK = lazy("|".join(map(re.escape, _MARKS)))
 
-_SOLID = re.compile(r"(?!0x|\d{4}-\d\d-\d\d|/|\w+://)[\w.~+/=%:!*$|-]{12,}", re.ASCII)
-_RUN = re.compile(r"(?!\d{7})[A-Za-z\d]{7}")
-_WORDS = re.compile(r"[A-Z]?[a-z]{3,}|^[A-Z]{5,}\d+")
-_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}|(?:\d+[A-Za-z]+){3}")
-_CODE = re.compile(r"[A-Z\d_.-]{1,15}|[A-Za-z_. /-]+|[\d.,:TZ+-]+|0x\w+|[a-z]+(?:[_-][a-z]+)+\d?")
+_SOLID = lazy(r"(?!0x|\d{4}-\d\d-\d\d|/|\w+://)[\w.~+/=%:!*$|-]{12,}", re.ASCII)
+_RUN = lazy(r"(?!\d{7})[A-Za-z\d]{7}")
+_WORDS = lazy(r"[A-Z]?[a-z]{3,}|^[A-Z]{5,}\d+")
+_UNSPEAKABLE = lazy(r"[b-df-hj-np-tv-xz]{6}|(?:\d+[A-Za-z]+){3}")
+_CODE = lazy(r"[A-Z\d_.-]{1,15}|[A-Za-z_. /-]+|[\d.,:TZ+-]+|0x\w+|[a-z]+(?:[_-][a-z]+)+\d?")
 
 
 def is_jumbled(text: str) -> bool:
@@ -214,7 +216,7 @@ def is_opaque(text: str) -> bool:
 def marks(text: str) -> Iterator[int]:
     """A position within reach of each secret that `shaped` finds, and many more."""
     yield from (found.start() for found in _VENDOR_KEY.finditer(text))
-    yield from positions(text, {mark for mark, _, _ in _MARKED})
+    yield from positions(text, _MARKS)
 
 
 def positions(text: str, parts: Iterable[str]) -> Iterator[int]:
@@ -231,7 +233,7 @@ def shaped(text: str) -> Iterator[Span]:
     # One search is quicker for a short text, and a search for each mark for a long one.
     if len(text) < 200 and not _ANY_MARK.search(text):
         return
-    for kind, pattern in dict.fromkeys((k, p) for mark, k, p in _MARKED if mark in text):
-        for found in pattern.finditer(text):
+    for kind, own, pattern in _PATTERNS:
+        for found in pattern.finditer(text) if any(mark in text for mark in own) else ():
             if pattern.pattern != _SCHEME or is_jumbled(found[1].rstrip(".=")):
                 yield Span(*found.span(found.lastindex or 0), kind)

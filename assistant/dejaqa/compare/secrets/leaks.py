@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from dejaqa.compare.formats import REDACTED
 from dejaqa.compare.names import is_entry_key, words
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.profile import Node
 from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.detector import Detector, Secret
@@ -53,7 +54,7 @@ _ROLES: list[tuple[Role | None, str]] = [
         r"|jwt|authorization|^cookies?|session key|j?sessionid|phpsessid",
     ),
 ]
-_ROLE_PATTERNS = [(role, re.compile(rf"\b(?:{pattern})$")) for role, pattern in _ROLES]
+_ROLE_PATTERNS = [(role, lazy(rf"\b(?:{pattern})$")) for role, pattern in _ROLES]
 _PAGING = {"page", "paging", "pagination", "cursor", "next", "prev", "previous", "csrf", "xsrf"}
 # A schema, a form or a list of messages speaks of secrets, and holds none.
 _SPEAKING = {
@@ -69,17 +70,17 @@ _OF_GRANT = {"expires", "expiry", "expiration", "ttl", "scope", "token"}
 _OF_RECORD = {"id", "name", "username", "email"}
 _MOST_FIELDS = 100
 _OF_CALL = {"request", "trace", "correlation", "error"}
-_LOGIN = re.compile(r"(?i)log.?(?:in|on)|sign.?(?:in|up)|register|auth|token|session|refresh|jwt")
-_VAULT = re.compile(r"(?i)secret|credential|keys?\b|token|otp|mfa|2fa")
-_LABEL = re.compile(
+_LOGIN = lazy(r"(?i)log.?(?:in|on)|sign.?(?:in|up)|register|auth|token|session|refresh|jwt")
+_VAULT = lazy(r"(?i)secret|credential|keys?\b|token|otp|mfa|2fa")
+_LABEL = lazy(
     r"""(?<![\w.-])([\w.-]++)(?:[^\w<&]|&\w+;|</?\w+>|type=\W?(?:hidden|text)\b"""
     r"""|\b(?:value|content|Bearer|Basic|Token)\b)*+\Z"""
 )
-_DSN = re.compile(r"://[^\s/:@]*:\Z")
-_IN_LINK = re.compile(r"[?&#;][\w.-]+=\Z|://\S*\Z")
+_DSN = lazy(r"://[^\s/:@]*:\Z")
+_IN_LINK = lazy(r"[?&#;][\w.-]+=\Z|://\S*\Z")
 # A redacted number is a zero, and so is many a flag, so only these very names count.
 _NUMERIC = ("password", "passcode", "otp", "cvv", "cvc")
-_ZEROED = re.compile(rf'"(?:{"|".join(_NUMERIC)})"\s*:\s*0')
+_ZEROED = lazy(rf'"(?:{"|".join(_NUMERIC)})"\s*:\s*0')
 _DETECTOR = Detector()
 
 

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import base64
 import json
-import re
 
 from dejaqa.compare.formats import REDACTED, format_of
 from dejaqa.compare.names import words
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.secrets.detector import Secret
 from dejaqa.compare.secrets.formats import SecretKind, Span, is_opaque, shaped
 from dejaqa.compare.secrets.names import is_notable
@@ -25,16 +25,16 @@ HASH, KEY = "<redacted:hash>", "<redacted:key>"
 MASKED, SENTENCE = "<redacted:masked>", "<redacted:text>"
 
 # What a program writes where it has no value. In a text, the detector stops at the space.
-VOID = re.compile(
+VOID = lazy(
     r"undefined|null|NULL|None|nil|NaN|[Tt]rue|[Ff]alse"
     r"|(?:\[|%5[Bb])object(?:(?: |\+|%20)[A-Z][a-z]+(?:\]|%5[Dd]))?"
 )
-_MASK = re.compile(
+_MASK = lazy(
     r"\*{3}|[•●]{3}|\A(?:[*#]+|x{3,}|X{3,})\Z|\A\S{0,12}(?:\.{3}|…)\S{0,8}\Z"
     r"|\A[\[<(_*]*(?i:redacted|filtered|hidden|masked|scrubbed)[\]>)_*]*\Z|\A<secret>\Z"
 )
-_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|api-?key) \S+|\S+ \S{16,}")
-_RANDOM_RUN = re.compile(r"[A-Za-z\d]{16}")
+_SCHEME = lazy(r"(?i)(?:bearer|basic|token|api-?key) \S+|\S+ \S{16,}")
+_RANDOM_RUN = lazy(r"[A-Za-z\d]{16}")
 # These identify an account in pages and signed links, where anyone may read them.
 _PUBLIC_KEYS = ("AKIA", "AIza")
 
@@ -44,13 +44,13 @@ _MEASURES = {
     *("days", "hours", "minutes", "seconds", "ms", "expires", "expiry", "expiration", "exp"),
     *("created", "updated", "changed", "issued", "at", "time", "date", "timestamp", "port"),
 }
-_AMOUNT = re.compile(rf"{ANY_TIME}|{NUMBER.pattern} ?(?:ms|[smhd]|(?:second|minute|hour|day)s?)?")
+_AMOUNT = lazy(rf"{ANY_TIME}|{NUMBER.pattern} ?(?:ms|[smhd]|(?:second|minute|hour|day)s?)?")
 _DESCRIPTORS = {"type", "kind", "status", "state", "mode", "algorithm", "scheme", "strength"}
 _HOLDERS = {"pin", "code", "value", "key", "number"}
-_TERM = re.compile(r"[A-Za-z][\w-]{0,23}")
-_SYMBOL = re.compile(r"[a-z]{0,2}[A-Z]{3,4}|[A-Z]{2,5}")
+_TERM = lazy(r"[A-Za-z][\w-]{0,23}")
+_SYMBOL = lazy(r"[a-z]{0,2}[A-Z]{3,4}|[A-Z]{2,5}")
 _TRADED = {"base", "quote", "from", "to", "in", "out", "buy", "sell", "fee", "payment", "native"}
-_STATE = re.compile(
+_STATE = lazy(
     r"(?:(?:not|pre|partially|auto)[ _-]?)?(?:[a-z]{3,12}ed|pending|processing|ok|yes|no|none"
     r"|allow|deny|success|failure|error|(?:in)?valid|(?:in)?active|full|partial|manual|automatic"
     r"|optional|unknown|review|void|basic|bearer|oauth2?|public|private|anonymous"
@@ -58,10 +58,10 @@ _STATE = re.compile(
 )
 
 _UNITS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
-FINGERPRINT = re.compile(r"<redacted:\d+>")
-_LIFETIME = re.compile(r"<redacted:jwt_(\d{1,12})([dhms])>")
-_FINE = re.compile(r"<redacted:(?:(jwt)_\w+|hash|key|masked|text)>")
-_SORTED = re.compile(r"<redacted:(?:(jwt)_\w+|hash|key)>")
+FINGERPRINT = lazy(r"<redacted:\d+>")
+_LIFETIME = lazy(r"<redacted:jwt_(\d{1,12})([dhms])>")
+_FINE = lazy(r"<redacted:(?:(jwt)_\w+|hash|key|masked|text)>")
+_SORTED = lazy(r"<redacted:(?:(jwt)_\w+|hash|key)>")
 
 
 def coarse_mark(secret: Secret, span: Span) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from dejaqa.compare.names import UUID, words
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.secrets.formats import is_jumbled, is_opaque
 
 # Every name that the rules below can take for a secret's holds one of these, in lower case.
@@ -15,9 +16,9 @@ HINTS = (
     *("cvc", "srf", "sess", "sid", "code", "sig", "nonce", "saml", "assertion", "phrase"),
     *("ticket", "crumb", "kty"),
 )
-HINT = re.compile("|".join(HINTS))
+HINT = lazy("|".join(HINTS))
 # A secret's name ends in one of these whole words: `db_password` does, and `token_type` does not.
-_LAST_WORD = re.compile(
+_LAST_WORD = lazy(
     r"""[a-z]*(?:password|passwd|passphrase|secret|(?:api|secret|private|access|sess)key)
     | (?:access|auth|oauth|refresh|id|api|session|bearer|security|[a-z]*[cx]srf[a-z]*)?token
     | pwd|passcode|jwt|authorization|cookies?|credentials?|t?otp|cv[vc]|[cx]srf|wpnonce
@@ -28,7 +29,7 @@ _KEY_KINDS = {
     *("api", "secret", "private", "access", "session", "signing", "encryption", "auth"),
     *("subscription", "master", "license", "app", "refresh", "bearer"),
 }
-_ENDING = re.compile(
+_ENDING = lazy(
     r"""(?:^auth|\b(?:basic\ auth|x\ auth|session\ id|secret\ (?:string|binary|key\ base)
     | (?:password|passwd|pwd|pass)\ (?:hash|digest|salt|confirm(?:ation)?|plain(?:text)?)
     | (?:password|secret)\ value|(?:recovery|backup)\ codes|(?:seed|recovery|pass)\ phrase
@@ -38,22 +39,22 @@ _ENDING = re.compile(
 _COUNTING = {"per", "max", "min", "total", "num", "count"}
 
 # These names are data about as often, so the value decides. It must be no plain word or code ...
-_IF_JUMBLED = re.compile(
+_IF_JUMBLED = lazy(
     r"""^(?:pass|pw)$|\b(?:(?:db|user|admin|root|smtp|mail|ftp|redis|mysql|ldap)\ (?:pass|pw)
     | (?:account|shared)\ key|shared\ access\ signature|token\ value|connect\ sid)$""",
     re.VERBOSE,
 )
 # ... or look random ...
-_IF_OPAQUE = re.compile(
+_IF_OPAQUE = lazy(
     r"""^session$|[cx]srf|\b(?:(?:auth|authorization|oauth|device)\ code|code\ verifier
     | (?:consumer|client|admin|service|license|hmac|ssh|tls|form|functions|application)\ key
     | client\ assertion|saml\ response|crumb|session\ ticket)$""",
     re.VERBOSE,
 )
 # ... and some count only in a URL or a form.
-_IF_OPAQUE_PARAMETER = re.compile(r"^(?:code|key|sid|sig|ticket|assertion|nonce)$|session$")
+_IF_OPAQUE_PARAMETER = lazy(r"^(?:code|key|sid|sig|ticket|assertion|nonce)$|session$")
 _OF_STORAGE = {"primary key", "secondary key"}
-_PLAIN_CODE = re.compile(
+_PLAIN_CODE = lazy(
     r"[a-z\d-]{0,7}|[A-Za-z-]{0,7}|[A-Z\d_.-]{1,15}|[A-Z_]+|[a-z]+(?:_[a-z]+)*|(?:[A-Z][a-z]+)+"
     r"|.*[\s(;].*",
     re.DOTALL,
@@ -64,7 +65,7 @@ _OAUTH = {"state", "session_state", "grant_type", "redirect_uri", "client_id", "
 _MIXED = {"token", "authorization", "auth"}
 _INNER = {"value", "key", "raw", "plain", "hash", "access", "refresh", "bearer", "id"}
 _GRANTS = {"access", "refresh", "bearer"}
-_PERMISSION = re.compile(r"[A-Za-z_:-]{0,10}|[\d.]{1,10}")
+_PERMISSION = lazy(r"[A-Za-z_:-]{0,10}|[\d.]{1,10}")
 
 _LABELS = {"name", "key", "header", "field", "label", "variable", "param", "parameter", "k"}
 _MOST_LABELS = 8

@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.secrets.formats import SecretKind, Span, is_jumbled
 from dejaqa.compare.secrets.names import HINT, Names, is_header
 
 QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.|'')*+'"""
-NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+NUMBER = lazy(r"-?\d+(?:\.\d+)?")
 # What stands for a value, or for none.
-NO_VALUE = re.compile(r"(?i:null|none|nil|true|false|undefined)|~|\[\s*\]|\{\s*\}|\$\w+|\$\{.*|")
-_MESSAGE = re.compile(
+NO_VALUE = lazy(r"(?i:null|none|nil|true|false|undefined)|~|\[\s*\]|\{\s*\}|\$\w+|\$\{.*|")
+_MESSAGE = lazy(
     r"(?i)\b(?:is|are|was|has|must|should|can|cannot|may|not|no|too|the|your|an?|of|to|for|or"
     r"|required|invalid|missing|expired|incorrect|wrong|failed|denied|please)\s|\.$"
     r"|\b(?:required|invalid|missing|expired|incorrect|failed|denied|error)$"
@@ -24,38 +25,36 @@ _DESCRIBING = {
     *("pattern", "label", "placeholder", "file", "path", "provider", "enabled"),
 }
 
-_TAG = re.compile(
-    r"""<([A-Za-z][\w:.-]*+)\s[^<>"'=]*+=[^<>"']*+(?:(?:"[^"]*+"|'[^']*+')[^<>"']*+)*+>"""
-)
-_ATTRIBUTE = re.compile(r"""(?<![\w.-])([\w.-]++)\s*+=\s*+("[^"]*"|'[^']*'|[^\s"'>]+)""")
+_TAG = lazy(r"""<([A-Za-z][\w:.-]*+)\s[^<>"'=]*+=[^<>"']*+(?:(?:"[^"]*+"|'[^']*+')[^<>"']*+)*+>""")
+_ATTRIBUTE = lazy(r"""(?<![\w.-])([\w.-]++)\s*+=\s*+("[^"]*"|'[^']*'|[^\s"'>]+)""")
 _CONTENT = r"\s*+(?:<!\[CDATA\[((?:(?!\]\]>|<!\[).)++)\]\]>\s*+|([^<]++))</"
-CONTENT = re.compile(_CONTENT, re.DOTALL)
-_HELD = re.compile(rf"(?:\s*+<value>)?{_CONTENT}", re.DOTALL)
+CONTENT = lazy(_CONTENT, re.DOTALL)
+_HELD = lazy(rf"(?:\s*+<value>)?{_CONTENT}", re.DOTALL)
 _SHOWN = {"a", "button", "label", "select", "option", "div", "span", "form", "input", "meta"}
-_SIBLINGS = re.compile(
+_SIBLINGS = lazy(
     r"<(?:\w+:)?(key|name|t[dh]|dt)\b[^<>]{0,200}>([^<>]{2,80})</[\w:]+>\s*+"
     r"<(?:\w+:)?(string|data|integer|array|dict|value|td|dd)\b[^<>]{0,200}>(?:<(?:pre|code)>)?",
     re.IGNORECASE,
 )
-_MEMBER = re.compile(
+_MEMBER = lazy(
     r"\s*+(?:<key>([^<]*+)</key>\s*+)?(?:<(?:string|data|integer)>([^<]*+)</\w+>|<\w+/>)"
 )
 
-_BRACES = re.compile(rf"""\{{(?:[^{{}}"'\\]++|{QUOTED})*+(?:\}}|\Z)""")
-_FIELD = re.compile(
+_BRACES = lazy(rf"""\{{(?:[^{{}}"'\\]++|{QUOTED})*+(?:\}}|\Z)""")
+_FIELD = lazy(
     rf"""(?<![\w.-])([\w.-]++)["']?\s*+(?:=>|[:=])\s*+\[?\s*+({QUOTED}|[^\s,"'{{}}\[\]]+)"""
 )
-_ITEM = re.compile(rf"""({QUOTED}|(?:[^\s,:="'{{}}\[\]\\]|\\.)++)(\s*+(?:=>|[:=]))?|[{{}}\[\]]""")
+_ITEM = lazy(rf"""({QUOTED}|(?:[^\s,:="'{{}}\[\]\\]|\\.)++)(\s*+(?:=>|[:=]))?|[{{}}\[\]]""")
 
-_LINE = re.compile(
+_LINE = lazy(
     r"""^(?P<lead>[ \t]*+(?P<dash>(?:-[ ]++)++)?)"""
     r"""(?:["']?(?P<name>[\w$./-]++(?:[ ][\w-]++){0,2}?)["']?[ ]?:(?=\s|\Z)|(?(dash)|(?!)))"""
     r"""[ \t]*+(?:!![a-z]+[ ]+)?"""
     rf"""(?P<value>{QUOTED}|(?!\#)(?:(?![ \t]\#|</|<br)[^\r\n])*+|).*""",
     re.MULTILINE,
 )
-_NEXT_LINE = re.compile(r"\s*\n([ \t]*+)(\S(?:.*\S)?)")
-_BETWEEN = re.compile(r"(?:\s++|#.*+)*+")
+_NEXT_LINE = lazy(r"\s*\n([ \t]*+)(\S(?:.*\S)?)")
+_BETWEEN = lazy(r"(?:\s++|#.*+)*+")
 
 
 def is_message(text: str) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.secrets import records
 from dejaqa.compare.secrets.formats import (
     MASK,
@@ -24,19 +25,19 @@ from dejaqa.compare.secrets.names import HINT, HINTS, Names, is_header, is_notab
 from dejaqa.compare.secrets.records import NO_VALUE, NUMBER, QUOTED, is_message, unquoted
 
 _DEEPEST = 3
-_SYNTAX = re.compile(r"""[:=<"']|--|assword """)
+_SYNTAX = lazy(r"""[:=<"']|--|assword """)
 # A name with a hint in it, and the start of whatever can join it to a value.
-_NAME_END = re.compile(rf"(?:{HINT.pattern})[\w.-]*+")
-_NAME_START = re.compile(r"[\w.-]*")
-_JOINT = re.compile(r"""\\?["']?\]?\s{0,200}+[:=,>]| |"\r?\n""")
-_QUOTED_START = re.compile(r"""["']([\w -]{1,40} )\Z""")
+_NAME_END = lazy(rf"(?:{HINT.pattern})[\w.-]*+")
+_NAME_START = lazy(r"[\w.-]*")
+_JOINT = lazy(r"""\\?["']?\]?\s{0,200}+[:=,>]| |"\r?\n""")
+_QUOTED_START = lazy(r"""["']([\w -]{1,40} )\Z""")
 
-_LONG_ENOUGH = re.compile(r"""(?!=[\w-]{0,5}(?:&|\Z)|=[A-Z\d-]{0,15}(?:&|\Z))""")
+_LONG_ENOUGH = lazy(r"""(?!=[\w-]{0,5}(?:&|\Z)|=[A-Z\d-]{0,15}(?:&|\Z))""")
 
 _SET = r"""(?:\\?["'])?\]?\s*+(?:=>|:=|={1,3}|:[ ]?String!?[ ]?=|:)\s*+"""
 # What follows a secret's name. Group 1 is the secret.
 _VALUES = [
-    re.compile(pattern)
+    lazy(pattern)
     for pattern in (
         rf'''{_SET}"""((?:[^"]|"(?!""))++)"""''',
         rf"""{_SET}[bu]?"((?:[^"\\\n]|\\.)++)"(?!\w)""",
@@ -47,29 +48,29 @@ _VALUES = [
         rf""" *= *((?:\[|{MASK}0)(?:\s*+(?:{QUOTED})\s*+,?)++\s*+\])""",
     )
 ]
-_ALONE_ON_LINE = re.compile(r""":[ \t]+["']?([^\s"']++)["']?[ \t\r]*$""", re.MULTILINE)
-_SETTING = re.compile(r"""[ \t]*=[ \t]*+(?!["'>=])((?:(?![ \t]#|</|<br)[^\r\n])++)""")
-_NEXT_SETTING = re.compile(r"[&;, ][\w.\[\]%-]{1,64}=")
-_IN_CONNECTION = re.compile(
+_ALONE_ON_LINE = lazy(r""":[ \t]+["']?([^\s"']++)["']?[ \t\r]*$""", re.MULTILINE)
+_SETTING = lazy(r"""[ \t]*=[ \t]*+(?!["'>=])((?:(?![ \t]#|</|<br)[^\r\n])++)""")
+_NEXT_SETTING = lazy(r"[&;, ][\w.\[\]%-]{1,64}=")
+_IN_CONNECTION = lazy(
     rf"""=(\{{[^{{}}\n]*+\}}|{MASK}0;[^{{}}\n="]*+\}}|(?:(?!&\w{{1,64}}[;=])[^\s;"'<>])++)"""
 )
-_BARE = re.compile(
+_BARE = lazy(
     r"""(["']?)(?::[ \t]++|(?<=["']):|(?<=-Key):|(?<=-Token):|[ ]=>[ ])"""
     r"""([^\s,;"'<>(){}\[\]\\]{1,4000}+)(?!\()(\s*+[,}])?"""
 )
-_BRACKET = re.compile(r"""["']?\s*+(?::|=>)\s*+(?=[\[{])""")
-_PAIRED = re.compile(rf"""["']\s*+,\s*+b?({QUOTED})\s*+[,\])]""")
-_MEMBER_START = re.compile(r"""[\[(,]\s*b?["']\Z""")
-_OPTION = re.compile(rf""" +({QUOTED}|[^\s"'<$\[-][^\s"'<]*)""")
-_ELEMENT = re.compile(r"(?: [^<>]{0,200})?>")
-_ELEMENT_START = re.compile(r"<(?:\w+:)?\Z")
-_OF_FIELD = re.compile(r"""["'][^<>]{0,200}?(?:value|content)=["']([^"']+)""")
-_OF_PART = re.compile(r'"\r?\n(?:Content-[^\r\n]{0,99}\r?\n)?\r?\n([^\r\n]+)')
-_HEADER = re.compile(r"""[:=][ \t]*+((?:=\s?"[^"\n]*+"|[^\r\n"'<\\])++)""")
-_CREDENTIAL = re.compile(r"""[\w-]+ +((?:[\w-]+=(?:"[^"]*"|[^\s,]*),\s*)*+\S+)""")
-_SHORT_WORD = re.compile(r"[A-Za-z][a-z]{0,8}[.,]?")
-_COOKIE = re.compile(r"""[^\s=;]++=("[^"]*"|[^\s;]*)(?:; ?|\Z)?""")
-_OAUTH = re.compile(
+_BRACKET = lazy(r"""["']?\s*+(?::|=>)\s*+(?=[\[{])""")
+_PAIRED = lazy(rf"""["']\s*+,\s*+b?({QUOTED})\s*+[,\])]""")
+_MEMBER_START = lazy(r"""[\[(,]\s*b?["']\Z""")
+_OPTION = lazy(rf""" +({QUOTED}|[^\s"'<$\[-][^\s"'<]*)""")
+_ELEMENT = lazy(r"(?: [^<>]{0,200})?>")
+_ELEMENT_START = lazy(r"<(?:\w+:)?\Z")
+_OF_FIELD = lazy(r"""["'][^<>]{0,200}?(?:value|content)=["']([^"']+)""")
+_OF_PART = lazy(r'"\r?\n(?:Content-[^\r\n]{0,99}\r?\n)?\r?\n([^\r\n]+)')
+_HEADER = lazy(r"""[:=][ \t]*+((?:=\s?"[^"\n]*+"|[^\r\n"'<\\])++)""")
+_CREDENTIAL = lazy(r"""[\w-]+ +((?:[\w-]+=(?:"[^"]*"|[^\s,]*),\s*)*+\S+)""")
+_SHORT_WORD = lazy(r"[A-Za-z][a-z]{0,8}[.,]?")
+_COOKIE = lazy(r"""[^\s=;]++=("[^"]*"|[^\s;]*)(?:; ?|\Z)?""")
+_OAUTH = lazy(
     r"state=|grant_type=|redirect_uri=|client_id=|callback|scope=|auth|oidc|login|signin|/cb\b"
 )
 
@@ -87,20 +88,20 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 _ESCAPINGS = [
     _Escaping(
         "%",
-        re.compile(r"""(?<![^\s&"'<>])[^\s&"'<>%]*+%[^\s&"'<>]++"""),
-        re.compile(r"%[0-7][0-9A-Fa-f]|\+"),
+        lazy(r"""(?<![^\s&"'<>])[^\s&"'<>%]*+%[^\s&"'<>]++"""),
+        lazy(r"%[0-7][0-9A-Fa-f]|\+"),
         unquote_plus,
     ),
     _Escaping(
         "\\",
-        re.compile(r"""(?<![^"\n])[^"\\\n]*+(?:\\.[^"\\\n]*+)++"""),
-        re.compile(r"""\\(?:["'\\/nrt]|u00[0-7][0-9A-Fa-f])"""),
+        lazy(r"""(?<![^"\n])[^"\\\n]*+(?:\\.[^"\\\n]*+)++"""),
+        lazy(r"""\\(?:["'\\/nrt]|u00[0-7][0-9A-Fa-f])"""),
         lambda said: chr(int(said[2:], 16)) if said[1] == "u" else _CONTROLS.get(said[1], said[1]),
     ),
     _Escaping(
         "&",
-        re.compile(r"""(?<![^<>"])[^<>"&]*+&[^<>"]++"""),
-        re.compile(r"&(?:quot|apos|amp|lt|gt|#0?(?:3[2-9]|[4-9]\d)|#x[2-7][0-9A-Fa-f]);"),
+        lazy(r"""(?<![^<>"])[^<>"&]*+&[^<>"]++"""),
+        lazy(r"&(?:quot|apos|amp|lt|gt|#0?(?:3[2-9]|[4-9]\d)|#x[2-7][0-9A-Fa-f]);"),
         html.unescape,
     ),
 ]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import html
-import re
 
 from dejaqa.compare.names import words
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.values import Json, dump
 
 TRACE, DEBUG_PAGE, SQL_ERROR = "a stack trace", "a debug page", "a raw database error"
@@ -44,12 +44,12 @@ _FORMS = [
         r'violates [a-z -]{5,11} constraint "|[A-Z] constraint failed: \w+\.\w|error at or near "',
     ),
 ]
-_PATTERNS = [(what, signs, re.compile(pattern)) for what, signs, pattern in _FORMS]
+_PATTERNS = [(what, signs, lazy(pattern)) for what, signs, pattern in _FORMS]
 _SIGNS = [sign for _, signs, _ in _FORMS for sign in signs]
-_LIST_OF_FRAMES = re.compile(r'(?:race|tack|rames)"\s*:\s*\[')
-_SOURCE = re.compile(r"\.(?:py|java|kt|scala|[cm]?[jt]s|cs|go|rb|php|rs|exs?)\b")
-_LINE = re.compile(r'(?i)line\w*":"?\d|\.\w+(?::|\(|",)\d')
-_TAG = re.compile(r"<(?!anonymous>|module>|init>)/?[a-z][^<>]{0,300}>")
+_LIST_OF_FRAMES = lazy(r'(?:race|tack|rames)"\s*:\s*\[')
+_SOURCE = lazy(r"\.(?:py|java|kt|scala|[cm]?[jt]s|cs|go|rb|php|rs|exs?)\b")
+_LINE = lazy(r'(?i)line\w*":"?\d|\.\w+(?::|\(|",)\d')
+_TAG = lazy(r"<(?!anonymous>|module>|init>)/?[a-z][^<>]{0,300}>")
 _FRAMES = {"trace", "stack", "stacktrace", "backtrace", "traceback", "frames"}
 _DEBUGGING = {"debug", "exception", "exc", "file", "filename", "line", "lineno", "sql", "locals"}
 
