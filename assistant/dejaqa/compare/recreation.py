@@ -93,6 +93,17 @@ class Recreation:
             reasons = [self._decide(doubt, edit) for edit in doubt.edits]
             doubt.reason = reasons[0] if all(reasons) else None
 
+    def is_data_in_text(self, doubt: Doubt) -> bool:
+        """Whether `settle` will not mute this line. Only the mapping excuses a word or a number."""
+        known = self._known
+        return doubt.path not in self._decided.muted and any(
+            (edit.old.lstrip("0") or "0") not in known.serials
+            if edit.reason == Reason.SERIAL
+            else known.due(edit.old) is None and edit.old not in known.gone
+            for edit in doubt.ids
+            if edit.reason not in DRAWN
+        )
+
     def replaced_ids(self) -> Iterator[str]:
         """Those that the rest of the run may still show, or may have mapped otherwise."""
         due = (
@@ -223,7 +234,7 @@ class Recreation:
             return Reason.RECREATED
         if edit.reason == Reason.LATER:
             shift = shift_between(edit.old, edit.new)
-            is_alike = any(abs(shift - other) <= 5 for other in self._known.shifts)
+            is_alike = not self._known.shifts.isdisjoint(range(shift - 5, shift + 6))
             return Reason.CLOCK if is_alike else None
         if edit.reason == Reason.PROCESS_ID:
             return Reason.RESTART if doubt.record.cause else None

@@ -173,7 +173,10 @@ def brief(text: str, limit: int = 60) -> str:
 
 def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
     """How many items two texts or lists have in common at their start."""
-    pairs = enumerate(zip(one, other, strict=False))
+    start, step = 0, 1024
+    while start + step <= len(one) and one[start : start + step] == other[start : start + step]:
+        start += step
+    pairs = enumerate(zip(one[start : start + step], other[start:], strict=False), start)
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from dejaqa.compare.headers.paths import header_at
-from dejaqa.compare.lines import line_edits
+from dejaqa.compare.line_diff import line_edits
 from dejaqa.compare.response import Response
 from dejaqa.findings import Kind, Result
 from dejaqa.records import Background
