@@ -3,17 +3,24 @@
 import copy
 import json
 import re
+from dataclasses import replace
+from datetime import datetime
 from unittest.mock import patch
 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dejaqa.compare import formats, sharing, times
 from dejaqa.compare.acceptance import accept
-from dejaqa.compare.baseline import make_variants
+from dejaqa.compare.baseline import Variant, make_variants
+from dejaqa.compare.formats import format_of, steady_words
 from dejaqa.compare.judge import judge
+from dejaqa.compare.learn import Learner
+from dejaqa.compare.pairing import identities, identity
+from dejaqa.compare.patterns import Literals
 from dejaqa.compare.rules import Rules
 from dejaqa.compare.shapes import gist_of, shape_of, spots
-from dejaqa.compare.values import quote, type_of
+from dejaqa.compare.values import dump, quote, type_of
 from support.bodies import UUID_A, UUID_B, response
 
 keys = st.sampled_from(["id", "name", "type", "items", "a b", "data", "17", UUID_A, "2031-05-04"])
@@ -25,9 +32,9 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=4),
     max_leaves=15,
 )
-paths = st.lists(st.sampled_from(["$", "$.data", "$..id", "$..items", "$.*.*"]), max_size=1).map(
-    tuple
-)
+paths = st.lists(
+    st.sampled_from(["$", "$.data", "$..id", "$..items", "$.*.*", "$..[?@.id == 1]"]), max_size=1
+).map(tuple)
 rules = st.builds(
     Rules, st.booleans(), ignore=paths, optional=paths, nullable=paths, exact=paths, ordered=paths
 )
@@ -37,6 +44,8 @@ rules = st.builds(
 def near_copies(draw, count):
     """Bodies that are mostly the same, since only what is the same is skipped."""
     original = draw(st.dictionaries(keys, values, min_size=2, max_size=5))
+    if draw(st.booleans()):
+        original = {"items": [json.loads(json.dumps(original | {"id": n})) for n in range(3)]}
     copies = [copy.deepcopy(original) for _ in range(count)]
     for body in draw(st.lists(st.sampled_from(copies), max_size=count)):
         place = draw(st.sampled_from([v for *_, v in spots(body) if isinstance(v, dict | list)]))
@@ -50,14 +59,16 @@ def near_copies(draw, count):
 
 
 def told(comparison):
-    names = "variant", "findings", "muted", "sightings", "matched"
+    names = "variant", "findings", "muted", "sightings", "matched", "ids", "replaced_ids"
     return {name: getattr(comparison, name) for name in names}
 
 
 def assert_same_both_ways(variants, new, rules, sightings=()):
     with patch("dejaqa.compare.walk.is_steady_scalar", lambda *_: False):
         thorough = judge(variants, new, rules, sightings)
-    assert told(judge(variants, new, rules, sightings, skim=True)) == told(thorough)
+    unparsed = [Variant(list(map(replace, v.samples)), v.carried) for v in variants]
+    with patch.object(sharing, "_LARGE", 0):
+        assert told(judge(unparsed, replace(new), rules, sightings, skim=True)) == told(thorough)
     return thorough
 
 
@@ -86,9 +97,76 @@ def test_an_optional_field_that_an_accept_left_out_is_still_said_to_be_muted():
 
 
 def test_only_what_changed_is_learned():
-    bodies = [response({"data": {"id": 1}, "meta": {"n": n}}) for n in range(3)]
-    profile = judge(make_variants(bodies[:2]), bodies[2], Rules(), skim=True).profile
-    assert [node.path for _, node in profile.walk() if node.is_skipped] == ["$.data"]
+    bodies = [
+        response({"user": {"id": 1}, "rows": [{"id": 1, "tags": ["a"], "n": n}]}) for n in range(3)
+    ]
+    with patch.object(Learner, "learn", autospec=True, side_effect=Learner.learn) as learn:
+        assert judge(make_variants(bodies[:2]), bodies[2], Rules(), skim=True).is_clean
+    paths = [call.args[2] for call in learn.call_args_list[1:]]
+    assert paths == ["$.rows", "$.rows[*]", "$.rows[*].n"]
+
+
+def test_members_that_were_left_out_are_still_counted():
+    def orders(last, **more):
+        lines = [[{"id": 1, "n": 1}], [{"id": 2, "n": 1}], [{"id": 3, "n": last}]]
+        rows = [{"id": at, "lines": own} for at, own in enumerate(lines)]
+        return response([*rows[:2], rows[2] | more])
+
+    variants = make_variants([orders(1)])
+    (finding,) = assert_same_both_ways(variants, orders(2), Rules()).findings
+    assert "in 1 of 3 members" in finding.message
+    (sighting,) = assert_same_both_ways(variants, orders(1, note="x"), Rules()).sightings
+    assert sighting.members == ("id=2",)
+
+
+def test_a_filter_selects_no_part_that_another_sample_shares():
+    def job(state, size):
+        return response([{"id": 1, "state": state, "files": {"size": size}}])
+
+    variants = [Variant([job("running", 1), job("done", 1)])]
+    rules = Rules(ignore=("$[?@.state == 'running'].files.size",))
+    assert assert_same_both_ways(variants, job("done", 1), rules).is_clean
+    assert not assert_same_both_ways(variants, job("done", 2), rules).is_clean
+
+
+@given(near_copies(3))
+def test_bodies_that_share_their_parts_read_as_before(bodies):
+    with patch.object(sharing, "_LARGE", 0):
+        shared = sharing.parsed_alike(bodies)
+    assert [dump(r.body.value) for r in shared] == [dump(r.body.value) for r in bodies]
+
+
+def test_only_what_is_written_alike_is_shared():
+    texts = ['{"a":[{"x":1}],"b":{"y":1,"y":2},"c":{"p":1,"q":2}}'] * 2
+    texts[0] = texts[0].replace('"y":1', '"y":3').replace('"p":1,"q":2', '"q":2,"p":1')
+    with patch.object(sharing, "_LARGE", 0):
+        one, other = (r.body.value for r in sharing.parsed_alike(list(map(response, texts))))
+    assert one["a"] is other["a"]
+    assert [dump(one), dump(other)] == texts
+
+
+@given(st.lists(values | st.fixed_dictionaries({"id": scalars | st.just(2.0)}), max_size=5))
+def test_the_identities_of_a_list_are_those_of_its_members(members):
+    members, key = response(members).body.value, (("id",),)
+    assert identities(members, key) == [identity(member, key) for member in members]
+
+
+@given(st.from_regex(times.ISO.pattern, fullmatch=True) | st.datetimes().map(datetime.isoformat))
+def test_an_iso_time_reads_as_by_the_table_of_spellings(text):
+    def read():
+        moments, zone = times.readings.__wrapped__(text), times.zone_of.__wrapped__(text)
+        return format_of(text), steady_words(text), times.parse_time(text), moments, zone
+
+    never = re.compile("(?!)")
+    with patch.object(times, "ISO", never), patch.object(formats, "ISO", never):
+        thorough = read()
+    assert read() == thorough
+
+
+@given(st.lists(st.text("abc", min_size=1, max_size=3)), st.text("abcd"))
+def test_literals_are_found_wherever_they_stand(literals, text):
+    expected = {at for at in range(len(text)) if text.startswith(tuple(literals), at)}
+    assert set(Literals(literals).positions(text)) == expected
 
 
 @given(values)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -14,6 +13,7 @@ from dejaqa.compare.ownership import Overlap
 from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks
+from dejaqa.compare.sharing import parsed_alike
 from dejaqa.compare.values import Json
 from dejaqa.compare.variants import split_bodies
 
@@ -65,12 +65,12 @@ class Variant:
         """The paths at which no two samples have shown what holds still."""
         return {"$"} if self.count == 1 else set() if self.samples[1:] else self.carried.untried
 
-    def learn(self, marks: Marks, skipped: Collection[str] = ()) -> Node:
+    def learn(self, marks: Marks) -> Node:
         """The profile of a JSON variant."""
-        setting = Setting.between(self.samples[0], self.latest)
         bodies: list[Json] = [sample.body.value for sample in self.samples]
         steps = [Setting.between(*pair) for pair in pairwise(self.samples)]
-        return Learner(setting, marks, self.carried.paths, skipped, steps).learn([Track(bodies)])
+        setting = steps[0] if len(steps) == 1 else Setting.between(self.samples[0], self.latest)
+        return Learner(setting, marks, self.carried.paths, steps).learn([Track(bodies)])
 
     def learn_headers(self) -> set[str]:
         first, *rest = self.samples
@@ -90,22 +90,30 @@ class Variant:
 
 def make_variants(samples: list[Response], existing: list[Variant] | None = None) -> list[Variant]:
     """Sort recorded samples into variants, adding to the `existing` ones where they fit."""
+    if len(samples) == 1 and not existing:
+        return [Variant(list(samples))]
+    olds = [sample for variant in existing or [] for sample in variant.samples]
+    parsed = dict(zip(map(id, olds + samples), parsed_alike(olds + samples), strict=True))
+
+    def split(alike: list[Response]) -> list[list[Response]]:
+        return [[alike[at] for at in part] for part in _split([parsed[id(s)] for s in alike])]
+
     variants = [Variant(list(variant.samples), variant.carried) for variant in existing or []]
     strangers: list[Response] = []
     for sample in samples:
-        homes = [v for v in variants if len(_split([*v.samples, sample])) == 1]
+        homes = [v for v in variants if len(split([*v.samples, sample])) == 1]
         same = [v for v in homes if v.latest.text == sample.text]
         (same or homes or [Variant(strangers)])[-1].samples.append(sample)
-    return variants + [Variant(group) for group in _split(strangers)]
+    return variants + [Variant(group) for group in split(strangers)]
 
 
-def _split(samples: list[Response]) -> list[list[Response]]:
-    by_envelope: dict[tuple[int, str, str], list[Response]] = {}
-    for sample in samples:
+def _split(samples: list[Response]) -> list[list[int]]:
+    by_envelope: dict[tuple[int, str, str], list[int]] = {}
+    for at, sample in enumerate(samples):
         envelope = sample.status, sample.media_type, sample.body.kind
-        by_envelope.setdefault(envelope, []).append(sample)
+        by_envelope.setdefault(envelope, []).append(at)
     return [
         [group[position] for position in part]
         for group in by_envelope.values()
-        for part in split_bodies([sample.body.value for sample in group])
+        for part in split_bodies([samples[at].body.value for at in group])
     ]

@@ -30,7 +30,7 @@ _EXAMPLES = 3
 _LONGEST_CONTAINER = 40
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Scope:
     """What holds at a place because of what lies above it."""
 
@@ -76,7 +76,7 @@ class Change(NamedTuple):
     positions: tuple[int, ...] = ()
 
 
-@dataclass
+@dataclass(slots=True)
 class Difference:
     place: Place
     change: Change

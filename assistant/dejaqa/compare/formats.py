@@ -1,12 +1,11 @@
 """The format of a string and the scale of a number: what even a noisy value must keep."""
 
-import re
 from collections.abc import Collection
 from math import isclose
 
 from dejaqa.compare.names import UUID
 from dejaqa.compare.patterns import lazy
-from dejaqa.compare.times import SPELLINGS
+from dejaqa.compare.times import ISO, SPELLINGS
 from dejaqa.compare.values import Number
 
 JWT = r"eyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*"
@@ -27,13 +26,14 @@ _FORMATS = {
     "URL": r"[a-z][a-z0-9+.-]*://\S+",
     "email address": r"[^@\s]+@[^@\s.]+(?:\.[^@\s.]+)*\.[A-Za-z]{2,}",
 }
+_ZONED_TIME, _ZONELESS_TIME, *_ = SPELLINGS
 _NAMES = list(_FORMATS)
 _ANY = lazy("|".join(f"({pattern})" for pattern in _FORMATS.values()))
 _SHORT_HEX = lazy(r"[0-9a-fA-F]{4,15}")
 # Chance alone gives a few samples these formats, so only a noisy value is held to them.
 WEAK = {EMPTY, TEXT, NUMERIC, HEX}
 _PLAIN_WORD = lazy(r"(?<![^\W_])[^\W\d_]{3,}(?![^\W_])")
-_NO_WORDS = rf"{UUID}|<personal:text:[\d-]+>"
+_NO_WORDS = lazy(rf"{UUID}|<personal:text:[\d-]+>")
 _TIME_WORD = lazy(
     r"(?:milli|micro)?sec(?:ond)?|min(?:ute)?|hour|day|week|month|year|about|byte|[kmg]ib"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
@@ -41,6 +41,8 @@ _TIME_WORD = lazy(
 
 
 def format_of(text: str) -> str:
+    if iso := ISO.fullmatch(text):
+        return _ZONED_TIME if iso[1] else _ZONELESS_TIME
     if text.startswith("<personal:") and not text.startswith("<personal:text:"):
         return f"personal {text.split(':')[1]}"
     found = _ANY.fullmatch(text)
@@ -64,8 +66,10 @@ def fits(text: str, formats: Collection[str]) -> bool:
 
 def steady_words(text: str) -> set[str]:
     """The words of a text that a number or an id inside it cannot change. Units and plurals can."""
+    if ISO.fullmatch(text):
+        return set()
     found = {
-        word.lower().removesuffix("s") for word in _PLAIN_WORD.findall(re.sub(_NO_WORDS, "", text))
+        word.lower().removesuffix("s") for word in _PLAIN_WORD.findall(_NO_WORDS.sub("", text))
     }
     return {word for word in found if not _TIME_WORD.fullmatch(word)}
 

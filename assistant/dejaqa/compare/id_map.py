@@ -86,6 +86,8 @@ class IdMap:
 
     def add_addresses(self, old: str, new: str) -> None:
         """A capture has filled them in, so /tasks/7 and then /tasks/12 are one task."""
+        if old == new:
+            return
         olds, news = (
             _PARTS.split(urlsplit(url)._replace(netloc="").geturl()) for url in (old, new)
         )

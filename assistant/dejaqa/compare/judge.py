@@ -15,6 +15,7 @@ from dejaqa.compare.id_map import IdMap
 from dejaqa.compare.latency import compare_latency
 from dejaqa.compare.learn import Learner
 from dejaqa.compare.lines import compare_binary, compare_lines
+from dejaqa.compare.log import Log
 from dejaqa.compare.moves import Visit, follow_moves
 from dejaqa.compare.noise import Setting
 from dejaqa.compare.profile import Facts, Node
@@ -24,8 +25,9 @@ from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks, Rules
 from dejaqa.compare.secrets.coarse import levelled
 from dejaqa.compare.secrets.exposure import weigh_secrets
+from dejaqa.compare.sharing import parsed_alike
 from dejaqa.compare.sightings import Sighting, Watch
-from dejaqa.compare.steady import steady_paths
+from dejaqa.compare.steady import Skim
 from dejaqa.compare.values import ABSENT, Json, brief, dump, duplicate_keys, is_within, quote
 from dejaqa.compare.variants import count_other_tags
 from dejaqa.compare.walk import Walk
@@ -71,11 +73,21 @@ def judge(
 ) -> Comparison:
     """Compare with each accepted variant of the same status, and answer for the nearest.
 
-    `skim` gives the same findings sooner, but leaves unchanged parts out of `profile` and `sizes`.
+    `skim` gives the same findings sooner, and in less memory. It counts in `sizes` only the lists
+    in which something differs, and the values of its differences must not be changed.
     """
     candidates = [at for at, v in enumerate(variants) if v.latest.status == response.status]
     if not candidates:
         return Comparison(len(variants) - 1, [_status_finding(variants, response)])
+    if skim:
+        # A filter may select a part in one body, and not the same part in another.
+        in_parts = not any("?" in path for _, path in rules)
+        variants = [
+            Variant(parsed_alike(v.samples, response, in_parts), v.carried)
+            if at in candidates
+            else v
+            for at, v in enumerate(variants)
+        ]
     level, seen = levelled(variants, response)
     outcomes = [
         _compare(at, _with_borrowed_noise(at, level, rules), seen, rules, sightings, skim)
@@ -175,7 +187,8 @@ def _compare(
         message = "not valid JSON: it holds several values, one after another"
         return Comparison(at, [Finding(Kind.MALFORMED, None, None, None, message)])
     if was == now == "json":
-        outcome = _compare_json(at, variant, new, rules, sightings, skim)
+        notable = _notable(variant, rules, sightings) if skim else None
+        outcome = _compare_json(at, variant, new, rules, sightings, notable)
         outcome.findings[:0] = envelope
         return outcome
     if envelope:
@@ -242,37 +255,45 @@ def _compare_json(
     new: Response,
     rules: Rules,
     sightings: Sequence[Sighting],
-    skim: bool,
+    notable: set[str] | None,
 ) -> Comparison:
+    """What has not changed is left out, but for the `notable` paths. With None, nothing is."""
     marks, recreation = Marks(rules), _recreation(variant, new, rules)
-    holders: list[list[Json]] = [[response.body.value] for response in (*variant.samples, new)]
-    for holder in holders:
-        marks.add(holder)
-    profile = variant.learn(marks, _steady(variant, new, sightings) if skim else ())
-    watch = Watch(at, sightings, Learner(recreation.setting, marks, {}))
-    walk = Walk(new, recreation, marks, watch, variant.count)
-    walk.run((Place(profile, holders[-1], 0, Scope()), variant.latest.body.value))
-    lost = (d.place.node.name for d in walk.differences if d.kind is Kind.REMOVED)
+    holder = marks.add_all(response.body.value for response in (*variant.samples, new))
+    profile, old = variant.learn(marks), variant.latest.body.value
+    learner = Learner(recreation.setting, marks, {})
+    log, watch = Log(recreation, rules.shape), Watch(at, sightings, learner)
+    skim = None if notable is None else Skim(notable, "redacted" in new.text)
+    if not (skim and skim.skips(profile, old, holder[0])):
+        Walk(new, log, marks, watch, variant.count, skim).run(
+            (Place(profile, holder, 0, Scope()), old)
+        )
+    if skim and (wider := skim.widened(log.collections, watch.parents)):
+        return _compare_json(at, variant, new, rules, sightings, wider)
+    log.settle(new.text)
+    lost = (d.place.node.name for d in log.differences if d.kind is Kind.REMOVED)
     if rules.ids is None and any(recreation.found.translate(name) != name for name in lost):
         # What seemed to be fields are ids, which are known only now.
-        return _compare_json(
-            at, variant, new, replace(rules, ids=recreation.found), sightings, skim
-        )
-    differences = _without_optional(walk, marks, holders[-1])
+        rules = replace(rules, ids=recreation.found)
+        return _compare_json(at, variant, new, rules, sightings, notable)
+    differences = _without_optional(log, marks, holder)
 
     def compare_moved(visits: list[Visit]) -> list[Difference]:
-        unwatched = Watch(at, (), Learner(recreation.setting, marks, {}))
-        anew = _recreation(variant, new, rules, recreation.setting)
-        there = Walk(new, anew, marks, unwatched, variant.count)
-        there.run(*visits)
-        walk.sizes.update(there.sizes)
+        there = Log(_recreation(variant, new, rules, recreation.setting), rules.shape)
+        Walk(new, there, marks, Watch(at, (), learner), variant.count).run(*visits)
+        there.settle(new.text)
+        log.sizes.update(there.sizes)
+        log.collections |= there.collections
         return there.differences
 
-    differences += follow_moves(differences, compare_moved)
+    if moved := follow_moves(differences, compare_moved):
+        if skim and (wider := skim.widened(log.collections, ())):
+            return _compare_json(at, variant, new, rules, sightings, wider)
+        differences += moved
     for difference in differences:
         difference.cause = difference.cause or cause_of(difference, variant.latest.url)
-    findings = _duplicate_findings(variant, new) + group(differences, walk.sizes)
-    muted = [Muted(path, reason) for path, reason in walk.muted.items()]
+    findings = _duplicate_findings(variant, new) + group(differences, log.sizes)
+    muted = [Muted(path, reason) for path, reason in log.muted.items()]
     if rules.shape:
         muted.insert(0, Muted("$", Reason.SHAPE))
     return Comparison(
@@ -283,28 +304,24 @@ def _compare_json(
         marks.matched,
         differences,
         profile,
-        walk.sizes,
+        log.sizes,
         recreation.found,
         set(recreation.replaced_ids()),
     )
 
 
-def _steady(variant: Variant, new: Response, sightings: Sequence[Sighting]) -> set[str]:
-    """A field that is optional or watched may be missing from all of these bodies."""
-    notable = [
-        path
-        for path, facts in variant.carried.paths.items()
-        if facts.optional or facts.echoes or facts.holds
-    ]
-    notable += [sighting.path for sighting in sightings]
-    return set(steady_paths([response.body.value for response in (*variant.samples, new)], notable))
+def _notable(variant: Variant, rules: Rules, sightings: Sequence[Sighting]) -> set[str]:
+    """The paths of which a report may speak though nothing changed, as when all bodies lack one."""
+    carried = variant.carried.paths.items()
+    notable = {path for path, facts in carried if facts.optional or facts.echoes or facts.holds}
+    return notable.union((sighting.path for sighting in sightings), rules.decided.muted)
 
 
-def _without_optional(walk: Walk, marks: Marks, holder: list[Json]) -> list[Difference]:
+def _without_optional(log: Log, marks: Marks, holder: list[Json]) -> list[Difference]:
     """A path cannot select what is missing, so missing fields are put back for the lookup."""
-    removed = [d for d in walk.differences if d.kind is Kind.REMOVED]
+    removed = [d for d in log.differences if d.kind is Kind.REMOVED]
     if not removed or not any(marks.rules):
-        return walk.differences
+        return log.differences
     gaps = [(d.place.parent, d.place.node.name, d.before) for d in removed]
     for parent, name, before in gaps:
         assert isinstance(parent, dict)
@@ -314,17 +331,17 @@ def _without_optional(walk: Walk, marks: Marks, holder: list[Json]) -> list[Diff
         assert isinstance(parent, dict)
         del parent[name]
     kept = []
-    for difference in walk.differences:
+    for difference in log.differences:
         mark = marks.at(difference.place.parent, difference.place.key)
         if mark and mark.optional and difference.kind in (Kind.REMOVED, Kind.ADDED):
-            walk.muted.setdefault(difference.path, Reason.OPTIONAL)
+            log.muted.setdefault(difference.path, Reason.OPTIONAL)
         else:
             kept.append(difference)
     return kept
 
 
 def _duplicate_findings(variant: Variant, new: Response) -> list[Finding]:
-    found = dict(duplicate_keys(new.body.value))
+    found = dict(duplicate_keys(new.body.value)) if new.body.may_repeat_keys else {}
     accepted = dict(duplicate_keys(variant.latest.body.value)) if found else {}
     return [
         Finding(

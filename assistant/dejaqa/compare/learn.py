@@ -7,7 +7,7 @@ within a track. What differs between tracks, such as two rows of a list, is only
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple, TypeVar
@@ -29,9 +29,10 @@ from dejaqa.compare.order import orders_of
 from dejaqa.compare.pairing import (
     Pairing,
     Reader,
+    identities,
     infer_keys,
     infer_label,
-    member_name,
+    name_by,
     pair_by_content,
     pair_by_key,
     pair_equal,
@@ -41,6 +42,7 @@ from dejaqa.compare.profile import (
     PIECES,
     ROUNDING,
     Facts,
+    Fields,
     Node,
     Sort,
     are_pieces,
@@ -48,8 +50,17 @@ from dejaqa.compare.profile import (
 )
 from dejaqa.compare.rules import Key, Marks
 from dejaqa.compare.times import SPELLINGS, parse_epoch, readings, zone_of
-from dejaqa.compare.values import Json, Number, as_text, dump, field_path, parse_embedded, type_of
-from dejaqa.compare.variants import changing_names, find_variants, is_open_map
+from dejaqa.compare.values import (
+    ABSENT,
+    Json,
+    Number,
+    as_text,
+    dump,
+    field_path,
+    parse_embedded,
+    type_of,
+)
+from dejaqa.compare.variants import Object, changing_names, find_variants, is_open_map
 
 T = TypeVar("T", dict[str, Json], list[Json])
 
@@ -69,12 +80,13 @@ def _are_equal(values: Sequence[Json]) -> bool:
     return values.count(values[0]) == len(values)
 
 
-def _by_key(objects: list[dict[str, Json]]) -> dict[str, list[Json]]:
-    found = {name: [child] for name, child in objects[0].items()}
-    for value in objects[1:]:
-        for name, child in value.items():
-            found.setdefault(name, []).append(child)
-    return found
+def _differing_names(objects: list[Object]) -> Iterator[str]:
+    for old, new in pairwise(objects):
+        if old != new:
+            yield from old.keys() - new.keys()
+            yield from [
+                n for n, v in new.items() if (was := old.get(n, ABSENT)) is not v and was != v
+            ]
 
 
 def number_format(number: Number, setting: Setting) -> str:
@@ -94,12 +106,9 @@ class Learner:
     setting: Setting
     marks: Marks
     carried: Mapping[str, Facts]
-    skipped: Collection[str] = ()
     steps: Sequence[Setting] = ()
 
     def learn(self, tracks: list[Track], path: str = "$", name: str = "") -> Node:
-        if path in self.skipped:
-            return Node(path, name, Facts(), is_skipped=True)
         known = self.carried.get(path)
         node = Node(path, name, known.copy() if known else Facts())
         node.facts.clock = None if self.steps else node.facts.clock
@@ -132,6 +141,7 @@ class Learner:
             facts.padded = facts.padded or is_padded(number)
         for track in tracks if len(values) > len(tracks) else ():
             if not _are_equal(track.values):
+                node.is_restless = True
                 self._observe_changes(node, track)
                 self._observe_habits(node, track.values)
 
@@ -179,45 +189,69 @@ class Learner:
                 followed = echoed_by(old, new, node.path, node.name, step.echoes)
                 facts.echoes = _common(facts.echoes, followed)
 
-    def _learn_objects(self, node: Node, tracks: list[tuple[list[dict[str, Json]], Track]]) -> None:
-        facts = node.facts
+    def _learn_objects(self, node: Node, tracks: list[tuple[list[Object], Track]]) -> None:
+        facts, path = node.facts, node.path
         objects = [value for values, _ in tracks for value in values]
-        changing = set().union(*(changing_names(values) for values, _ in tracks))
+        moving = (
+            [values for values, _ in tracks if not _are_equal(values)] if node.is_restless else []
+        )
+        changing = set().union(*map(changing_names, moving))
         facts.open_map = facts.open_map or is_open_map(objects, changing)
-        names = self._field_names(facts, objects)
+        keys = dict.fromkeys(chain.from_iterable(objects))
+        names = self._field_names(facts, objects, keys)
         if objects and (self.steps or not facts.variants):
             facts.variants = find_variants(objects, names.__contains__)
-        by_name: dict[str, list[Track]] = {name: [] for name in names}
-        entries: list[Track] = []
-        for values, outer in tracks:
-            label = (node.variants and node.variants.label(values[-1])) or outer.label
-            for name, held in _by_key(values).items():
-                by_name.get(name, entries).append(Track(held, label, outer.owner))
-                if name not in names and (len(held) < len(values) or self._is_now(name)):
-                    facts.members_vary = True
-            facts.seen_empty = facts.seen_empty or any(v.keys() <= names.keys() for v in values)
-            if not _are_equal(values) and any(v.keys() - names.keys() for v in values):
-                facts.keeps_size = _always(facts.keeps_size, len(set(map(len, values))) == 1)
-        for name, found in by_name.items():
-            child = self.learn(found, field_path(node.path, name), name)
+        variants, count = facts.variants, len(objects)
+        if variants and variants.tag:
+            tracks = [(vs, t._replace(label=variants.label(vs[-1]) or t.label)) for vs, t in tracks]
+
+        def learn_field(name: str) -> Node:
+            found = [
+                Track(held, outer.label, outer.owner)
+                for values, outer in tracks
+                if (held := [value[name] for value in values if name in value])
+            ]
+            child = self.learn(found, field_path(path, name), name)
             child.facts.optional = child.facts.optional or name in changing
-            child.facts.partial = child.facts.partial or child.seen < len(objects)
+            child.facts.partial = child.facts.partial or child.seen < count
             if child.facts.is_mixed:
                 child.facts.example = None
-            elif child.facts.optional and child.seen > 1 and "*" not in node.path:
+            elif child.facts.optional and child.seen > 1 and "*" not in path:
                 child.facts.example = dump(found[-1].values[-1])
-            node.fields[name] = child
-        facts.fields = set(names)
-        if entries or f"{node.path}.*" in self.carried:
-            node.entries = self.learn(entries, f"{node.path}.*", node.name)
+            return child
+
+        restless = names.keys() & chain.from_iterable(map(_differing_names, moving))
+        node.fields, facts.fields = Fields(names, learn_field, restless), set(names)
+        entries = [] if keys.keys() <= names.keys() else self._entries(facts, tracks)
+        facts.seen_empty = facts.seen_empty or any(v.keys() <= facts.fields for v in objects)
+        if entries or f"{path}.*" in self.carried:
+            node.entries = self.learn(entries, f"{path}.*", node.name)
+
+    def _entries(self, facts: Facts, tracks: list[tuple[list[Object], Track]]) -> list[Track]:
+        """The tracks of the keys that are no fields."""
+        entries = []
+        for values, outer in tracks:
+            by_key: dict[str, list[Json]] = {}
+            for name, child in chain.from_iterable(map(dict.items, values)):
+                if name not in facts.fields:
+                    by_key.setdefault(name, []).append(child)
+            for name, held in by_key.items():
+                entries.append(Track(held, outer.label, outer.owner))
+                facts.members_vary = (
+                    facts.members_vary or len(held) < len(values) or self._is_now(name)
+                )
+            if by_key and not _are_equal(values):
+                facts.keeps_size = _always(facts.keeps_size, len(set(map(len, values))) == 1)
+        return entries
 
     def _is_now(self, key: str) -> bool:
         """A map with an entry for today will have other entries tomorrow."""
         return any(map(self.setting.covers, readings(key)))
 
-    def _field_names(self, facts: Facts, objects: list[dict[str, Json]]) -> dict[str, None]:
+    def _field_names(
+        self, facts: Facts, objects: list[Object], keys: Collection[str]
+    ) -> dict[str, None]:
         """The keys that are fields, in order. All others are entries of a map."""
-        keys = dict.fromkeys(chain.from_iterable(objects))
         if not facts.fields and (are_drawn_keys(keys) or _is_index(objects, keys)):
             facts.open_map = True
             return {}
@@ -262,9 +296,11 @@ class Learner:
 
     def _name_of(self, node: Node, member: list[Json]) -> str:
         """A name that the member will still have in a later response, if it has one."""
-        if node.facts.members_vary or _are_equal(member):
+        if not node.label or node.facts.members_vary or _are_equal(member):
             return ""
-        name, *others = {member_name(value, node.label) for value in member}
+        name, *others = {
+            name_by(found, node.label) for found in set(identities(member, node.label))
+        }
         return name if not others and mask(name, self.setting) == name else ""
 
     def _are_tuples(self, node: Node, tracks: list[tuple[list[list[Json]], Track]]) -> bool:

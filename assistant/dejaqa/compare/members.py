@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from typing import Any
 
 from dejaqa.compare.differences import Member
 from dejaqa.compare.id_map import IdMap
@@ -14,20 +15,22 @@ from dejaqa.compare.noise import Edit, Pair, Setting, edits_between
 from dejaqa.compare.pairing import (
     HALF,
     NEVER,
+    Identity,
     Leaf,
     Leaves,
     Names,
     Pairing,
     Reader,
+    identities,
     identity,
-    member_name,
+    name_by,
     pair_by_content,
     pair_by_key,
     pair_equal,
 )
 from dejaqa.compare.profile import Node
 from dejaqa.compare.reasons import Reason
-from dejaqa.compare.rules import Container, Key, Marks, child_at
+from dejaqa.compare.rules import Container, Key, Marks
 from dejaqa.compare.values import Json, Number, brief, dump, quote, type_of
 
 _FEW = 12
@@ -44,11 +47,18 @@ class Side:
     values: list[Json] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.values = [child_at(self.container, key) for key in self.keys]
+        container: Any = self.container
+        self.values = [container[key] for key in self.keys]
+
+    @cached_property
+    def _labels(self) -> list[Identity]:
+        return identities(self.values, self.label) if self.label else []
 
     def name(self, at: int) -> str:
         key = self.keys[at]
-        return quote(key) if isinstance(key, str) else member_name(self.values[at], self.label)
+        if isinstance(key, str):
+            return quote(key)
+        return name_by(self._labels[at], self.label) if self.label else ""
 
     def repeated(self) -> list[int]:
         """The members whose id an earlier one has too.
@@ -58,7 +68,9 @@ class Side:
         key = self.identity
         if not key or identity_rank(key[0][-1]) != 0 or len(key[0]) > 1:
             return []
-        ids = [identity(value, key) for value in self.values]
+        ids = self._labels if key == self.label else identities(self.values, key)
+        if len(set(ids)) == len(ids):
+            return []
         first = {found: at for at, found in reversed(list(enumerate(ids)))}
         return [at for at, found in enumerate(ids) if found and first[found] != at]
 
@@ -154,7 +166,7 @@ class Collection:
 
 
 def _is_restyled(member: Json, node: Node) -> bool:
-    names = member.keys() - node.fields.keys() if isinstance(member, dict) else ()
+    names = member.keys() - node.fields.ranks if isinstance(member, dict) else ()
     return bool(names) and not set(map(bare, names)).isdisjoint(map(bare, node.fields))
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from dejaqa.compare.causes import is_commonplace, names_in
 from dejaqa.compare.differences import Difference, Place
 from dejaqa.compare.names import bare, is_envelope, is_trace, style_of, words
-from dejaqa.compare.profile import Facts, Node
+from dejaqa.compare.profile import Facts, Fields, Node
 from dejaqa.compare.steady import is_steady_scalar
 from dejaqa.compare.values import ABSENT, Absent, Json, dump, field_path, type_of
 from dejaqa.findings import Kind, Move, Moved
@@ -162,9 +162,8 @@ def _wrapped(gone: list[_Field], come: list[_Field]) -> Iterator[_Match]:
         if not (alike or (is_whole and len(inside) > 1)):
             continue
         path = box.node.path
-        node = Node(path, box.name, Facts(types={"object"}))
-        for old in inside:
-            node.fields[old.name] = _rebased(old.node, old.node.path, field_path(path, old.name))
+        fields = {f.name: _rebased(f.node, f.node.path, field_path(path, f.name)) for f in inside}
+        node = Node(path, box.name, Facts(types={"object"}), fields=Fields.of(fields))
         visits: list[Visit] = []
         for at, now in enumerate(box.differences):
             olds = {f.name: f.differences[at].old_self for f in inside}
@@ -204,8 +203,8 @@ def _boxed(field: _Field) -> _Match | None:
         if len(names) != 1:
             return None
         (name,) = names
-        node = Node(old.path, old.name, Facts(types={"object"}))
-        node.fields[name] = _rebased(old, old.path, field_path(old.path, name))
+        fields = Fields.of({name: _rebased(old, old.path, field_path(old.path, name))})
+        node = Node(old.path, old.name, Facts(types={"object"}), fields=fields)
         visits: list[Visit] = [
             (d.place._replace(node=node), ABSENT if d.before is ABSENT else {name: d.before})
             for d in field.differences
@@ -278,7 +277,7 @@ def _rebased(node: Node, old: str, new: str) -> Node:
     return replace(
         node,
         path=new + node.path.removeprefix(old),
-        fields={name: _rebased(child, old, new) for name, child in node.fields.items()},
+        fields=Fields.of({name: _rebased(child, old, new) for name, child in node.fields.items()}),
         entries=moved(node.entries),
         members=moved(node.members),
         embedded=moved(node.embedded),

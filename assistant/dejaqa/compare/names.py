@@ -104,6 +104,7 @@ def is_entry_key(name: str) -> bool:
     return bool(run and len(re.findall(r"\d+[A-Za-z]", run[0])) >= 3)
 
 
+@lru_cache(maxsize=8192)
 def identity_rank(name: str) -> int | None:
     """How likely a field is to identify a list member: 0 is the likeliest, None is not at all."""
     parts = words(name)
@@ -113,6 +114,7 @@ def identity_rank(name: str) -> int | None:
     return None
 
 
+@lru_cache(maxsize=8192)
 def is_tag(name: str) -> bool:
     """Whether a field conventionally says which variant an object is."""
     return bool(_TAGS.intersection(words(name)[-1:]))
@@ -134,11 +136,13 @@ def is_measured(name: str) -> bool:
     return is_timing(name) and not (_MEASURED | _SMALL_UNITS | _FINE_UNITS).isdisjoint(words(name))
 
 
+@lru_cache(maxsize=8192)
 def is_reference(name: str) -> bool:
     """Whether a field holds an id, its own record's or another's."""
     return bool(_REFERENCES.intersection(words(name)[-1:]))
 
 
+@lru_cache(maxsize=8192)
 def entity_of(name: str) -> str:
     """ "customer" for `customer_id`, `customers` and `billingCustomerIds`, and "" for `id`."""
     rest = [word for word in words(name) if word not in _REFERENCES]
@@ -161,14 +165,17 @@ def is_envelope(name: str) -> bool:
     return name.lower() in _ENVELOPES
 
 
+@lru_cache(maxsize=8192)
 def is_creation(name: str) -> bool:
     return not _CREATION.isdisjoint(words(name))
 
 
+@lru_cache(maxsize=8192)
 def is_start(name: str) -> bool:
     return not _START.isdisjoint(words(name))
 
 
+@lru_cache(maxsize=8192)
 def is_modification(name: str) -> bool:
     return not _MODIFICATION.isdisjoint(words(name))
 
@@ -182,6 +189,7 @@ def is_instance(name: str) -> bool:
     return _names_one_of(name, _INSTANCES)
 
 
+@lru_cache(maxsize=8192)
 def is_trace(name: str) -> bool:
     """Whether a field names one exchange."""
     return _names_one_of(name, _TRACES)

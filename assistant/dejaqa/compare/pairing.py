@@ -19,6 +19,7 @@ Names = tuple[str | int, ...]
 Leaf = tuple[Names, str, bool]
 """A scalar in a member: where it is, its masked text, and whether it is a string."""
 Leaves = frozenset[Leaf]
+Identity = tuple[str, ...] | None
 HALF, NEVER = 0.5, 2.0
 _MOST_COMPARISONS = 10_000
 
@@ -35,7 +36,8 @@ class Pairing:
 
     @property
     def is_reordered(self) -> bool:
-        return any(a[1] > b[1] for a, b in pairwise(sorted(self.pairs)))
+        news = [new for _, new in sorted(self.pairs)]
+        return news != sorted(news)
 
     @property
     def is_open(self) -> bool:
@@ -83,7 +85,7 @@ def _loose_text(value: Json) -> str:
     return value if isinstance(value, str) else dump(value)
 
 
-def identity(member: Json, key: Key) -> tuple[str, ...] | None:
+def identity(member: Json, key: Key) -> Identity:
     parts = []
     for names in key:
         value = value_at(member, names)
@@ -93,10 +95,28 @@ def identity(member: Json, key: Key) -> tuple[str, ...] | None:
     return tuple(parts)
 
 
-def member_name(member: Json, label: Key | None) -> str:
+def identities(members: list[Json], key: Key) -> list[Identity]:
+    """As `identity` gives them, and sooner where the key is one field of text or whole numbers."""
+    if len(key) > 1 or len(key[0]) != 1:
+        return [identity(member, key) for member in members]
+    ((name,),) = key
+    values = [member.get(name) if isinstance(member, dict) else None for member in members]
+    return [
+        (value,)
+        if type(value) is str
+        else (value.text,)
+        if type(value) is Number and "." not in value.text
+        else identity(member, key)
+        for member, value in zip(members, values, strict=True)
+    ]
+
+
+def name_by(found: Identity, label: Key) -> str:
     """How a person would point at a list member, such as `id=7`, or nothing."""
-    if not (label and (found := identity(member, label))):
+    if not found:
         return ""
+    if len(found) == 1:
+        return quote(f"{label[0][-1]}={found[0]}")[1:-1]
     parts = [f"{names[-1]}={value}" for names, value in zip(label, found, strict=True)]
     return quote(" ".join(parts))[1:-1]
 
@@ -134,7 +154,7 @@ def _key_candidates(
 def _overlap(tracks: list[list[list[Json]]], key: Key) -> float:
     shared = possible = 0
     for track in tracks:
-        seen = [{identity(member, key) for member in members} for members in track]
+        seen = [set(identities(members, key)) for members in track]
         if any(None in ids or len(ids) < len(ms) for ids, ms in zip(seen, track, strict=True)):
             return 0
         for earlier, later in pairwise(seen):
@@ -147,26 +167,24 @@ def pair_by_key(
     pairing: Pairing, old: list[Json], new: list[Json], key: Key, setting: Setting
 ) -> None:
     """An identity that occurs twice identifies nothing, and is left to pairing by content."""
-    old_ids, new_ids = [identity(m, key) for m in old], [identity(m, key) for m in new]
+    old_ids, new_ids = identities(old, key), identities(new, key)
     if not pairing.pairs and (shifted := _shifted(old, new, old_ids, new_ids)):
         pairing.take(shifted)
-    old_count, new_count = Counter(old_ids), Counter(new_ids)
-
-    def is_unique(old_at: int, _: int) -> bool:
-        found = old_ids[old_at]
-        return found is not None and old_count[found] == new_count[found] == 1
-
-    pairing.match(old_ids.__getitem__, new_ids.__getitem__, is_unique)
+    olds, news = _once(old_ids, pairing.lost), _once(new_ids, pairing.gained)
+    pairing.take([(olds[found], at) for found, at in news.items() if found in olds])
     # What this pass made takes the place of what the last one made.
     made: dict[object, object] = {(e.old,): (e.new,) for e in setting.echoes if e.new}
     pairing.match(lambda at: made.get(old_ids[at], at), new_ids.__getitem__)
 
 
-def _shifted(
-    old: list[Json], new: list[Json], *sides: list[tuple[str, ...] | None]
-) -> list[tuple[int, int]]:
+def _once(ids: list[Identity], among: list[int]) -> dict[Identity, int]:
+    counts = Counter(ids)
+    return {ids[at]: at for at in among if counts[ids[at]] == 1 and ids[at] is not None}
+
+
+def _shifted(old: list[Json], new: list[Json], *sides: list[Identity]) -> list[tuple[int, int]]:
     """Rows that were seeded again without resetting the counter: an id is now another row's."""
-    if sides[0] == sides[1] or len(old) != len(new):
+    if len(old) != len(new) or set(sides[0]) == set(sides[1]):
         return []
     if not all(found and re.fullmatch(r"[0-9]{1,18}", found[0]) for ids in sides for found in ids):
         return []

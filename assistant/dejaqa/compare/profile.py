@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from copy import copy
 from dataclasses import dataclass, field
 from enum import Enum
@@ -95,16 +95,53 @@ def sort_of(value: Json | Sort, label: str) -> str:
     return f"{label}|{TEXT if found in (EMPTY, NUMERIC, HEX) else found}"
 
 
+class Fields(Mapping[str, "Node"]):
+    """The fields of an object. Each is learned when it is first asked for, and most never are."""
+
+    def __init__(
+        self, names: Iterable[str], learn: Callable[[str], Node], restless: Set[str]
+    ) -> None:
+        self.ranks = {name: rank for rank, name in enumerate(names)}
+        # Those in which something differs between samples.
+        self.restless = restless
+        self._learn = learn
+        self._nodes: dict[str, Node] = {}
+
+    @classmethod
+    def of(cls, nodes: dict[str, Node]) -> Fields:
+        return cls(nodes, nodes.__getitem__, nodes.keys())
+
+    def __getitem__(self, name: str) -> Node:
+        node = self._nodes.get(name)
+        if node is None:
+            if name not in self.ranks:
+                raise KeyError(name)
+            node = self._nodes[name] = self._learn(name)
+        return node
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.ranks
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.ranks)
+
+    def __len__(self) -> int:
+        return len(self.ranks)
+
+
+_NO_FIELDS = Fields.of({})
+
+
 @dataclass
 class Node:
     path: str
     name: str
     facts: Facts
     example: Json | Absent = ABSENT
-    # Nothing was learned here, since the response at hand repeats what every sample held.
-    is_skipped: bool = False
+    # Something in it differs between samples.
+    is_restless: bool = False
     seen: int = 0
-    fields: dict[str, Node] = field(default_factory=dict)
+    fields: Fields = field(default_factory=lambda: _NO_FIELDS)
     entries: Node | None = None
     members: Node | None = None
     # The JSON that its strings spell.
@@ -128,7 +165,7 @@ class Node:
         return self.facts.variants
 
     def is_entry(self, name: str) -> bool:
-        return name not in self.fields and (self.facts.open_map or is_entry_key(name))
+        return name not in self.fields.ranks and (self.facts.open_map or is_entry_key(name))
 
     def is_noisy(self, value: Json | Sort, label: str, owners: tuple[str, ...]) -> bool:
         """Noise that only one named member showed is that member's.

@@ -5,11 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
 
-from dejaqa.compare.names import endpoint_of, entity_of, is_envelope, is_reference, is_tag, words
+from dejaqa.compare.names import entity_of, is_entry_key, is_envelope, is_reference, is_tag, words
 from dejaqa.compare.noise.looks import holds_random_id
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.values import Absent, Json, Number, as_text
+
+
+def _last_noun(url: str) -> str:
+    parts = reversed(urlsplit(url).path.split("/")[1:])
+    return next((p for p in parts if p not in ("", "{id}") and not is_entry_key(unquote(p))), "")
 
 
 @dataclass(slots=True, eq=False)
@@ -38,8 +44,7 @@ class Record:
     @classmethod
     def of(cls, url: str) -> Record:
         """A whole body."""
-        nouns = [part for part in endpoint_of("", url).split("/")[1:] if part not in ("", "{id}")]
-        return cls(None, nouns[-1] if nouns else "", address=url)
+        return cls(None, _last_noun(url), address=url)
 
     def upwards(self) -> Iterator[Record]:
         record: Record | None = self

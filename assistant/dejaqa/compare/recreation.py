@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dejaqa.compare import names
 from dejaqa.compare.formats import format_of
 from dejaqa.compare.id_map import Decided, IdMap, offset_between
 from dejaqa.compare.noise import Edit, Setting
 from dejaqa.compare.noise.clock import SLACK, shift_between
-from dejaqa.compare.reasons import DRAWN, IDS, Reason
+from dejaqa.compare.reasons import DOUBTFUL, DRAWN, IDS, Reason
 from dejaqa.compare.records import Record
 from dejaqa.compare.times import readings
 from dejaqa.compare.values import brief, is_within, quote
@@ -27,7 +27,7 @@ _UNEXPLAINED = (
 )
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Doubt:
     """A changed value that may be noise. `settle` gives it a reason, or else a note."""
 
@@ -50,6 +50,16 @@ class Doubt:
     is_alone: bool = False
     reason: str | None = None
     note: str = ""
+    ids: list[Edit] = field(init=False)
+    # Without such an edit it is noise whatever else happened, and only a sign for the others.
+    is_doubtful: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.ids, self.is_doubtful = [], False
+        for edit in self.edits:
+            if edit.reason in DOUBTFUL:
+                self.is_doubtful = True
+                self.ids += [edit] * (edit.reason in IDS)
 
     @property
     def entities(self) -> set[str]:
@@ -57,10 +67,6 @@ class Doubt:
         if self.is_own_id or self.record.is_link:
             return {self.record.entity, self.record.tag} - {""} or {""}
         return {names.entity_of(self.name)}
-
-    @property
-    def ids(self) -> list[Edit]:
-        return [edit for edit in self.edits if edit.reason in IDS]
 
 
 class Recreation:
@@ -90,8 +96,11 @@ class Recreation:
             self._read_signs(doubt)
         self._map_ids()
         for doubt in self.doubts:
-            reasons = [self._decide(doubt, edit) for edit in doubt.edits]
-            doubt.reason = reasons[0] if all(reasons) else None
+            if doubt.is_doubtful:
+                reasons = [self._decide(doubt, edit) for edit in doubt.edits]
+                doubt.reason = reasons[0] if all(reasons) else None
+            else:
+                doubt.reason = self._decide(doubt, doubt.edits[0])
 
     def is_data_in_text(self, doubt: Doubt) -> bool:
         """Whether `settle` will not mute this line. Only the mapping excuses a word or a number."""
@@ -109,14 +118,15 @@ class Recreation:
         due = (
             doubt
             for doubt in self.doubts
-            if doubt.is_seeded and not (doubt.is_noisy and doubt.is_own_id)
+            if doubt.ids and doubt.is_seeded and not (doubt.is_noisy and doubt.is_own_id)
         )
         return (e.old for d in due for e in d.ids if e.reason in DRAWN or not d.is_own_id)
 
     def _find_columns(self, sizes: Mapping[str, int]) -> None:
         columns: dict[str, list[Doubt]] = {}
+        paths = {doubt.path for doubt in self.doubts if doubt.is_doubtful}
         for doubt in self.doubts:
-            if doubt.collection and len(doubt.ids) <= 1:
+            if doubt.path in paths and doubt.collection and len(doubt.ids) <= 1:
                 columns.setdefault(doubt.path, []).append(doubt)
         for column in columns.values():
             edits = [(doubt.ids or doubt.edits)[0] for doubt in column]
@@ -157,7 +167,7 @@ class Recreation:
 
     def _read_time(self, doubt: Doubt, edit: Edit) -> None:
         """A past time that held still and has moved is when a record, or the service, began."""
-        age = min((self.setting.then - moment for moment in readings(edit.old)), default=-SLACK)
+        age = self.setting.then - max(moments) if (moments := readings(edit.old)) else -SLACK
         if age <= -SLACK:
             return
         self.found.shifts.add(shift_between(edit.old, edit.new))
@@ -170,7 +180,9 @@ class Recreation:
 
     def _map_ids(self) -> None:
         found, olds = self.found, dict[str, set[str]]()
-        for doubt in sorted(self.doubts, key=lambda doubt: not doubt.is_own_id):
+        for doubt in sorted(
+            (d for d in self.doubts if d.ids), key=lambda doubt: not doubt.is_own_id
+        ):
             is_name = doubt.is_everywhere and doubt.name.lower() == "name"
             is_own = (doubt.is_own_id or is_name) and len(doubt.ids) == 1
             for edit in doubt.ids:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import re
+from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
 from dejaqa.compare.patterns import lazy
 from dejaqa.compare.times import parse_time
-from dejaqa.compare.values import Json, dump, parse
+from dejaqa.compare.values import Json, dump, parse, parse_noting_repeats
 
 BodyKind = Literal["json", "malformed", "text", "binary", "empty"]
 
@@ -37,6 +38,7 @@ class Body:
     value: Json = None
     problem: str = ""
     syntax: Literal["JSON", "NDJSON", "XML"] = "JSON"
+    may_repeat_keys: bool = field(default=True, compare=False)
 
 
 _PLAIN_TEXT = Body("text", problem="it does not start with { or [")
@@ -55,7 +57,8 @@ def read_body(text: str, media_type: str) -> Body:
     if not declared and stripped[0] not in "{[":
         return _PLAIN_TEXT
     try:
-        return Body("json", parse(text))
+        value, repeats_keys = parse_noting_repeats(text)
+        return Body("json", value, may_repeat_keys=repeats_keys)
     except json.JSONDecodeError as error:
         problem = f"{error.msg} at line {error.lineno}, column {error.colno}"
         if error.msg == "Extra data" and (lines := _read_lines(stripped)).kind == "json":
@@ -105,7 +108,12 @@ def write_body(value: Json, media_type: str, in_lines: bool = False) -> str:
 
 
 def media_type_of(headers: dict[str, str]) -> str:
-    return headers.get("content-type", "").partition(";")[0].strip().lower()
+    return _media_type(headers.get("content-type", ""))
+
+
+@lru_cache(maxsize=256)
+def _media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
 
 
 @dataclass(frozen=True)
@@ -140,6 +148,17 @@ class Response:
             return _COMMENTS.sub("", self.text.replace("\r\n", "\n"))
         return _DECLARATION.sub("", self.text)
 
+    @property
+    def is_parsed(self) -> bool:
+        return "body" in vars(self)
+
+    def with_body(self, body: Body | None) -> Self:
+        """A copy that need not parse its text, or with None, that does so for itself."""
+        twin = copy(self)
+        twin.forget_body()
+        vars(twin).update({"body": body} if body else {})
+        return twin
+
     def forget_body(self) -> None:
         """Parsed, a body takes several times the memory. It is parsed again if it is needed."""
         vars(self).pop("body", None)
@@ -155,5 +174,10 @@ class Response:
 
     @property
     def origin(self) -> str:
-        parts = urlsplit(self.url)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if parts.netloc else ""
+        return _origin_of(self.url)
+
+
+@lru_cache(maxsize=256)
+def _origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if parts.netloc else ""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
@@ -76,12 +76,22 @@ class Marks:
         self.matched: set[tuple[str, str]] = set()
         self._places: dict[tuple[int, str | int], Mark] = {}
         self._keys: dict[int, Key] = {}
+        self._listed = [(name, path) for name, path in rules if not header_at(path)]
+        self._holders: list[list[Json]] = []
+
+    def add_all(self, bodies: Iterable[Json]) -> list[Json]:
+        """Gives the holder of the last. Several may be one object."""
+        listed = list(bodies)
+        holders = {id(body): [body] for body in listed}
+        for holder in holders.values():
+            self.add(holder)
+        self._holders += holders.values()
+        return holders[id(listed[-1])]
 
     def add(self, holder: list[Json]) -> None:
         """Mark the body `holder[0]`. The holder gives the root a place too, and must stay alive."""
-        listed = [(name, path) for name, path in self.rules if not header_at(path)]
-        document = plain(holder[0]) if listed else None
-        for name, path in listed:
+        document = plain(holder[0]) if self._listed else None
+        for name, path in self._listed:
             for parent, key in select(path, holder, document):
                 self.matched.add((name, path))
                 mark = self._places.setdefault((id(parent), key), Mark())

@@ -42,7 +42,7 @@ def judge_pair(
         return Reason.LEARNED if is_noisy else Change(Kind.VALUE)
     if isinstance(outcome, Change):
         return outcome
-    return judge_echo(node, old, new, setting) or outcome
+    return (judge_echo(node, old, new, setting) if node.facts.echoes else None) or outcome
 
 
 def judge_echo(node: Node, old: Json, new: Json, setting: Setting) -> Change | None:
@@ -55,9 +55,9 @@ def judge_echo(node: Node, old: Json, new: Json, setting: Setting) -> Change | N
 
 def _judge_texts(node: Node, is_noisy: bool, scope: Scope, pair: Pair) -> Change | str | list[Edit]:
     old, new, facts = pair.old, pair.new, node.facts
-    if (is_noisy or format_of(old) not in WEAK) and not fits(new, facts.formats):
+    if not fits(new, facts.formats) and (is_noisy or format_of(old) not in WEAK):
         return _format_change(old, new)
-    if REDACTED.fullmatch(old) and not new:
+    if not new and REDACTED.fullmatch(old):
         return _format_change(old, new)
     if facts.zones and (change := _judge_zone(node, new)):
         return change
@@ -97,7 +97,7 @@ def _judge_distance(node: Node, pair: Pair) -> Change | None:
 
 def _judge_zone(node: Node, new: str) -> Change | None:
     zones = node.facts.zones
-    if not zones or not readings(new) or not (zone := zone_of(new)):
+    if not zones or not (zone := zone_of(new)) or zone in zones or not readings(new):
         return None
     is_known = any(is_same_zone(zone, known) for known in zones)
     return None if is_known else Change(Kind.FORMAT, f"its zone was {min(zones)}, now {zone}")

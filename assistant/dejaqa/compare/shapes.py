@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from dejaqa.compare.response import Body, Response
 from dejaqa.compare.values import Json, field_path, type_of
 
 _DIGITS = lazy(r"\b[^\W\d]*+\d\w*")
+_ASCII_DIGITS = lazy(r"\b[A-Za-z_]*+\d\w*", re.ASCII)
 _TERM = lazy(r"[A-Za-z]+|[^\W\d_]")
 _LONGEST_TEXT = 20_000
 
@@ -56,13 +58,15 @@ def _add_shape(found: set[tuple[str, str, str]], value: Json, path: str, name: s
         for key, child in value.items():
             _add_shape(found, child, *_step(path, key))
     elif isinstance(value, list):
+        path += "[*]"
         for child in value:
-            _add_shape(found, child, f"{path}[*]", "")
+            _add_shape(found, child, path, "")
 
 
 def gist_of(response: Response) -> str:
     """The body without its numbers and ids: the same for responses that say the same thing."""
-    return _DIGITS.sub("", response.text[:_LONGEST_TEXT])
+    text = response.text[:_LONGEST_TEXT]
+    return (_ASCII_DIGITS if text.isascii() else _DIGITS).sub("", text)
 
 
 def terms_of(response: Response) -> set[str]:

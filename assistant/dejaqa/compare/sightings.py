@@ -67,7 +67,8 @@ class Watch:
     def __init__(self, variant: int, sightings: Iterable[Sighting], learner: Learner) -> None:
         self._variant = variant
         self._watched: dict[str, dict[str, tuple[Sighting, Node]]] = {}
-        self._visits: Counter[str] = Counter()
+        # How many objects the walk has met at each path.
+        self.visits: Counter[str] = Counter()
         self._seen: dict[tuple[str, str], _Seen] = {}
         self._values: dict[Sighting, set[str]] = {}
         self._setting = learner.setting
@@ -77,12 +78,16 @@ class Watch:
                 node = learner.learn(tracks, sighting.path, sighting.name)
                 self._watched.setdefault(sighting.parent, {})[sighting.name] = sighting, node
 
+    @property
+    def parents(self) -> set[str]:
+        """The paths of the objects that have an unknown field."""
+        return {parent for parent, _ in self._seen}
+
     def under(self, parent: str) -> dict[str, tuple[Sighting, Node]]:
         return self._watched.get(parent, {})
 
     def observe(self, parent: str, newcomers: dict[str, Json], member: str) -> None:
         """Note one object's unknown fields. `member` is empty unless it is there to stay."""
-        self._visits[parent] += 1
         for name, value in newcomers.items():
             seen = self._seen.setdefault((parent, name), _Seen())
             seen.count += 1
@@ -106,7 +111,7 @@ class Watch:
             runs = (sighting.runs + 1) * (is_plain and values == set(sighting.examples))
             found.append(replace(sighting, runs=runs, is_exported=False))
         for (parent, name), seen in self._seen.items():
-            members = None if seen.count == self._visits[parent] else tuple(seen.members)
+            members = None if seen.count == self.visits[parent] else tuple(seen.members)
             if members != () and not is_trouble(name):
                 found.append(Sighting(self._variant, parent, name, tuple(seen.examples), members))
         return found

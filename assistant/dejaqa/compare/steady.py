@@ -1,32 +1,71 @@
-"""The fields of a body that no sample and no new response has changed, and that need no look."""
+"""The parts of a body that no sample and no new response has changed, and that need no look."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable
 
 from dejaqa.compare.formats import REDACTED
-from dejaqa.compare.names import is_entry_key
-from dejaqa.compare.values import Absent, Json, children, field_path, is_within
+from dejaqa.compare.profile import Node
+from dejaqa.compare.values import ABSENT, Absent, Json, children, field_path, with_ancestors
 
 
-def steady_paths(
-    bodies: Sequence[Json], notable: Collection[str], path: str = "$"
-) -> Iterator[str]:
-    """The topmost places, outside lists and maps, that hold the same in all these bodies.
+class Skim:
+    """A report speaks of secrets and of the `notable` paths even where nothing changed."""
 
-    A report speaks of secrets and of the `notable` paths even where nothing changed.
-    """
-    first = bodies[0]
-    if bodies.count(first) == len(bodies) and not (
-        any(is_within(other, path) for other in notable) or _holds_secret(first)
-    ):
-        yield path
-        return
-    objects = [body for body in bodies if isinstance(body, dict)]
-    for name in objects[0] if len(objects) == len(bodies) else ():
-        values = [value[name] for value in objects if name in value]
-        if len(values) == len(objects) and not is_entry_key(name):
-            yield from steady_paths(values, notable, field_path(path, name))
+    def __init__(self, notable: Iterable[str], may_hold_secret: bool) -> None:
+        self._notable, self._may_hold_secret = with_ancestors(notable), may_hold_secret
+        # By identity. The node is kept with them, so that no other can take its place.
+        self._due: dict[int, tuple[Node, Collection[str]]] = {}
+        # The paths at which some object or list was left out.
+        self._skipped: set[str] = set()
+
+    def changed_fields(self, node: Node, old: dict[str, Json], new: dict[str, Json]) -> list[str]:
+        """The fields to look at, in the profile's order."""
+        due, ranks = self._due_in(node), node.fields.ranks
+        names = [*due]
+        for name, value in new.items():
+            if name in due or name not in ranks:
+                continue
+            before = old.get(name, ABSENT)
+            if (before is not value and before != value) or (
+                self._may_hold_secret and _holds_secret(value)
+            ):
+                names.append(name)
+            elif isinstance(value, _CONTAINERS):
+                self._skipped.add(field_path(node.path, name))
+        if old.keys() != new.keys():
+            names += (name for name in old.keys() - new.keys() if name in ranks and name not in due)
+        return sorted(names, key=ranks.__getitem__) if len(names) > 1 else names
+
+    def skips(self, node: Node, old: Json | Absent, new: Json) -> bool:
+        """Whether all of this value can be left out."""
+        if node.is_restless or node.path in self._notable or (old is not new and old != new):
+            return False
+        if self._may_hold_secret and _holds_secret(new):
+            return False
+        self._skipped.add(node.path)
+        return True
+
+    def widened(self, collections: Iterable[str], objects: Iterable[str]) -> set[str] | None:
+        """What must be notable for all members and objects at these paths to be counted.
+
+        A finding says "in 1 of 40 members". None where none of them was left out.
+        """
+        owners = (path[: -3 if path.endswith("]") else -2] for path in collections if path)
+        needed = with_ancestors([*owners, *objects])
+        return None if self._skipped.isdisjoint(needed) else self._notable | needed
+
+    def _due_in(self, node: Node) -> Collection[str]:
+        if known := self._due.get(id(node)):
+            return known[1]
+        due = node.fields.restless
+        if node.path in self._notable:
+            due = due | {n for n in node.fields if field_path(node.path, n) in self._notable}
+        self._due[id(node)] = node, due
+        return due
+
+
+_CONTAINERS = dict, list
 
 
 def is_steady_scalar(old: Json | Absent, new: Json | Absent) -> bool:
@@ -41,6 +80,6 @@ def _holds_secret(value: Json) -> bool:
         if isinstance(value, str):
             if REDACTED.fullmatch(value):
                 return True
-        elif isinstance(value, (dict, list)):
+        elif isinstance(value, _CONTAINERS):
             waiting += children(value)
     return False

@@ -25,6 +25,8 @@ SPELLINGS = {
 }
 ANY_TIME = "|".join(SPELLINGS.values())
 _ANY_TIME = lazy(ANY_TIME)
+# The commonest spellings, which every function here tries first.
+ISO = lazy(rf"\d{{4}}-\d\d-\d\dT{_CLOCK}({_ZONE})?")
 _BEFORE_ZONE = lazy(r" (?=[+Z-])")
 _LOCAL = lazy(r"(\d\d?)[./](\d\d?)[./](\d{4}),? (\d?\d)(:[\d:]+)(?: ([AP])M)?")
 _COMPACT = lazy(r"^(\d{8})[_-]?(?=\d)")
@@ -37,24 +39,32 @@ _UNITS = {0: "seconds", 3: "milliseconds", 6: "microseconds", 9: "nanoseconds"}
 
 def parse_time(text: str) -> float | None:
     """Seconds since 1970. A time without a zone is read as UTC."""
-    if not _ANY_TIME.fullmatch(text):
+    if ISO.fullmatch(text):
+        return _from_iso(text)
+    return _moment(text) if _ANY_TIME.fullmatch(text) else None
+
+
+def _from_iso(text: str) -> float | None:
+    try:
+        return _seconds(datetime.fromisoformat(text))
+    except (ValueError, OverflowError):
         return None
-    return _moment(text)
+
+
+def _seconds(moment: datetime) -> float:
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 @lru_cache(maxsize=1024)
 def _moment(text: str) -> float | None:
     """The responses of a run share their Date header, and rows often share a time."""
-    try:
-        if text[:4].isdigit():
-            iso = _FOR_A_NAME.sub(lambda found: "T" + found[1].replace("-", ":"), text)
-            iso = _BEFORE_ZONE.sub("", _COMPACT.sub(r"\1T", iso).replace("/", "-"))
-            moment = datetime.fromisoformat(iso)
-        else:
-            from email.utils import parsedate_to_datetime
+    if text[:4].isdigit():
+        iso = _FOR_A_NAME.sub(lambda found: "T" + found[1].replace("-", ":"), text)
+        return _from_iso(_BEFORE_ZONE.sub("", _COMPACT.sub(r"\1T", iso).replace("/", "-")))
+    from email.utils import parsedate_to_datetime
 
-            moment = parsedate_to_datetime(text.replace(" UTC ", " "))
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    try:
+        return _seconds(parsedate_to_datetime(text.replace(" UTC ", " ")))
     except (ValueError, OverflowError):
         return None
 
@@ -62,6 +72,8 @@ def _moment(text: str) -> float | None:
 @lru_cache(maxsize=1024)
 def readings(text: str) -> tuple[float, ...]:
     """Every moment that the text may mean: 04/05/2031 has two, and most texts have none."""
+    if ISO.fullmatch(text):
+        return () if (seconds := _from_iso(text)) is None else (seconds,)
     if local := _LOCAL.fullmatch(text):
         first, second, year, hour, rest, half = local.groups()
         hours = int(hour) % 12 + 12 * (half == "P") if half else int(hour)
@@ -73,13 +85,13 @@ def readings(text: str) -> tuple[float, ...]:
 
 
 def is_day(text: str) -> bool:
-    return bool(_DAY.fullmatch(text))
+    return len(text) == 10 and bool(_DAY.fullmatch(text))
 
 
 @lru_cache(maxsize=1024)
 def zone_of(text: str) -> str | None:
     """The zone as a time spells it. A Unix time has "", and a local time has None."""
-    if found := _ZONED.search(text):
+    if found := ISO.fullmatch(text) or _ZONED.search(text):
         return found[1]
     return "" if parse_epoch(text) else "Z" if text.endswith("Z") else None
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from enum import Enum
 from functools import lru_cache
 from hashlib import sha256
+from itertools import chain
 from json.encoder import encode_basestring
 from typing import Any, Final, TypeAlias
 
@@ -18,6 +19,7 @@ from dejaqa.errors import CallError
 from dejaqa.limits import max_depth
 
 _SURROGATE = lazy("[\ud800-\udfff]")
+_STEP = lazy(r"[.\[]|\Z")
 _SHORTHAND = lazy(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
@@ -30,11 +32,20 @@ class Absent(Enum):
 ABSENT: Final = Absent.ABSENT
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Number:
-    """A JSON number as it was written. `4` and `4.0` are different Numbers."""
+    """A JSON number as it was written. `4` and `4.0` are different Numbers.
+
+    Bodies share them, so none may be changed. Frozen, one takes three times as long to make.
+    """
 
     text: str
+
+    def __eq__(self, other: object) -> bool:
+        return self.text == other.text if type(other) is Number else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.text)
 
     @property
     def scale(self) -> int | None:
@@ -82,6 +93,9 @@ class DuplicateKeys(dict[str, Json]):
         self.pairs = pairs
 
 
+_CONTAINERS = {dict, DuplicateKeys, list}
+
+
 def make_object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     merged = dict(pairs)
     return merged if len(merged) == len(pairs) else DuplicateKeys(pairs)
@@ -91,22 +105,44 @@ def pairs_of(value: dict[str, Json]) -> list[tuple[str, Json]]:
     return value.pairs if isinstance(value, DuplicateKeys) else list(value.items())
 
 
+class _RepeatedKeyError(Exception):
+    pass
+
+
+def _without_repeats(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    merged = dict(pairs)
+    if len(merged) < len(pairs):
+        raise _RepeatedKeyError
+    return merged
+
+
 _number = lru_cache(maxsize=4096)(Number)
-_DECODER = json.JSONDecoder(
-    parse_int=_number, parse_float=_number, parse_constant=_number, object_pairs_hook=make_object
+_USUAL, _WITH_REPEATS = (
+    json.JSONDecoder(
+        parse_int=_number, parse_float=_number, parse_constant=_number, object_pairs_hook=hook
+    )
+    for hook in (_without_repeats, make_object)
 )
 
 
 def parse(text: str) -> Json:
     """Raises `json.JSONDecodeError` for invalid text and `CallError` for extreme nesting."""
-    most = max_depth()
+    return parse_noting_repeats(text)[0]
+
+
+def parse_noting_repeats(text: str) -> tuple[Json, bool]:
+    """Also whether some object names a key twice."""
+    most, text = max_depth(), text.removeprefix("\ufeff")
     try:
-        value: Json = _DECODER.decode(text.removeprefix("\ufeff"))
+        try:
+            value, repeats = _USUAL.decode(text), False
+        except _RepeatedKeyError:
+            value, repeats = _WITH_REPEATS.decode(text), True
     except RecursionError:
         raise too_deep() from None
     if text.count("[") + text.count("{") > most and _depth(value) > most:
         raise too_deep()
-    return value
+    return value, repeats
 
 
 def too_deep() -> CallError:
@@ -117,9 +153,11 @@ def too_deep() -> CallError:
 
 
 def _depth(value: Json) -> int:
-    level, depth = [value], 0
-    while level := [v for v in level if isinstance(v, (dict, list))]:
-        level = [child for parent in level for child in children(parent)]
+    level: list[Any] = [value] if isinstance(value, (dict, list)) else []
+    depth = 0
+    while level:
+        inner = (parent if type(parent) is list else parent.values() for parent in level)
+        level = [child for child in chain.from_iterable(inner) if type(child) in _CONTAINERS]
         depth += 1
     return depth
 
@@ -223,6 +261,11 @@ def field_path(parent: str, name: str) -> str:
 
 def is_within(path: str, ancestor: str) -> bool:
     return path == ancestor or path.startswith((f"{ancestor}.", f"{ancestor}["))
+
+
+def with_ancestors(paths: Iterable[str]) -> set[str]:
+    """These paths, and all that they are within."""
+    return {path[: step.start()] for path in paths for step in _STEP.finditer(path)}
 
 
 def duplicate_keys(value: Json, path: str = "$") -> Iterator[tuple[str, list[Json]]]:

@@ -125,8 +125,8 @@ def _differ_by_options(one: frozenset[str], other: frozenset[str]) -> bool:
 
 def is_open_map(objects: list[Object], changing: Collection[str]) -> bool:
     """Whether plain keys that came and went are members of a map, not optional fields."""
-    values = [child for value in objects for child in value.values()]
-    if not changing or len({type_of(child) for child in values}) != 1:
+    values = [child for value in objects for child in value.values()] if changing else []
+    if len({type_of(child) for child in values}) != 1:
         return False
     if isinstance(values[0], dict):
         inner = [set(child) for child in values if isinstance(child, dict)]

@@ -13,7 +13,8 @@ from dejaqa.compare.times import ANY_TIME, DAY, HOUR, from_parts, is_day, readin
 from dejaqa.compare.values import Json, Number, dump
 from dejaqa.wording import count
 
-PIECE = rf"{ANY_TIME}|\d{{10}}(?:\d{{3}}){{0,3}}(?:\.\d+)?(?![0-9A-Za-z])"
+# Its first character rules out most places at once.
+PIECE = rf"(?=[\dMTWFS])(?:{ANY_TIME}|\d{{10}}(?:\d{{3}}){{0,3}}(?:\.\d+)?(?![0-9A-Za-z]))"
 # Clocks differ, and a time may be cut to its minute.
 SLACK = 120
 _QUARTER = 900
@@ -28,27 +29,31 @@ _UPCOMING = {"next", "reset", "resets", "expires", "expiry", "expiration", "unti
 
 
 def explain(pair: Pair) -> Reason | None:
-    tests = (_is_another_day,) if is_day(pair.old) else (_is_recent, _keeps_distance, _is_next)
     moves = _moves(pair.old, pair.new, pair.setting)
-    if any(test(was, now, pair) for was, now in moves for test in (*tests, _keeps_months)):
-        return Reason.CLOCK
+    tests = (_is_another_day,) if is_day(pair.old) else (_is_recent, _keeps_distance, _is_next)
+    for was, now in moves:
+        for test in (*tests, _keeps_months):
+            if test(was, now, pair):
+                return Reason.CLOCK
     # A snowflake id reads as a time too.
     return Reason.LATER if moves and not is_reference(pair.name) else None
 
 
 def _moves(old: str, new: str, setting: Setting) -> list[tuple[float, float]]:
     """Any number of ten digits reads as a time, and a date of birth follows no clock."""
+    then = setting.then
     return [
         (was, now)
-        for was, now in product(readings(old), readings(new))
-        if all(-_OLDEST <= moment - setting.then <= _FARTHEST for moment in (was, now))
+        for was in readings(old)
+        if -_OLDEST <= was - then <= _FARTHEST
+        for now in readings(new)
+        if -_OLDEST <= now - then <= _FARTHEST
     ]
 
 
 def shift_between(old: str, new: str) -> int:
-    return round(
-        next((now - was for was, now in zip(readings(old), readings(new), strict=False)), 0)
-    )
+    was, now = readings(old), readings(new)
+    return round(now[0] - was[0]) if was and now else 0
 
 
 def is_in_step(old: str, new: str, setting: Setting) -> bool:
@@ -96,12 +101,12 @@ def _is_recent(was: float, now: float, pair: Pair) -> bool:
     """Something that had just happened, such as a start, has happened again."""
     setting, shift = pair.setting, now - was
     ahead = 0.0
-    if zone_of(pair.old) is None and SLACK < was - setting.then <= _FARTHEST_ZONE:
+    if SLACK < was - setting.then <= _FARTHEST_ZONE and zone_of(pair.old) is None:
         # It may be the local time of a server east of Greenwich.
         ahead = -((setting.then + SLACK - was) // _QUARTER) * _QUARTER
         if not shift % _QUARTER:
             return False
-    age = _OLDEST if _LATEST.intersection(words(pair.name)) else DAY
+    age = DAY if _LATEST.isdisjoint(words(pair.name)) else _OLDEST
     if not (setting.then - age <= was <= setting.then + ahead + SLACK):
         return False
     if not (setting.covers(now) and now <= setting.now + ahead + _QUARTER):
@@ -178,9 +183,7 @@ def _in_months(moment: float) -> tuple[int, float]:
 
 
 def is_clock_in_parts(old: list[Json], new: list[Json], setting: Setting) -> bool:
-    if not all(
-        len(parts) <= 7 and all(isinstance(p, Number) for p in parts) for parts in (old, new)
-    ):
+    if not (5 <= len(old) <= 7 and len(new) <= 7 and all(isinstance(p, Number) for p in old + new)):
         return False
     was, now = (from_parts([dump(part) for part in parts]) for parts in (old, new))
     if was and was == now:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 from dejaqa.compare.noise import clock, looks
@@ -15,7 +17,7 @@ from dejaqa.compare.reasons import DOUBTFUL, DRAWN, IDS, Reason
 from dejaqa.compare.times import readings
 from dejaqa.compare.values import shared_length
 
-_PIECE = lazy("(?<![0-9A-Za-z])(?:" + "|".join(f"({p.pattern})" for p in PIECES) + ")")
+_PIECE = lazy(r"(?<![0-9A-Za-z])(?=[\w.-])(?:" + "|".join(f"({p.pattern})" for p in PIECES) + ")")
 _IN_TEMPORARY = lazy(r"(?i)(?:[a-z]:)?(?:[/\\][\w. -]+){0,4}?[/\\](?:te?mp|T)[/\\]")
 _WORD = lazy(r"([\w-]+)", re.ASCII)
 _RUN = lazy(r"(?<![0-9A-Za-z])[0-9A-Za-z]{7,}")
@@ -37,11 +39,11 @@ class Edit(NamedTuple):
 
 def edits_between(pair: Pair, is_number: bool = False) -> list[Edit] | None:
     """None where some of the difference is plainly data."""
-    pair = pair._replace(old=pair.setting.rebase(pair.old))
-    old, new = pair.old, pair.new
+    old, new, echoes = pair.setting.rebase(pair.old), pair.new, pair.setting.echoes
+    pair = pair if old is pair.old else pair.part(old, new)
     if old == new:
         return [Edit(Reason.BASE_URL, old, new)]
-    if echo := recognise_echo(old, new, pair.name, pair.setting.echoes):
+    if echoes and (echo := recognise_echo(old, new, pair.name, echoes)):
         return [Edit(echo, old, new, is_echo=True)]
     is_time = not is_number and readings(old) and not old.isdigit()
     for explain in NUMBERS if is_number else (clock.explain,) if is_time else TEXTS:
@@ -85,12 +87,11 @@ def _by_pieces(pair: Pair) -> list[Edit] | None:
     if len(olds) != len(news):
         return None
     edits: list[Edit] = []
-    for at, (was, now) in enumerate(zip(olds, news, strict=True)):
-        if was == now:
-            continue
+    for at in compress(count(), map(ne, olds, news)):
+        was, now = olds[at], news[at]
         if was is None or now is None:
             return None
-        part, kind = pair._replace(old=was, new=now), at % (len(PIECES) + 1)
+        part, kind = pair.part(was, now), at % (len(PIECES) + 1)
         if kind and (edit := _edit(PIECES[kind - 1].explain, part)):
             edits.append(edit)
         elif not kind and (found := _by_words(part)):
@@ -108,7 +109,7 @@ def _by_words(pair: Pair) -> list[Edit] | None:
     for was, now in zip(olds[1::2], news[1::2], strict=True):
         if was != now:
             old, new = _middles(was, now)
-            if not (edit := _edit(looks.explain, pair._replace(old=old, new=new))):
+            if not (edit := _edit(looks.explain, pair.part(old, new))):
                 return None
             edits.append(edit)
     return edits

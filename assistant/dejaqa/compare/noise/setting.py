@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from dejaqa.compare.noise.echoes import Echo, echoes_between
@@ -11,8 +10,7 @@ from dejaqa.compare.response import Response
 from dejaqa.compare.times import DAY
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """`then` is the baseline's clock, and `now` the new response's."""
 
     then: float
@@ -23,13 +21,15 @@ class Setting:
 
     @classmethod
     def between(cls, old: Response, new: Response) -> Setting:
-        return cls(old.clock, new.clock, old.origin, new.origin, echoes_between(old, new))
+        echoes = echoes_between(old, new) if old.echoes else ()
+        return cls(old.clock, new.clock, old.origin, new.origin, echoes)
 
     def since(self, clock: float | None) -> Setting:
-        return self if clock is None else replace(self, then=clock)
+        return self if clock is None else self._replace(then=clock)
 
     def covers(self, moment: float) -> bool:
-        return min(self.then, self.now) - DAY <= moment <= max(self.then, self.now) + DAY
+        first, last = (self.then, self.now) if self.then <= self.now else (self.now, self.then)
+        return first - DAY <= moment <= last + DAY
 
     def rebase(self, text: str) -> str:
         """The old text as the service would write it at its new address."""
@@ -51,3 +51,6 @@ class Pair(NamedTuple):
     name: str
     setting: Setting
     in_member: bool = False
+
+    def part(self, old: str, new: str) -> Pair:
+        return Pair(old, new, self.name, self.setting, self.in_member)

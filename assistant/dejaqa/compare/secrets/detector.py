@@ -37,6 +37,7 @@ _Found = dict[str, tuple[Span, ...]]
 
 # Headers, names and short values come again in response after response.
 _remembered = lru_cache(maxsize=4096)(spans_in)
+_remembered_signs = lru_cache(maxsize=256)(lambda text: tuple(signs(text)))
 _MASKED = str.maketrans("<:>", "000")
 _STRING = lazy(r'("(?:[^"\\]|\\.)*+")(\s*+:)?')
 _HEADINGS = {"columns", "cols", "fields", "headers", "header", "keys", "key"}
@@ -112,7 +113,9 @@ class Detector:
         texts, names = contents(value)
         searched = {text: self.in_text(text) for text in self._suspects(texts)}
         whole = {text: (Span(0, len(text), SecretKind.NAMED),) for text in named}
-        keys = {name: self.in_text(name, is_name=True) for name in self._suspects(names)}
+        keys = {
+            name: self.in_text(name, is_name=True) for name in self._suspects(names, are_names=True)
+        }
         keys = {name: spans for name, spans in keys.items() if _is_secret_key(name, spans)}
         found = {text: spans for text, spans in (searched | whole).items() if spans}
         is_named = any(map(is_telling, names)) or any(map(is_notable, searched))
@@ -122,14 +125,16 @@ class Detector:
         walk.visit(value, is_secret)
         return walk.found
 
-    def _suspects(self, texts: set[str]) -> list[str]:
+    def _suspects(self, texts: set[str], are_names: bool = False) -> list[str]:
         """Those that `in_text` may find something in. One search of them all is much quicker."""
         listed = list(texts)
         if len(listed) < 8:
             return listed
-        joined, ends = "\n".join(listed), list(accumulate(len(text) + 1 for text in listed))
-        known = (span.start for span in self.known.in_text(joined)) if self.known else ()
-        return [listed[at] for at in {bisect_right(ends, p) for p in (*signs(joined), *known)}]
+        joined = "\n".join(listed)
+        found = [*(_remembered_signs if are_names and len(joined) < 4000 else signs)(joined)]
+        found += (span.start for span in self.known.in_text(joined)) if self.known else ()
+        ends = list(accumulate([len(text) + 1 for text in listed])) if found else []
+        return [listed[at] for at in {bisect_right(ends, position) for position in found}]
 
     def in_header(self, name: str, line: str) -> tuple[Span, ...]:
         if name.lower() not in ("cookie", "set-cookie"):
@@ -178,19 +183,21 @@ class Detector:
 
 def contents(value: Json) -> tuple[set[str], set[str]]:
     """Its texts with the numbers that are long enough to be a known secret, and its names."""
-    texts, names, waiting = set[str](), set[str](), [value]
-    for value in waiting:
-        if isinstance(value, str):
-            texts.add(value)
-        elif isinstance(value, Number):
-            if len(value.text) >= 8:
-                texts.add(value.text)
-        elif isinstance(value, list):
-            waiting += value
-        elif isinstance(value, dict):
-            names.update(value)
-            is_repeated = isinstance(value, DuplicateKeys)
-            waiting += (child for _, child in pairs_of(value)) if is_repeated else value.values()
+    texts, names = set[str](), set[str]()
+    waiting: list[Iterable[Json]] = [(value,)]
+    while waiting:
+        for child in waiting.pop():
+            if isinstance(child, str):
+                texts.add(child)
+            elif isinstance(child, Number):
+                if len(child.text) >= 8:
+                    texts.add(child.text)
+            elif isinstance(child, list):
+                waiting.append(child)
+            elif isinstance(child, dict):
+                names.update(child)
+                is_repeated = isinstance(child, DuplicateKeys)
+                waiting.append([v for _, v in pairs_of(child)] if is_repeated else child.values())
     return texts, names
 
 

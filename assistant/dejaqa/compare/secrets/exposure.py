@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
@@ -21,7 +20,17 @@ from dejaqa.compare.secrets.names import is_notable
 from dejaqa.compare.secrets.traces import is_debugging, trace_in
 from dejaqa.compare.shapes import spots
 from dejaqa.compare.sightings import Sighting
-from dejaqa.compare.values import ABSENT, Json, brief, dump, is_within, parse, quote, shared_length
+from dejaqa.compare.values import (
+    ABSENT,
+    Json,
+    brief,
+    dump,
+    is_within,
+    parse,
+    quote,
+    shared_length,
+    with_ancestors,
+)
 from dejaqa.findings import Finding, Kind, Muted
 
 ENDED = "leak that has ended: record again, so that its return fails"
@@ -97,11 +106,11 @@ class _Past:
 
     @cached_property
     def holding(self) -> set[str]:
-        return _with_ancestors(self.open_leaks)
+        return with_ancestors(self.open_leaks)
 
     @cached_property
     def holding_traces(self) -> set[str]:
-        return _with_ancestors(path for path, leak in self.open_leaks.items() if leak.is_trace)
+        return with_ancestors(path for path, leak in self.open_leaks.items() if leak.is_trace)
 
     @cached_property
     def _places(self) -> set[str]:
@@ -138,11 +147,7 @@ class _Past:
             return True
         # A first webhook has its secret, but no user's record should have a password.
         is_usual = leak.what in (Role.KEY, Role.TOKEN) or leak.is_issued
-        return is_usual and not self._unseen.isdisjoint(_with_ancestors([leak.path]))
-
-
-def _with_ancestors(paths: Iterable[str]) -> set[str]:
-    return {path[: step.start()] for path in paths for step in re.finditer(r"[.\[]|\Z", path)}
+        return is_usual and not self._unseen.isdisjoint(with_ancestors([leak.path]))
 
 
 def _exposed(past: _Past, new: Response) -> list[Leak]:
@@ -154,7 +159,7 @@ def _report(outcome: Outcome, exposed: list[Leak], new: Response) -> None:
     by_path: dict[str, list[Leak]] = {}
     for leak in exposed:
         by_path.setdefault(leak.path, []).append(leak)
-    is_json, holding = new.body.kind == "json", _with_ancestors(by_path)
+    is_json, holding = new.body.kind == "json", with_ancestors(by_path)
 
     def is_replaced(finding: Finding) -> bool:
         if finding.path is None:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from dejaqa.compare.formats import JWT
-from dejaqa.compare.patterns import lazy
+from dejaqa.compare.patterns import Literals, lazy
 
 
 class SecretKind(StrEnum):
@@ -185,6 +185,8 @@ _FORMATS = [
 _PATTERNS = [(f.kind, f.marks, lazy(f.pattern)) for f in _FORMATS]
 _MARKS = list(dict.fromkeys(mark for f in _FORMATS for mark in f.marks))
 _VENDOR_KEY = lazy(rf"\b(?=[\w.~/:+%-]{{14}})(?:{'|'.join(_VENDOR_KEYS.values())})")
+_ASCII_VENDOR_KEY = lazy(_VENDOR_KEY.pattern, re.ASCII)
+_LITERALS = Literals(_MARKS)
 _ANY_MARK = lazy("|".join(map(re.escape, _MARKS)))
 
 _SOLID = lazy(r"(?!0x|\d{4}-\d\d-\d\d|/|\w+://)[\w.~+/=%:!*$|-]{12,}", re.ASCII)
@@ -213,27 +215,26 @@ def is_opaque(text: str) -> bool:
     return in_words < 0.6 * sum(map(str.isalnum, sample)) or bool(_UNSPEAKABLE.search(sample))
 
 
+def _vendor_keys(text: str) -> Iterator[re.Match[str]]:
+    if len(text) < 14:
+        return iter(())
+    return (_ASCII_VENDOR_KEY if text.isascii() else _VENDOR_KEY).finditer(text)
+
+
 def marks(text: str) -> Iterator[int]:
     """A position within reach of each secret that `shaped` finds, and many more."""
-    yield from (found.start() for found in _VENDOR_KEY.finditer(text))
-    yield from positions(text, _MARKS)
-
-
-def positions(text: str, parts: Iterable[str]) -> Iterator[int]:
-    for part in parts:
-        at = text.find(part)
-        while at >= 0:
-            yield at
-            at = text.find(part, at + 1)
+    yield from (found.start() for found in _vendor_keys(text))
+    yield from _LITERALS.positions(text)
 
 
 def shaped(text: str) -> Iterator[Span]:
-    for found in _VENDOR_KEY.finditer(text):
+    for found in _vendor_keys(text):
         yield Span(*found.span(), SecretKind.VENDOR_KEY)
     # One search is quicker for a short text, and a search for each mark for a long one.
     if len(text) < 200 and not _ANY_MARK.search(text):
         return
+    present = set(_LITERALS.within(text))
     for kind, own, pattern in _PATTERNS:
-        for found in pattern.finditer(text) if any(mark in text for mark in own) else ():
+        for found in () if present.isdisjoint(own) else pattern.finditer(text):
             if pattern.pattern != _SCHEME or is_jumbled(found[1].rstrip(".=")):
                 yield Span(*found.span(found.lastindex or 0), kind)

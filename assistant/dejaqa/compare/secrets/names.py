@@ -111,6 +111,7 @@ def is_notable(name: str) -> bool:
     return is_weak or is_secret_name(name) or name.lower().endswith("tokens")
 
 
+@lru_cache(maxsize=8192)
 def is_telling(name: str) -> bool:
     """Whether a field by this name can make itself, or one beside it, a secret."""
     return name in ("kty", "scopes") or name in _FLAGS or is_notable(name)

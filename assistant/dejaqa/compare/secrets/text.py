@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
-from dejaqa.compare.patterns import lazy
+from dejaqa.compare.patterns import Literals, lazy
 from dejaqa.compare.secrets import records
 from dejaqa.compare.secrets.formats import (
     MASK,
@@ -18,7 +18,6 @@ from dejaqa.compare.secrets.formats import (
     is_jumbled,
     is_opaque,
     marks,
-    positions,
     shaped,
 )
 from dejaqa.compare.secrets.names import HINT, HINTS, Names, is_header, is_notable, is_secret_name
@@ -105,6 +104,7 @@ _ESCAPINGS = [
         html.unescape,
     ),
 ]
+_SIGNS = Literals([*HINTS, "<redacted", *(escaping.mark for escaping in _ESCAPINGS)])
 
 
 def spans_in(text: str, names: Names, depth: int = _DEEPEST) -> list[Span]:
@@ -124,7 +124,7 @@ def spans_in(text: str, names: Names, depth: int = _DEEPEST) -> list[Span]:
 def signs(text: str) -> Iterator[int]:
     """Where there may be a secret, or a placeholder. A text with no sign holds neither."""
     yield from marks(text)
-    yield from positions(_lower(text), [*HINTS, "<redacted", *(e.mark for e in _ESCAPINGS)])
+    yield from _SIGNS.positions(_lower(text))
 
 
 def _lower(text: str) -> str:

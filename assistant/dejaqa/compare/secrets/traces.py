@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 
 from dejaqa.compare.names import words
-from dejaqa.compare.patterns import lazy
+from dejaqa.compare.patterns import Literals, lazy
 from dejaqa.compare.values import Json, dump
 
 TRACE, DEBUG_PAGE, SQL_ERROR = "a stack trace", "a debug page", "a raw database error"
@@ -45,7 +45,8 @@ _FORMS = [
     ),
 ]
 _PATTERNS = [(what, signs, lazy(pattern)) for what, signs, pattern in _FORMS]
-_SIGNS = [sign for _, signs, _ in _FORMS for sign in signs]
+_OF_FRAMES = ('race"', 'tack"', 'rames"')
+_SIGNS = Literals([*(sign for _, signs, _ in _FORMS for sign in signs), *_OF_FRAMES])
 _LIST_OF_FRAMES = lazy(r'(?:race|tack|rames)"\s*:\s*\[')
 _SOURCE = lazy(r"\.(?:py|java|kt|scala|[cm]?[jt]s|cs|go|rb|php|rs|exs?)\b")
 _LINE = lazy(r'(?i)line\w*":"?\d|\.\w+(?::|\(|",)\d')
@@ -55,12 +56,14 @@ _DEBUGGING = {"debug", "exception", "exc", "file", "filename", "line", "lineno",
 
 
 def may_hold_trace(body: str) -> bool:
-    return any(sign in body for sign in _SIGNS) or bool(_LIST_OF_FRAMES.search(body))
+    signs = set(_SIGNS.within(body))
+    return bool(signs and (signs.difference(_OF_FRAMES) or _LIST_OF_FRAMES.search(body)))
 
 
 def trace_in(text: str) -> str | None:
     """Which of them a text holds."""
-    suspects = [form for form in _PATTERNS if any(sign in text for sign in form[1])]
+    signs = set(_SIGNS.within(text))
+    suspects = [form for form in _PATTERNS if not signs.isdisjoint(form[1])] if signs else []
     readings = [text]
     if suspects and ("<" in text or "&" in text):
         plain = _TAG.sub("", text.replace("<br>", "\n"))
