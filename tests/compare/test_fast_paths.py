@@ -21,6 +21,7 @@ from dejaqa.compare.patterns import Literals
 from dejaqa.compare.rules import Rules
 from dejaqa.compare.shapes import gist_of, shape_of, spots
 from dejaqa.compare.values import dump, quote, type_of
+from dejaqa.findings import Muted
 from support.bodies import UUID_A, UUID_B, response
 
 keys = st.sampled_from(["id", "name", "type", "items", "a b", "data", "17", UUID_A, "2031-05-04"])
@@ -120,13 +121,13 @@ def test_members_that_were_left_out_are_still_counted():
 
 
 def test_a_filter_selects_no_part_that_another_sample_shares():
-    def job(state, size):
-        return response([{"id": 1, "state": state, "files": {"size": size}}])
+    def job(state):
+        return response([{"id": 1, "state": state, "login": {"token": "<redacted>"}}])
 
-    variants = [Variant([job("running", 1), job("done", 1)])]
-    rules = Rules(ignore=("$[?@.state == 'running'].files.size",))
-    assert assert_same_both_ways(variants, job("done", 1), rules).is_clean
-    assert not assert_same_both_ways(variants, job("done", 2), rules).is_clean
+    variants = [Variant([job("running"), job("done")])]
+    rules = Rules(exact=("$[?@.state == 'running'].login.token",))
+    muted = assert_same_both_ways(variants, job("failed"), rules).muted
+    assert Muted("$[*].login.token", "secret") in muted
 
 
 @given(near_copies(3))
