@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -87,8 +88,40 @@ def test_a_missing_file_is_no_baseline_and_a_broken_one_is_bad_input(project):
     assert check(project).verdicts == {"item": "new"}
 
 
+@pytest.mark.parametrize(
+    "name", ["con", "AUX", "nul.json", "com1", "lpt9 ", "prn.", "a. ", "a:b*", "x" * 300, "CON é"]
+)
+def test_file_names_are_valid_on_windows(name):
+    path = files.notes_of(files.file_of(Path(), name, name, name)) / "2026-05-04.9f2c41d0.json"
+    assert len(str(path)) < 210
+    for part in path.parts:
+        assert re.fullmatch(r"[a-z\d_.-]*[a-z\d]", part)
+        assert not re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", part.partition(".")[0])
+
+
+def test_a_file_of_an_earlier_spelling_is_read_and_updated_where_it_is(project, service):
+    service["/item"], suite = {"a": 1}, "s" * 40
+    project.suite("- {name: con, path: /item}")
+    Path("shop.yaml").write_text(Path("shop.yaml").read_text().replace("shop", suite, 1))
+    export = ("baseline", "export", "out", "--suite", "shop.yaml")
+    project.record()
+    project.run(*export)
+    (new,), old = Path("out").rglob("*.json"), Path("out", suite, "default", "con.json")
+    old.parent.mkdir(parents=True)
+    new.rename(old)
+    shutil.rmtree(new.parent.parent)
+    shutil.rmtree("chroma_db")
+    assert project.check("--baselines", "out", item={"a": 2}).failing() == [("value", "$.a")]
+    assert project.accept("con").code == project.run(*export).code == 0
+    assert (list(Path("out").glob("*/*/*.json")), '"a": 2' in old.read_text()) == ([old], True)
+    assert project.run("rename", "shop.yaml", "con", "item").code == 0
+    assert list(Path("out").glob("*/*/*.json")) == [old.with_name("item.json")]
+
+
 def test_any_name_gets_a_file_of_its_own_inside_the_folder():
-    paths = [files.file_of("..", "a/b", name) for name in ("a", "A", "../a", "a?", "价", "格")]
+    paths = [
+        files.file_of(Path(), "..", "a/b", name) for name in ("a", "A", "../a", "a?", "价", "格")
+    ]
     assert len({str(path).lower() for path in paths}) == len(paths)
     assert all(len(path.parts) == 3 and ".." not in path.parts for path in paths)
 

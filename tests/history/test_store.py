@@ -57,10 +57,10 @@ def test_the_migrations_build_exactly_the_schema_of_a_new_store():
         connection.execute(text("DROP TABLE alembic_version"))
         upgrade(connection)
         context = MigrationContext.configure(connection)
-        assert (compare_metadata(context, metadata), context.get_current_revision()) == (
-            [],
-            REVISION,
-        )
+        # Alembic does not see that this constraint is SQLite's alone.
+        lacking = [] if connection.dialect.name == "sqlite" else [("add_constraint", "one_request")]
+        found = [(how, what.name) for how, what in compare_metadata(context, metadata)]
+        assert (found, context.get_current_revision()) == (lacking, REVISION)
         assert layout(connection) == new
 
 
@@ -85,6 +85,15 @@ def test_a_store_from_a_newer_version_is_refused_untouched(project):
     before = LEDGER.read_bytes()
     ran = project.check()
     assert (ran.code, "Upgrade dejaqa" in ran.err, LEDGER.read_bytes()) == (3, True, before)
+
+
+def test_an_old_sqlite_is_named_with_the_remedy(project, monkeypatch):
+    project.suite()
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    for ran in (project.check(), project.run("doctor")):
+        said = " ".join((ran.out + ran.err).split())
+        assert (ran.code, "SQLite 3.35 or newer, and this Python has 3.31.1" in said) == (3, True)
+    assert not LEDGER.parent.exists()
 
 
 def test_a_damaged_ledger_is_one_clear_line(project):

@@ -1,12 +1,17 @@
 import json
+import random
 import shutil
+import string
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psycopg
 import pytest
 
+from dejaqa.errors import StoreError
+from dejaqa.history.database import Database
+from dejaqa.workspace import Workspace
 from support.bot import bot_process
 from support.servers import PASSWORD, ChromaServer, free_port
 from support.service import Reply
@@ -37,6 +42,50 @@ def test_text_that_postgres_cannot_hold_is_stored_anyway(project, shared_store):
     assert project.check(item='{"a": "\\u0000\\ud800", "\\u0000": 1}').code == 1
     assert project.accept("item", "--reason", "nul\0").code == 0
     assert project.check(item=Reply("a\x01b", 500, {"X-Odd": "\xff"})).code == 1
+
+
+def test_a_url_a_name_and_a_path_of_5000_characters_are_stored(project, shared_store, service):
+    chance = random.Random(1)
+    path, name, key = ("".join(chance.choices(string.ascii_lowercase, k=5000)) for _ in range(3))
+    service[f"/{path}"] = {key: {key: 1}}
+    project.suite(f"- {{name: {name}, path: /{path}}}")
+    project.record()
+    assert project.run("check", f"{service.url}/{path}?q={key}").code == 0
+    service[f"/{path}"] = {key: {}}
+    assert project.check().failing() == [("removed", f"$.{key}.{key}")]
+    assert project.run("check", f"{service.url}/{path}?q={key}").code == 1
+    assert project.accept(name).code == project.check().code == 0
+    assert project.run("rename", "shop.yaml", name, name[::-1]).code == project.check().code == 0
+
+
+def test_a_writer_that_falls_silent_blocks_nobody(project, shared_store, monkeypatch):
+    project.start({"a": 1})
+    with Workspace() as workspace:
+        with monkeypatch.context() as patch:
+            patch.setattr("dejaqa.history.backends.SILENT_SECONDS", 1)
+            silent = Database(workspace.location)
+        with closing(silent), pytest.raises(StoreError), silent.write() as connection:
+            connection.exec_driver_sql("UPDATE runs SET suite = 'half written'")
+            assert project.check().json["run"]["id"] == 2
+    assert "half written" not in project.run("history").out
+
+
+def test_a_bot_that_falls_silent_frees_its_conversation(shared_store, monkeypatch):
+    with (
+        Workspace() as workspace,
+        closing(workspace.chat.conversations()) as silent,
+        ExitStack() as held,
+    ):
+        monkeypatch.setattr("dejaqa.history.backends.SILENT_SECONDS", 1)
+        with pytest.raises(psycopg.Error), silent.checkpointer.conn.connection() as connection:
+            connection.execute("LOCK TABLE checkpoints")
+            with psycopg.connect(shared_store) as waiting:
+                waiting.execute("SET lock_timeout = '60s'; LOCK TABLE checkpoints")
+        silent._checkpoints._locks._closed.set()
+        held.enter_context(silent.turn_in("thread"))
+        monkeypatch.setattr("dejaqa.history.backends.SILENT_SECONDS", 60)
+        with closing(workspace.chat.conversations()) as other, other.turn_in("thread"):
+            assert other.latest("") is None
 
 
 def test_the_password_is_in_no_message(project, postgres, monkeypatch):

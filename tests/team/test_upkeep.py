@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -9,6 +10,8 @@ from sqlalchemy import select
 
 from dejaqa.agent.assistant import Assistant
 from dejaqa.context.options import Sampling
+from dejaqa.exhibits import Artifact
+from dejaqa.findings import Result
 from dejaqa.history.schema import identity, metadata
 from dejaqa.workspace import Workspace
 from support.service import Reply
@@ -92,6 +95,52 @@ def test_pruning_keeps_baselines_and_the_dates_of_open_findings(aged):
     assert "passing-detail" not in repr(rows_of())
     assert b"passing-detail" not in aged.stored_bytes()
     assert aged.run("doctor").code == 0
+
+
+def test_pruning_takes_old_conversations_and_says_so(either_store, regressed):
+    say(None, "when did score disappear?")
+    with Workspace() as workspace:
+        typed = workspace.chat.typed_file()
+    typed.write_text("\n# 2020-01-02 03:04:05.6\n+old\n\n# 2999-01-02 03:04:05.6\n+new\n")
+    assert "0 conversations" in regressed.run("store", "prune", "--older-than", "1d").out
+    assert typed.read_text() == "\n# 2999-01-02 03:04:05.6\n+new\n"
+    said = [
+        regressed.run("store", "prune", "--older-than", "0d", *options).out
+        for options in (["--dry-run"], [], [])
+    ]
+    assert ["1 conversation," in text for text in said] == [True, True, False]
+    assert b"when did score" not in regressed.stored_bytes()
+
+
+def test_pruning_takes_the_screenshots_that_no_kept_run_shows(project, service, monkeypatch):
+    project.start({})
+    folder = Path("chroma_db/artifacts").resolve()
+    folder.mkdir()
+    names = [f"20200102-03040{n}-abcd-probe.png" for n in range(4)] + ["mine.png"]
+    for name in names:
+        (folder / name).touch()
+        os.utime(folder / name, (2**32,) * 2 if name == names[3] else (0, 0))
+    judge = Result.judge
+    for name in names[1:3]:
+        shown = {"exhibits": [Artifact("Screenshot", str(folder / name))]}
+        monkeypatch.setattr(
+            Result, "judge", lambda r, *a, s=shown: vars(r).update(s) or judge(r, *a)
+        )
+        project.check()
+    with Workspace() as workspace:
+        later = workspace.using(clock=lambda: datetime.now(UTC) + timedelta(days=1))
+        for dry_run, left in ((True, names), (False, names[2:])):
+            pruned, _ = later.upkeep.prune(timedelta(0), dry_run)
+            assert (pruned.artifacts, sorted(f.name for f in folder.iterdir())) == (2, left)
+    assert "0 screenshots and traces" in project.run("store", "prune", "--older-than", "9d").out
+
+
+def test_pruning_gives_the_room_back(project):
+    project.start({"text": ""})
+    for text in ("x" * 2_000_000, ""):
+        project.check(item={"text": text})
+    project.run("store", "prune", "--older-than", "0d")
+    assert Path("chroma_db/ledger.sqlite3").stat().st_size < 500_000
 
 
 def test_pruning_needs_an_age(regressed):

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import math
+import os
+import re
 import shlex
+import shutil
 import time
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
@@ -24,6 +27,17 @@ from dejaqa.suite.auth import OAuth2
 
 _TIMEOUT = 60
 _RETRIES = 2
+# A drive, a share, or the folder at hand.
+_WINDOWS = r"(?:[A-Za-z]:|\.{1,2})\\|\\\\\w"
+_BACKSLASHES = re.compile(
+    rf"""'[^']*'
+    | "(?P<quoted>(?:{_WINDOWS})[^"]*)"
+    | "(?:\\.|[^"\\])*"
+    | (?<![^\s=])(?P<bare>(?:{_WINDOWS})[^\s"]*)
+    | (?P<step>\\)(?=[\w.{{])
+    | \\.""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -122,10 +136,26 @@ def _read_token(response: Response) -> Token:
     return Token(value, good_until, renewal if isinstance(renewal, str) else None)
 
 
+def _split(command: str) -> list[str]:
+    """As a POSIX shell does, but a backslash in a Windows path, or before a name, is kept."""
+
+    def keep(found: re.Match[str]) -> str:
+        return shlex.quote(found[found.lastgroup]) if found.lastgroup else found[0]
+
+    return shlex.split(_BACKSLASHES.sub(keep, command))
+
+
+def program_of(word: str, folder: Path) -> str:
+    """Windows would look in this process's folder, and would not find a `.cmd` by its name."""
+    if os.name != "nt":
+        return word
+    return shutil.which(word if Path(word).name == word else str(folder.absolute() / word)) or word
+
+
 def command_words(command: str | list[str], what: str = "the token command") -> list[str]:
     """Split before any slot is filled, and run with no shell, so that a value stays one word."""
     try:
-        words = shlex.split(command) if isinstance(command, str) else command
+        words = _split(command) if isinstance(command, str) else command
     except ValueError as error:
         raise CallError(f"{what} cannot be read ({error}). Correct its quotes.") from None
     if not words or (isinstance(command, str) and {"|", "&&", "||"} & {*words}):
@@ -138,7 +168,12 @@ async def run_token_command(words: list[str], folder: Path) -> Token:
     what, pipe = f"the token command {brief(words[0])}", asyncio.subprocess.PIPE
     try:
         process = await asyncio.create_subprocess_exec(
-            *words, cwd=folder, stdin=asyncio.subprocess.DEVNULL, stdout=pipe, stderr=pipe
+            program_of(words[0], folder),
+            *words[1:],
+            cwd=folder,
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=pipe,
+            stderr=pipe,
         )
     except (OSError, ValueError):
         raise CallError(f"{what} cannot be started. Install it, or correct `command`.") from None

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from dejaqa.baselines.deciding import make_versions
 from dejaqa.baselines.export import UNDONE
 from dejaqa.baselines.patches import patch_for
 from dejaqa.baselines.variants import require_variant_name
@@ -19,13 +20,7 @@ from dejaqa.context.options import Acceptance
 from dejaqa.errors import StaleError, UsageError
 from dejaqa.findings import Change, Finding, Result, Verdict
 from dejaqa.history import schema
-from dejaqa.history.baselines import (
-    current_baselines,
-    list_versions,
-    load_baselines,
-    save_versions,
-)
-from dejaqa.history.database import in_batches
+from dejaqa.history.baselines import NewVersions, current_baselines, load_baselines, versions_with
 from dejaqa.history.files import IMPORT
 from dejaqa.history.records import NewVersion
 from dejaqa.history.responses import load_responses, load_snapshots
@@ -78,11 +73,10 @@ def _judged_by(
     address = context.address(suite)
     found = current_baselines(connection, address, {stored.result.name for stored in results})
     others = [s.baseline_id for s in results if s.baseline_id and s.result.name not in found]
-    for batch in in_batches(others):
-        versions = list_versions(connection, schema.baselines.c.id.in_(batch))
-        borrowed = [v for v in versions if v.environment != address.environment]
-        found |= {b.version.name: b for b in load_baselines(connection, borrowed, address.line)}
-    return found
+    borrowed = [
+        v for v in versions_with(connection, others) if v.environment != address.environment
+    ]
+    return found | {b.version.name: b for b in load_baselines(connection, borrowed, address.line)}
 
 
 def _files_behind(
@@ -102,12 +96,11 @@ def _files_behind(
         if own.version.id != stored.baseline_id and own.version.created_at <= stored.run.started_at
     }
     found = {}
-    for batch in in_batches(list(odd)):
-        versions = list_versions(connection, schema.baselines.c.id.in_(batch))
-        versions = [v for v in versions if v.action == IMPORT and v.ended_as != UNDONE]
-        for file in load_baselines(connection, versions, context.line):
-            odd[file.version.id].baseline_id = baselines[file.version.name].version.id
-            found[file.version.name] = file
+    versions = versions_with(connection, list(odd))
+    versions = [v for v in versions if v.action == IMPORT and v.ended_as != UNDONE]
+    for file in load_baselines(connection, versions, context.line):
+        odd[file.version.id].baseline_id = baselines[file.version.name].version.id
+        found[file.version.name] = file
     return found
 
 
@@ -217,9 +210,12 @@ def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
     shown = {stored.id: stored.result for stored in last_results(context, suite, wanted.run_id)}
     changes = group_changes(list(shown.values()))
     wanted = _with_changes(wanted, changes) if shown else wanted
-    decision, versions, made = Decision("accepted"), [], []
-    unmatched = set(() if wanted.names else wanted.paths)
-    with context.store.database.write() as connection:
+    decision = Decision("accepted")
+
+    def decide(connection: Connection, new: NewVersions) -> None:
+        nonlocal decision
+        decision, made, due = Decision("accepted"), [], items
+        unmatched = set(() if wanted.names else wanted.paths)
         results = _candidates(connection, context, suite.name, wanted.run_id)
         if not results:
             raise UsageError(
@@ -233,14 +229,14 @@ def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
             results = {
                 n: replace(s, result=shown[s.id]) for n, s in results.items() if s.id in having
             }
-            items = [item for item in items if item.name in results]
-        chosen = [results[item.name] for item in items if item.name in results]
+            due = [item for item in items if item.name in results]
+        chosen = [results[item.name] for item in due if item.name in results]
         baselines = _judged_by(connection, context, suite.name, chosen)
         behind = _files_behind(connection, context, chosen, baselines)
         ids = [stored.response_id for stored in chosen if stored.response_id]
         responses: _Seen = {**load_responses(connection, ids), **load_snapshots(connection, ids)}
         checkers = checkers_for(context, suite)
-        for item in items:
+        for item in due:
             name, stored = item.name, results.get(item.name)
             old, own, checker = baselines.get(name), wanted, checkers[item.category]
             if not (wanted.names or wanted.changes) and not _is_pending(stored, old, responses):
@@ -268,14 +264,15 @@ def accept(context: Context, suite: Suite, wanted: Acceptance) -> Decision:
                 decision.patches[name] = patch_for(context, file, version, rules, wanted.reason)
             made.append(version)
             if not (wanted.patch_only and name in decision.patches):
-                versions.append(version)
-        author, now = context.provenance.author, context.options.clock()
-        decision.versions = save_versions(connection, address, versions, author, wanted.reason, now)
-    # A path may take only a part of a change.
-    if wanted.changes or not (wanted.names or wanted.paths):
-        decision.changes = _taken(changes, wanted, made)
-    decision.unchanged |= dict.fromkeys(sorted(unmatched), "nothing changed there")
-    return decision
+                new.add(version, wanted.reason)
+        # A path may take only a part of a change.
+        if wanted.changes or not (wanted.names or wanted.paths):
+            decision.changes = _taken(changes, wanted, made)
+        decision.unchanged |= dict.fromkeys(sorted(unmatched), "nothing changed there")
+
+    names = [item.name for item in items]
+    versions = make_versions(context, address, names, decide, reads_results=True)
+    return replace(decision, versions=versions)
 
 
 def _is_pending(

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from dejaqa.baselines.deciding import make_versions
 from dejaqa.baselines.revising import Draft, Step, captured_at, is_after, is_same_moment, sampled_at
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.id_map import IdMap
@@ -25,14 +26,13 @@ from dejaqa.context.provenance import path_in_repository
 from dejaqa.context.suite_names import name_in_folder
 from dejaqa.errors import UsageError
 from dejaqa.findings import Report
-from dejaqa.history import files, schema
+from dejaqa.history import files
 from dejaqa.history.baselines import (
+    NewVersions,
     current_baselines,
     current_versions,
-    end_versions,
     list_versions,
     load_baselines,
-    save_versions,
 )
 from dejaqa.history.file_layout import Layout
 from dejaqa.history.records import Address, NewVersion
@@ -223,7 +223,7 @@ def _layouts(
     drafts, revised = dict[str, Draft](), dict[str, tuple[NewVersion, bool]]()
     with context.store.database.read() as connection:
         names = [i.name for i in suite.items()] if suite else current_versions(connection, address)
-        places = {name: folder / files.file_of(home, address.environment, name) for name in names}
+        places = {name: files.file_of(folder, home, address.environment, name) for name in names}
         found = {name: whole for name in names if (whole := _read_if_whole(places[name], name))}
         olds = {name: version for name, (_, version) in found.items()}
         baselines = current_baselines(connection, address, set(names))
@@ -308,52 +308,50 @@ def baselines_from(
     if not folder.is_dir():
         raise UsageError(f"{folder} is no folder. Make it with `dejaqa baseline export {folder}`.")
     address, top = context.address(suite.name), path_in_repository(folder)
-    home, author = name_in_folder(context, suite, folder), context.provenance.author
-    screen = Screen(context, suite)
-    places = {name: files.file_of(home, address.environment, name) for name in names}
+    home, screen = name_in_folder(context, suite, folder), Screen(context, suite)
+    places = {name: files.file_of(folder, home, address.environment, name) for name in names}
     wanted = {
-        name: files.load(folder / file, name, str(top / file))
+        name: files.load(file, name, str(top / file.relative_to(folder)))
         for name, file in places.items()
-        if (folder / file).exists()
+        if file.exists()
     }
-    with context.store.database.write() as connection:
-        current, now = current_baselines(connection, address, wanted), context.options.clock()
+    ready: dict[str, Baseline] = {}
+
+    def decide(connection: Connection, new: NewVersions) -> None:
+        current = current_baselines(connection, address, wanted)
         sides = _Sides(connection, screen, address, suite, wanted, current)
-        behind, followed = {}, dict[str | None, list[NewVersion]]()
+        ready.clear()
         for name, read in wanted.items():
             stored, reason = current.get(name), None
             if stored and _is_same(stored, read):
+                ready[name] = stored
                 continue
             if stored and not sides.are_alike(stored):
                 known = sides.sources(name)
                 is_undone = any(b.version.ended_as == UNDONE for b in known)
                 if stored.version.action != files.IMPORT or is_undone:
-                    if not sides.is_ahead(folder / places[name], known, stored):
-                        behind[name] = _kept_aside(connection, context, address, read, known)
+                    if not sides.is_ahead(places[name], known, stored):
+                        ready.update(_kept_aside(new, read, known))
                         continue
                     reason = "the file is newer than what was accepted or recorded here"
-            version = replace(read, replaces_id=stored.version.id if stored else None)
-            followed.setdefault(reason, []).append(version)
-        for reason, versions in followed.items():
-            save_versions(connection, address, versions, author, reason, now)
-        return current_baselines(connection, address, wanted) | behind
+            new.add(replace(read, replaces_id=stored.version.id if stored else None), reason)
+
+    made = make_versions(context, address, wanted, decide)
+    with context.store.database.read() as connection:
+        return ready | {b.version.name: b for b in load_baselines(connection, made, address.line)}
 
 
-def _kept_aside(
-    connection: Connection,
-    context: Context,
-    address: Address,
-    read: NewVersion,
-    known: list[Baseline],
-) -> Baseline:
-    """The file as a version that a result can name, while the store's own stays in force."""
+def _kept_aside(new: NewVersions, read: NewVersion, known: list[Baseline]) -> dict[str, Baseline]:
+    """A result must be able to name the file as a version, while the store's own stays in force.
+
+    Gives that version by its name, if there is one already.
+    """
     for baseline in known:
         if baseline.version.ended_as != UNDONE and _is_same(baseline, read):
-            return baseline
-    author, now = context.provenance.author, context.options.clock()
-    (version,) = save_versions(connection, address, [read], author, None, now)
-    end_versions(connection, schema.baselines.c.id == version.id, _OUTDATED, author, now)
-    return load_baselines(connection, [version], address.line)[0]
+            return {read.name: baseline}
+    new.add(read, None)
+    new.end(new.rows[read.name], _OUTDATED)
+    return {}
 
 
 def disagreements(context: Context, report: Report, since: datetime) -> list[str]:

@@ -66,7 +66,7 @@ def _orphans(context: Context, suite: Suite) -> dict[str, dict[str, str]]:
                 n: b.definition for n, b in current_baselines(connection, address, left).items()
             }
     home, found = name_in_folder(context, suite, folder), {}
-    own = {folder / files.file_of(home, address.environment, name) for name in names}
+    own = {files.file_of(folder, home, address.environment, name) for name in names}
     for file in sorted({*min(own).parent.glob("*.json")} - own):
         with suppress(UsageError):
             layout = files.read_layout(files.texts_at(file))

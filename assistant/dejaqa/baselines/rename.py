@@ -14,9 +14,9 @@ from sqlalchemy import Connection, select
 from dejaqa.compare.values import quote
 from dejaqa.context.context import Context
 from dejaqa.context.suite_names import name_in_folder
-from dejaqa.errors import DejaqaError, StoreError, UsageError, did_you_mean
+from dejaqa.errors import DejaqaError, UsageError, did_you_mean
 from dejaqa.history import files
-from dejaqa.history.copying import renew_identity
+from dejaqa.history.erasing import Eraser
 from dejaqa.history.renaming import rename_requests
 from dejaqa.history.schema import baselines, requests
 from dejaqa.suite.model import Suite
@@ -49,10 +49,17 @@ def rename(context: Context, suite: Suite, old: str, new: str) -> Renamed:
     contents = {suite.path: renamed_content(suite.path, old, new)} if is_edited else {}
     moved = {}
     for file, name in _exported(context, suite, suite.path, names):
-        moved[file] = file.with_name(files.file_of("", "", names[name]).name)
+        moved[file] = file.with_name(files.file_names(names[name])[0])
         contents |= _moved(file, moved[file], names[name])
+    eraser = Eraser(context.store)
+    with eraser.database.read() as connection:
+        _require_free(connection, suite.name, names, is_edited)
     with ExitStack() as undo:
-        with context.store.database.write() as connection:
+        for path in contents:
+            undo.callback(_restore, path, read_bytes(path) if path.exists() else None)
+        write_all(contents)
+        with eraser.database.write() as connection:
+            # Asked again, since a baseline may have been made while the files were written.
             _require_free(connection, suite.name, names, is_edited)
             found = rename_requests(connection, suite.name, names)
             if not (is_edited or found or moved):
@@ -60,11 +67,8 @@ def rename(context: Context, suite: Suite, old: str, new: str) -> Renamed:
                     f'"{old}" is not in {suite.path}, and has no history. '
                     "`dejaqa history --baselines` lists the names that have one."
                 )
-            # Every machine's search index holds the old name, and is now built anew.
-            renew_identity(connection)
-            for path in contents:
-                undo.callback(_restore, path, read_bytes(path) if path.exists() else None)
-            write_all(contents)
+            # Every machine's search index holds the old name.
+            eraser.renew_identity(connection)
         undo.pop_all()
     for file in moved:
         for path in files.texts_at(file):
@@ -72,8 +76,7 @@ def rename(context: Context, suite: Suite, old: str, new: str) -> Renamed:
                 path.unlink()
         with suppress(OSError):
             files.notes_of(file).rmdir()
-    with suppress(StoreError):
-        context.store.index.discard()
+    eraser.discard_indexes()
     return Renamed(is_edited, {name: names[name] for name in found}, moved)
 
 
@@ -133,12 +136,12 @@ def _exported(
     named = context.options.baselines
     if named and not named.is_dir():
         raise UsageError(f"{named} is no folder. Name the one that holds the exported baselines.")
-    wanted = {files.file_of("", "", name).name: name for name in names}
+    wanted = {file: name for name in names for file in files.file_names(name)}
     for folder, folders, found in os.walk(named or project_of(path.resolve())):
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
         for file in (Path(folder, name) for name in sorted(wanted.keys() & found)):
             home = file.parent.parent
-            if home.name == files.folder_of(name_in_folder(context, suite, home.parent)):
+            if home == files.folder_of(home.parent, name_in_folder(context, suite, home.parent)):
                 yield file, wanted[file.name]
 
 

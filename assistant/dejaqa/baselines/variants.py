@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from sqlalchemy import Connection
+
+from dejaqa.baselines.deciding import make_versions
 from dejaqa.context.context import Context
 from dejaqa.errors import UsageError
-from dejaqa.history.baselines import current_baselines, save_versions
+from dejaqa.history.baselines import NewVersions, current_baselines
 from dejaqa.history.due_variants import Part, named
 from dejaqa.history.records import NewVersion
 from dejaqa.records import Baseline, Decision, Version
@@ -59,21 +62,16 @@ def _change(
     change: Callable[[Part], NewVersion],
 ) -> list[Version]:
     names, address = [r.name for r in suite.select([request])], context.address(suite.name)
-    with context.store.database.write() as connection:
+
+    def decide(connection: Connection, new: NewVersions) -> None:
         baselines = current_baselines(connection, address, names)
         if not baselines:
             raise UsageError(f'"{request}" has no baseline here. Run `dejaqa record` first.')
-        versions = [
-            replace(
-                change(_find(old, variant)),
-                name=name,
-                definition=old.definition,
-                replaces_id=old.version.id,
-            )
-            for name, old in baselines.items()
-        ]
-        author, now = context.provenance.author, context.options.clock()
-        return save_versions(connection, address, versions, author, reason, now)
+        for name, old in baselines.items():
+            own = replace(change(_find(old, variant)), name=name, definition=old.definition)
+            new.add(replace(own, replaces_id=old.version.id), reason)
+
+    return make_versions(context, address, names, decide)
 
 
 def _find(baseline: Baseline, wanted: str) -> Part:

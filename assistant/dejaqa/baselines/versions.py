@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from sqlalchemy import Connection
 
+from dejaqa.baselines.deciding import make_versions
 from dejaqa.context.context import Context
 from dejaqa.errors import StaleError, UsageError
 from dejaqa.history import schema
 from dejaqa.history.baselines import (
+    NewVersions,
     current_versions,
     end_versions,
     list_versions,
     load_baselines,
-    save_versions,
+    standing,
     unpromote,
     versions_by_branch,
 )
-from dejaqa.history.database import in_batches
-from dejaqa.history.records import NewVersion
+from dejaqa.history.database import Planned
+from dejaqa.history.records import Address, NewVersion
 from dejaqa.records import Decision, Version
 from dejaqa.suite.model import Suite
 
@@ -47,18 +50,23 @@ def undo(
 ) -> Decision:
     """`only_ids` makes sure that the versions undone are those that a person was shown."""
     author, now = context.provenance.author, context.options.clock()
-    with context.store.database.write() as connection:
+
+    def plan(connection: Connection) -> Planned[list[Version]]:
         versions = undoable(connection, context, suite, names)
         if only_ids and {version.id for version in versions} != set(only_ids):
             raise StaleError(
                 "the baseline has changed in the meantime. Look at it again, then undo."
             )
-        for batch in in_batches([version.id for version in versions]):
-            end_versions(connection, schema.baselines.c.id.in_(batch), "undone", author, now)
-        for version in versions:
-            if version.action == "promote":
-                unpromote(connection, version)
-    return Decision("undone", versions)
+
+        def write(connection: Connection) -> list[Version]:
+            end_versions(connection, [version.id for version in versions], "undone", author, now)
+            unpromote(connection, [version for version in versions if version.action == "promote"])
+            return versions
+
+        return Planned(write)
+
+    basis = partial(standing, suite=suite.name, names=[item.name for item in suite.choose(names)])
+    return Decision("undone", context.store.database.change(basis, plan) or [])
 
 
 def promote(
@@ -69,9 +77,9 @@ def promote(
     target = replace(source, line=schema.DEFAULT_LINE)
     if source == target:
         raise UsageError(f"{branch} is the default branch. Name the branch to promote with --from.")
-    author, now = context.provenance.author, context.options.clock()
-    with context.store.database.write() as connection:
-        chosen = {item.name for item in suite.choose(names)}
+    chosen = {item.name for item in suite.choose(names)}
+
+    def decide(connection: Connection, new: NewVersions) -> None:
         own = [
             v
             for v in current_versions(connection, source).values()
@@ -81,30 +89,22 @@ def promote(
             raise UsageError(
                 f"the branch {branch} has no baselines of its own to promote. Check its name."
             )
-        defaults = current_versions(connection, target)
-        promoted = []
+        defaults, chains = current_versions(connection, target), _on_branch(connection, source)
         for baseline in load_baselines(connection, own, source.line):
             version, replaced = baseline.version, defaults.get(baseline.version.name)
-            chain = _branch_versions(connection, version)
+            chain = chains[version.name]
             if replaced and replaced.id > chain[-1].id and not force:
                 raise StaleError(
                     f'"{version.name}" has a newer baseline on the default branch (version '
                     f"{replaced.number}, by {replaced.author}). Check and accept there, "
                     "or pass --force."
                 )
-            end_versions(
-                connection,
-                schema.baselines.c.id.in_([v.id for v in chain]),
-                "promoted",
-                author,
-                now,
-            )
             summary = replace(
                 version.summary.including([v.summary for v in chain]),
                 lead=f"from {branch}: {version.summary.lead}",
                 tail=version.summary.tail + (f" ({version.reason})" if version.reason else ""),
             )
-            promoted.append(
+            new.add(
                 NewVersion(
                     version.name,
                     "promote",
@@ -115,20 +115,21 @@ def promote(
                     version.source_response_id,
                     baseline.sightings,
                     baseline.snapshot,
-                )
+                ),
+                reason,
             )
-        return Decision(
-            "promoted", save_versions(connection, target, promoted, author, reason, now)
-        )
+            for earlier in chain:
+                new.end(earlier, "promoted")
+
+    return Decision("promoted", make_versions(context, target, chosen, decide))
 
 
-def _branch_versions(connection: Connection, version: Version) -> list[Version]:
-    table, named = schema.baselines.c, schema.requests.c
-    return list_versions(
-        connection,
-        named.suite == version.suite,
-        named.environment == version.environment,
-        named.name == version.name,
-        table.line == version.line,
-        table.ended_as.is_(None),
-    )
+def _on_branch(connection: Connection, address: Address) -> dict[str, list[Version]]:
+    """Each request's versions that stand on a branch, the newest first."""
+    table, named, found = schema.baselines.c, schema.requests.c, dict[str, list[Version]]()
+    own = named.suite == address.suite, named.environment == address.environment
+    for version in list_versions(
+        connection, *own, table.line == address.line, table.ended_as.is_(None)
+    ):
+        found.setdefault(version.name, []).append(version)
+    return found

@@ -59,7 +59,7 @@ def prune(
     store: opt.Store = None,
     form: opt.OutputFormat = opt.Format.TEXT,
 ) -> None:
-    """Delete old runs. Baselines stay, and so does the first sighting of each open finding."""
+    """Delete old runs, conversations and screenshots. Baselines and open findings stay."""
     from dejaqa.cli.output import emit, warn
     from dejaqa.workspace import Workspace
 
@@ -71,7 +71,9 @@ def prune(
             timedelta(hours=int(age[1]) * _HOURS[age[2]]), dry_run
         )
     deleted = asdict(pruned)
-    what = ", ".join(count(number, nouns[:-1]) for nouns, number in deleted.items())
+    what = ", ".join(count(n, nouns[:-1]) for nouns, n in deleted.items() if nouns != "artifacts")
+    files = "screenshot or trace" if pruned.artifacts == 1 else "screenshots and traces"
+    what += f", {pruned.artifacts} {files}"
     warn(warnings)
     emit(
         form,

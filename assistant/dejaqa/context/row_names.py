@@ -57,8 +57,7 @@ def with_stored_row_names(context: Context, suite: Suite, home: Path | None) -> 
 
 def _from_files(exported: dict[str, Path], rows: list[Row]) -> Stored:
     names = {name for row in rows for name in row.namings} if exported else ()
-    found = {name: exported.get(files.file_of("", "", name).name) for name in names}
-    return _Files({name: file for name, file in found.items() if file})
+    return _Files({n: exported[f] for n in names for f in files.file_names(n) if f in exported})
 
 
 class _Files(Stored):

@@ -33,7 +33,7 @@ def identified(context: Context, suite: Suite) -> Suite:
         names = _Names(context, suite, suite.path.resolve(), folder)
         name = names.with_baselines() or names.exported() or names.with_runs() or names.unused()
         suite = suite.model_copy(update={"name": name})
-    home = folder and folder / files.folder_of(name_in_folder(context, suite, folder))
+    home = folder and files.folder_of(folder, name_in_folder(context, suite, folder))
     return with_stored_row_names(context, suite, home)
 
 
@@ -81,7 +81,7 @@ class _Names:
         return free[0]
 
     def _is_exported(self, name: str) -> bool:
-        return bool(self._folder and (self._folder / files.folder_of(name)).is_dir())
+        return bool(self._folder and files.folder_of(self._folder, name).is_dir())
 
     def _longest(self, is_known: Callable[[str], bool]) -> str | None:
         known = filter(is_known, reversed(tails_of(self._file)))
@@ -134,10 +134,10 @@ class _Names:
     def _fit(self, suite: Suite, name: str) -> int:
         """How many of a suite's requests have a file under that name, and how many their path."""
         score = 0
-        home = self._folder / files.folder_of(name) if self._folder else None
+        home = files.folder_of(self._folder, name) if self._folder else None
         for environment in home.glob("*/") if home else ():
             for request in suite.requests:
-                if (file := environment / files.file_of("", "", request.name).name).exists():
+                if (file := files.file_in(environment, request.name)).exists():
                     url = packed(files.load(file, ""))[0].latest.url
                     score += 1 + urlsplit(url).path.endswith(urlsplit(request.address).path)
         return score

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, Protocol
@@ -12,11 +12,15 @@ from typing import Any, Protocol
 from sqlalchemy import URL, Dialect, Engine, NullPool, QueuePool, create_engine
 from sqlalchemy.util import LRUCache
 
-from dejaqa.errors import UsageError
+from dejaqa.errors import StoreError, UsageError
 from dejaqa.history.folder import LEDGER_FILE, ledger_lock, make_private
+from dejaqa.history.schema import encoded
 from dejaqa.location import Location
 
 _BUSY_SECONDS = 60
+# PostgreSQL ends a writer that is silent for so long, well before those who wait for it give up.
+SILENT_SECONDS = 20
+_OLDEST_SQLITE = (3, 35)
 _WRITE_LOCK = int.from_bytes(b"dejaqa")
 _WRITABLE = "Make the folder writable, or pass another --store."
 _BUSY = "Another process is holding it; try again."
@@ -43,8 +47,20 @@ def _first_remedy(cause: str, remedies: dict[str, str], otherwise: str) -> str:
 @cache
 def _sqlite_dialect() -> Dialect:
     """Statements are compiled per dialect object, so all ledgers that a process opens share one."""
-    with create_engine("sqlite://", poolclass=NullPool).connect() as connection:
+    engine = create_engine("sqlite://", poolclass=NullPool, json_serializer=encoded)
+    with engine.connect() as connection:
         return connection.dialect
+
+
+def require_sqlite() -> None:
+    """Chroma's index needs it too, wherever the ledger is."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        found = ".".join(map(str, sqlite3.sqlite_version_info))
+        raise StoreError(
+            f"dejaqa needs SQLite 3.35 or newer, and this Python has {found}. Upgrade the "
+            "system's SQLite, or install dejaqa in a Python that brings its own, such as uv's "
+            "or conda's."
+        )
 
 
 class Sqlite:
@@ -64,6 +80,7 @@ class Sqlite:
             self._file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA foreign_keys=ON")
+        connection.execute("PRAGMA secure_delete=ON")
         return connection
 
     @contextmanager
@@ -71,6 +88,8 @@ class Sqlite:
         with ledger_lock(self._file.parent):
             make_private(self._file)
             with self.engine.connect() as connection:
+                # An older file takes this on at its next VACUUM.
+                connection.exec_driver_sql("PRAGMA auto_vacuum=INCREMENTAL")
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             yield
 
@@ -102,25 +121,39 @@ def postgres_settings(url: str) -> dict[str, Any]:
         "application_name": "dejaqa",
         "client_encoding": "utf8",
     }
+
+    class Unpipelined(psycopg.Cursor[Any]):
+        """In the midst of a pipeline a session is never idle, so the server would wait for ever."""
+
+        def executemany(self, query: Any, params_seq: Iterable[Any], **_: Any) -> None:
+            for values in params_seq:
+                self.execute(query, values)
+
     # A pooler such as PgBouncer cannot keep prepared statements.
-    return usual | stated | {"prepare_threshold": None}
+    return usual | stated | {"prepare_threshold": None, "cursor_factory": Unpipelined}
+
+
+def patience(seconds: float | None = None) -> str:
+    """For one transaction: a pooler refuses it at the start of a session, or hands it to others."""
+    return f"SET LOCAL idle_in_transaction_session_timeout = '{seconds or SILENT_SECONDS}s'"
 
 
 class Postgres:
     """One writer at a time also makes ids appear in order, which the index relies on."""
 
-    begin_read = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-    begin_write = (
-        f"SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = "
-        f"'{_BUSY_SECONDS}s'; "
-        f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
-    )
-
     def __init__(self, url: str) -> None:
+        # A reader may think for long, and keeps only a migration waiting.
+        self.begin_read = f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; {patience(3600)}"
+        self.begin_write = (
+            f"SET TRANSACTION ISOLATION LEVEL READ COMMITTED; {patience()}; "
+            f"SET LOCAL lock_timeout = '{_BUSY_SECONDS}s'; "
+            f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+        )
         try:
             self.engine = create_engine(
                 "postgresql+psycopg://",
                 connect_args=postgres_settings(url),
+                json_serializer=encoded,
                 pool_pre_ping=True,
                 max_overflow=15,
                 pool_timeout=_BUSY_SECONDS,
@@ -130,6 +163,7 @@ class Postgres:
                 'a PostgreSQL store needs the extra "postgres". '
                 'In the clone, run: pip install ".[postgres]"'
             ) from None
+        self.engine.dialect.use_insertmanyvalues_wo_returning = True
 
     @contextmanager
     def migrating(self) -> Iterator[None]:
@@ -144,7 +178,8 @@ class Postgres:
             "No space|disk full": "Free some disk space on the server.",
             "read-only": "Point the URL at the primary.",
             "lock timeout": _BUSY,
-            "index row": "Give that request a shorter name.",
+            "idle.in.transaction": "Nothing of that write was kept; try again.",
+            "index row": "Use a shorter name for the branch or the conversation.",
         }
         return _first_remedy(
             cause, remedies, "Check that the server is up and the URL is right, and try again."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -11,12 +11,19 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.sightings import Sighting
-from dejaqa.history.database import in_batches, insert_all, insert_for_ids
+from dejaqa.history.database import Planned, in_batches, insert_all, insert_numbered
 from dejaqa.history.records import Address, NewVersion
-from dejaqa.history.responses import Captured, load_rows, request_ids, save_responses
-from dejaqa.history.schema import DEFAULT_LINE, baseline_samples, baselines, requests, sightings
+from dejaqa.history.responses import NewResponses, NewRow, load_rows, request_ids
+from dejaqa.history.schema import (
+    DEFAULT_LINE,
+    baseline_samples,
+    baselines,
+    encoded,
+    requests,
+    sightings,
+)
 from dejaqa.history.snapshots import packed, unpack
-from dejaqa.records import Baseline, StoredResponse, Version
+from dejaqa.records import Baseline, Version
 from dejaqa.summary import Summary
 
 _CARRIED = TypeAdapter(list[Carried])
@@ -154,79 +161,114 @@ def summary_columns(summary: Summary) -> dict[str, Any]:
     }
 
 
-def save_versions(
-    connection: Connection,
-    address: Address,
-    versions: Sequence[NewVersion],
-    author: str,
-    reason: str | None,
-    now: datetime,
-) -> list[Version]:
-    ids = request_ids(connection, address, [version.name for version in versions])
-    highest = select(baselines.c.request_id, func.max(baselines.c.version)).join(requests)
-    rows = connection.execute(highest.where(_of(address)).group_by(baselines.c.request_id))
-    numbers = {row[0]: row[1] for row in rows}
-    shared = {"line": address.line, "author": author, "reason": reason, "created_at": now}
-    new_rows = [
-        {
-            **shared,
-            "request_id": ids[version.name],
-            "version": numbers.get(ids[version.name], 0) + 1,
+def standing(connection: Connection, suite: str, names: Collection[str]) -> list[Row[Any]]:
+    """A value that changes whenever these requests have a version made, ended or restored."""
+    in_force = func.sum(baselines.c.id).filter(baselines.c.ended_as.is_(None))
+    query = select(baselines.c.request_id, func.max(baselines.c.id), in_force).join(requests)
+    query = query.where(requests.c.suite == suite).group_by(baselines.c.request_id)
+    return [
+        row
+        for batch in in_batches(list(names))
+        for row in sorted(connection.execute(query.where(requests.c.name.in_(batch))))
+    ]
+
+
+def versions_with(connection: Connection, ids: Sequence[int]) -> list[Version]:
+    """The oldest first."""
+    batches = (list_versions(connection, baselines.c.id.in_(b)) for b in in_batches(sorted(ids)))
+    return [version for batch in batches for version in reversed(batch)]
+
+
+class NewVersions:
+    """Versions that are about to be stored."""
+
+    def __init__(self, address: Address, author: str, now: datetime) -> None:
+        self._address = address
+        self._author, self._now = author, now
+        self._ending: list[tuple[NewRow, str]] = []
+        self.composed = NewResponses()
+        # By the request's name.
+        self.rows: dict[str, NewRow] = {}
+        self._samples: list[tuple[NewRow, int, NewRow]] = []
+        self._sightings: list[tuple[NewRow, NewRow]] = []
+
+    def add(
+        self, version: NewVersion, reason: str | None, sent: Mapping[int, NewRow] | None = None
+    ) -> None:
+        """`sent` has the rows of the samples that a run stores, by the `id()` of each."""
+        columns = summary_columns(version.summary)
+        row = self.rows[version.name] = {
+            "line": self._address.line,
+            "author": self._author,
+            "created_at": self._now,
+            "reason": reason,
             "action": version.action,
             "replaces_id": version.replaces_id,
             "source_response_id": version.source_response_id,
-            "carried": carried_json(version),
-            "definition": version.definition,
-            **summary_columns(version.summary),
+            "carried": encoded(carried_json(version)),
+            "definition": encoded(version.definition),
+            "summary": columns["summary"],
+            "details": columns["details"] and encoded(columns["details"]),
         }
-        for version in versions
-    ]
-    saved = list(zip(insert_for_ids(connection, baselines, new_rows), versions, strict=True))
-    _link_samples(connection, saved, ids)
-    save_sightings(connection, address.line, [(at, s) for at, v in saved for s in v.sightings])
-    batches = in_batches([at for at, _ in saved])
-    return [
-        v
-        for batch in batches
-        for v in reversed(list_versions(connection, baselines.c.id.in_(batch)))
-    ]
-
-
-def _link_samples(
-    connection: Connection, saved: list[tuple[int, NewVersion]], ids: dict[str, int]
-) -> None:
-    links = []
-    for baseline_id, version in saved:
         for number, variant in enumerate(packed(version)):
             for sample in variant.samples:
-                if not isinstance(sample, StoredResponse):
-                    composed = Captured(ids[version.name], sample, version.definition)
-                    sample = save_responses(connection, None, [composed])[0].response
-                links.append(
-                    {"baseline_id": baseline_id, "variant": number, "response_id": sample.id}
-                )
-    insert_all(connection, baseline_samples, links)
+                own = (sent or {}).get(id(version.snapshot or sample))
+                own = own or self.composed.sample(version.name, sample, version.definition)
+                self._samples.append((row, number, own))
+        self._sightings += [(row, sighting_row(self._address, s)) for s in version.sightings]
+
+    def end(self, version: NewRow | Version, how: str) -> None:
+        """A stored version, or one of these, is to end as these are stored."""
+        self._ending.append(({"id": version.id} if isinstance(version, Version) else version, how))
+
+    def planned(self) -> Planned[list[int]] | None:
+        """A write of these alone, which gives their ids. None if there are none."""
+
+        def write(connection: Connection) -> list[int]:
+            self.save(connection, request_ids(connection, self._address, self.rows))
+            for how in {how for _, how in self._ending}:
+                ids = [row["id"] for row, own in self._ending if own == how]
+                end_versions(connection, ids, how, self._author, self._now)
+            return [row["id"] for row in self.rows.values()]
+
+        return Planned(write, self.composed.contents.ahead()) if self.rows else None
+
+    def save(self, connection: Connection, ids: Mapping[str, int]) -> None:
+        highest = select(baselines.c.request_id, func.max(baselines.c.version))
+        highest, numbers = highest.group_by(baselines.c.request_id), dict[int, int]()
+        for batch in in_batches([ids[name] for name in self.rows]):
+            found = connection.execute(highest.where(baselines.c.request_id.in_(batch)))
+            numbers.update(found.all())
+        for name, row in self.rows.items():
+            row.update(request_id=ids[name], version=numbers.get(ids[name], 0) + 1)
+        insert_numbered(connection, baselines, list(self.rows.values()))
+        self.composed.save(connection, ids)
+        links = [
+            {"baseline_id": row["id"], "variant": number, "response_id": sample["id"]}
+            for row, number, sample in self._samples
+        ]
+        insert_all(connection, baseline_samples, links)
+        seen = [sighting | {"baseline_id": row["id"]} for row, sighting in self._sightings]
+        insert_all(connection, sightings, seen)
 
 
-def save_sightings(connection: Connection, line: str, seen: Iterable[tuple[int, Sighting]]) -> None:
-    rows = [
-        {"baseline_id": at, "line": line, "sighting": SIGHTING.dump_python(sighting, mode="json")}
-        for at, sighting in seen
-    ]
-    insert_all(connection, sightings, rows)
+def sighting_row(address: Address, sighting: Sighting) -> NewRow:
+    return {"line": address.line, "sighting": encoded(SIGHTING.dump_python(sighting, mode="json"))}
 
 
-def unpromote(connection: Connection, promotion: Version) -> None:
-    """Give a branch back the versions that an undone promotion took from it."""
-    request_id = connection.scalar(select(baselines.c.request_id).filter_by(id=promotion.id))
-    taken = {"request_id": request_id, "ended_as": "promoted", "ended_at": promotion.created_at}
+def unpromote(connection: Connection, promotions: Sequence[Version]) -> None:
+    """Give a branch back the versions that undone promotions took from it."""
     restored = {"ended_as": None, "ended_by": None, "ended_at": None}
-    connection.execute(baselines.update().filter_by(**taken).values(restored))
+    for moment in {promotion.created_at for promotion in promotions}:
+        for batch in in_batches([p.id for p in promotions if p.created_at == moment]):
+            own = select(baselines.c.request_id).where(baselines.c.id.in_(batch)).correlate(None)
+            taken = baselines.update().filter_by(ended_as="promoted", ended_at=moment)
+            connection.execute(taken.where(baselines.c.request_id.in_(own)).values(restored))
 
 
 def end_versions(
-    connection: Connection, condition: ColumnElement[bool], how: str, author: str, now: datetime
+    connection: Connection, ids: Sequence[int], how: str, author: str, now: datetime
 ) -> None:
-    """`how` is "undone" or "promoted"."""
     ended = {"ended_as": how, "ended_by": author, "ended_at": now}
-    connection.execute(baselines.update().where(condition).values(ended))
+    for batch in in_batches(ids):
+        connection.execute(baselines.update().where(baselines.c.id.in_(batch)).values(ended))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from uuid import uuid4
-
 from sqlalchemy import Connection, Table, func, select
 
 from dejaqa.errors import UsageError
@@ -11,10 +9,6 @@ from dejaqa.history.database import Database, insert_all
 from dejaqa.history.schema import identity, metadata
 
 _ROWS_AT_ONCE = 500
-
-
-def renew_identity(connection: Connection) -> None:
-    connection.execute(identity.update().values(store_id=uuid4().hex))
 
 
 def copy_ledger(source: Database, target: Database) -> dict[str, int]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
 from sqlalchemy import (
@@ -16,17 +18,24 @@ from sqlalchemy import (
     String,
     Table,
     exc,
+    func,
     inspect,
+    select,
 )
 
 from dejaqa.errors import DejaqaError, StoreError, UsageError, WriteError
-from dejaqa.history.backends import Backend, Postgres, Sqlite
+from dejaqa.history.backends import Backend, Postgres, Sqlite, require_sqlite
 from dejaqa.history.folder import LEDGER_FILE, prepare
 from dejaqa.history.schema import REVISION, identity, metadata
 from dejaqa.location import Location
 
 T = TypeVar("T")
+Step = Callable[[Connection], object]
 _MOST_PARAMETERS = 5000
+_TRIES = 3
+_TURN_SECONDS = 0.25
+# A writer that waits for SQLite asks again every 0.1 s.
+_PAUSE_SECONDS = 0.12
 # Alembic keeps the running migration in a global.
 _ALEMBIC = threading.Lock()
 _VERSION = Table(
@@ -38,8 +47,18 @@ _VERSION = Table(
 _FORMAT = _VERSION.select()
 
 
+@dataclass(frozen=True)
+class Planned(Generic[T]):
+    """A write that has been worked out, and only has to be made."""
+
+    write: Callable[[Connection], T]
+    # What `write` would do itself, and no reader notices. It may be stored beforehand.
+    ahead: Sequence[Step] = ()
+
+
 class Database:
     def __init__(self, location: Location, must_exist: bool = False) -> None:
+        require_sqlite()
         self.location = location
         self._backend: Backend = Postgres(location.url) if location.url else Sqlite(location)
         try:
@@ -81,6 +100,49 @@ class Database:
         with self._transaction(self._backend.begin_write) as connection:
             self._require_readable(connection.scalar(_FORMAT))
             yield connection
+
+    def change(
+        self, basis: Callable[[Connection], object], plan: Callable[[Connection], Planned[T] | None]
+    ) -> T | None:
+        """Plans without the lock, and writes in one transaction if the plan's basis still holds.
+
+        `basis` quickly gives a value that changes with anything that the plan relies on. Where
+        other writers keep getting there first, the last plan is made under the lock.
+        """
+
+        def state(connection: Connection) -> object:
+            # Pruning, redacting and renaming change the past, and so the store's identity.
+            return (own := basis(connection)) and (own, store_id(connection))
+
+        for _ in range(_TRIES):
+            with self.read() as connection:
+                before, planned = state(connection), plan(connection)
+            if planned is None:
+                return None
+            self.in_turns(planned.ahead)
+            with self.write() as connection:
+                if state(connection) == before:
+                    return planned.write(connection)
+        with self.write() as connection:
+            planned = plan(connection)
+            return planned.write(connection) if planned else None
+
+    def in_turns(self, steps: Iterable[Step], each_turn: Step | None = None) -> None:
+        """Each step is whole, and other writers get the lock between short turns of them."""
+        left = iter(steps)
+        step = next(left, None)
+        while step is not None:
+            with self.write() as connection:
+                end = time.monotonic() + _TURN_SECONDS
+                if each_turn:
+                    each_turn(connection)
+                while step is not None:
+                    step(connection)
+                    step = next(left, None)
+                    if time.monotonic() >= end:
+                        break
+            if time.monotonic() >= end:
+                time.sleep(_PAUSE_SECONDS)
 
     @contextmanager
     def unlocked(self) -> Iterator[Connection]:
@@ -153,21 +215,35 @@ def upgrade(connection: Connection) -> None:
         command.upgrade(config, "head")
 
 
-def in_batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+def store_id(connection: Connection) -> str:
+    """An index made under another identity is rebuilt, on whichever machine it is."""
+    return str(connection.execute(select(identity.c.store_id)).scalar_one())
+
+
+def in_batches(items: Sequence[T], size: int = _MOST_PARAMETERS) -> Iterator[Sequence[T]]:
     """A statement takes only so many parameters."""
-    for start in range(0, len(items), _MOST_PARAMETERS):
-        yield items[start : start + _MOST_PARAMETERS]
+    for start in range(0, len(items), size):
+        yield items[start : start + size]
 
 
 def insert_all(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+    """The rows have the same keys."""
     if rows:
         connection.execute(table.insert(), rows)
 
 
-def insert_for_ids(
-    connection: Connection, table: Table, rows: Sequence[dict[str, Any]]
-) -> list[int]:
+def insert_numbered(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Gives each row its "id". Asked to return them, SQLite would take one row at a time."""
     if not rows:
-        return []
-    statement = table.insert().returning(table.c.id, sort_by_parameter_order=True)
-    return list(connection.scalars(statement, rows))
+        return
+    if connection.dialect.name == "sqlite":
+        first = (connection.scalar(select(func.max(table.c.id))) or 0) + 1
+        ids: Iterable[int] = range(first, first + len(rows))
+    else:
+        following = func.nextval(func.pg_get_serial_sequence(table.name, "id"))
+        ids = sorted(
+            connection.scalars(select(following).select_from(func.generate_series(1, len(rows))))
+        )
+    for row, at in zip(rows, ids, strict=True):
+        row["id"] = at
+    insert_all(connection, table, rows)

@@ -27,7 +27,7 @@ def date_findings(
     """In place, before the results are stored."""
     if not (found := [result for result in found if result.findings]):
         return
-    ids = request_ids(connection, address, [])
+    ids = request_ids(connection, address)
     past = (
         select(results.c.id)
         .join(runs)
@@ -40,7 +40,7 @@ def date_findings(
         .limit(_LOOK_BACK)
     )
     searches = [
-        _Search(result, run, connection.scalars(past, {"request": ids[result.name]}).all())
+        _Search(result, run, connection.scalars(past, {"request": ids.get(result.name)}).all())
         for result in found
     ]
     # Each round reads one earlier result of every request that still has an open finding.

@@ -83,4 +83,9 @@ def _sort_shapes(connection: Connection, own: set[int], path: str) -> tuple[set[
         members = (f"{parent}{step}" for parent in found for step in ("[*]", ".*"))
         return any(is_within(path, member) and member not in found for member in members)
 
-    return has, {at for at in good - has if not is_emptied(paths[at])}
+    def is_unnamed(found: set[str]) -> bool:
+        """Whether it may be among the keys that a shape leaves out."""
+        maps = (at.removesuffix(".*") for at in found if at.endswith(".*"))
+        return max((at for at in found if is_within(path, at)), key=len, default="") in maps
+
+    return has, {at for at in good - has if not (is_emptied(paths[at]) or is_unnamed(paths[at]))}

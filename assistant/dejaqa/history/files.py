@@ -5,11 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -29,6 +29,10 @@ from dejaqa.summary import Summary
 FORMAT = 2
 IMPORT = "import"
 _CONFLICT = re.compile(r"^<{7}(?: |\r?$)", re.MULTILINE)
+# Windows takes these for devices, whatever follows a dot.
+_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+# A whole path may have 260 characters there, and these leave some 50 to the project's.
+_LONGEST_FOLDER, _LONGEST_NAME = 32, 80
 _CARRIED = TypeAdapter(Carried)
 _SIGHTING = TypeAdapter(Sighting)
 
@@ -53,12 +57,31 @@ class _File(BaseModel):
     watched: list[Sighting] = []
 
 
-def folder_of(suite: str) -> str:
-    return _slug(suite)
+def folder_of(top: Path, name: str) -> Path:
+    """A suite's under the export's folder, or an environment's under its suite's."""
+    return _place(top, folder_names(name), Path.is_dir)
 
 
-def file_of(suite: str, environment: str, name: str) -> PurePosixPath:
-    return PurePosixPath(folder_of(suite), _slug(environment), f"{_slug(name)}.json")
+def file_of(top: Path, suite: str, environment: str, name: str) -> Path:
+    return file_in(folder_of(folder_of(top, suite), environment), name)
+
+
+def file_in(folder: Path, name: str) -> Path:
+    return _place(folder, file_names(name), Path.is_file)
+
+
+def folder_names(name: str) -> list[str]:
+    return _spellings(name, _LONGEST_FOLDER)
+
+
+def file_names(name: str) -> list[str]:
+    return [f"{stem}.json" for stem in _spellings(name, _LONGEST_NAME)]
+
+
+def _place(parent: Path, names: list[str], is_there: Callable[[Path], bool]) -> Path:
+    """What was exported under an earlier spelling stays where it is."""
+    paths = [parent / name for name in names]
+    return next(filter(is_there, paths), paths[0]) if paths[1:] else paths[0]
 
 
 def notes_of(file: Path) -> Path:
@@ -66,11 +89,15 @@ def notes_of(file: Path) -> Path:
     return file.with_suffix(".accepted")
 
 
-def _slug(name: str) -> str:
-    """The hash keeps apart names that differ only in case, or in what a file name cannot hold."""
-    slug = re.sub(r"[^a-z0-9_-]+", "_", name.lower()).strip("_-")[:80]
+def _spellings(name: str, longest: int) -> list[str]:
+    """One that is valid on Windows too, and then the one of earlier exports, if that differs.
+
+    The hash keeps apart names that differ only in case, or in what a file name cannot hold.
+    """
+    slug = re.sub(r"[^a-z0-9_-]+", "_", name.lower()).strip("_-")
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
-    return slug if slug == name else f"{slug}.{digest}".lstrip(".")
+    stems = slug[:longest] + "_" * bool(_DEVICE.fullmatch(slug)), slug[:_LONGEST_NAME]
+    return [s if s == name else f"{s}.{digest}".lstrip(".") for s in dict.fromkeys(stems)]
 
 
 def _in_order(value: Any) -> Any:

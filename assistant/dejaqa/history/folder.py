@@ -21,6 +21,7 @@ LOCK_FILE = "ledger.lock"
 KEY_FILE = "redact.key"
 CONVERSATIONS_FILE = "conversations.sqlite3"
 TYPED_FILE = "chat-history.txt"
+ARTIFACTS = f"artifacts/{'[0-9]' * 8}-{'[0-9]' * 6}-????-*"
 # All that can be made again: the search index, and locks.
 CACHE_FOLDER = "dejaqa-cache"
 _INNER_FOLDER = "dejaqa-store"
@@ -30,7 +31,7 @@ _IGNORE_HEADER = "# Made by dejaqa, to keep its own files out of git."
 # The ledger is last, so that a move that is cut short is taken up again.
 _OWN = (
     CACHE_FOLDER,
-    f"artifacts/{'[0-9]' * 8}-{'[0-9]' * 6}-????-*",
+    ARTIFACTS,
     TYPED_FILE,
     KEY_FILE,
     LOCK_FILE,

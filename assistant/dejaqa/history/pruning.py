@@ -2,38 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
+from pathlib import PureWindowsPath
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, exists, func, select, union
+from sqlalchemy import ColumnElement, Connection, Table, Text, cast, exists, func, select, union
 
 from dejaqa.history.database import in_batches
+from dejaqa.history.erasing import Eraser
 from dejaqa.history.runs import HIDING, IS_JUDGED
 from dejaqa.history.schema import (
     baseline_samples,
     baselines,
-    bodies,
     findings,
     responses,
     results,
     runs,
-    shape_fields,
-    shapes,
     shards,
     threads,
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pruned:
-    runs: int
-    results: int
-    responses: int
-
-
-def _none(column: Any, other: Any) -> ColumnElement[bool]:
-    return ~exists().where(column == other)
+    runs: int = 0
+    results: int = 0
+    responses: int = 0
+    conversations: int = 0
+    # Screenshots and traces.
+    artifacts: int = 0
 
 
 def _latest(*conditions: ColumnElement[bool]) -> Any:
@@ -80,41 +80,83 @@ def _dating(connection: Connection, run_ids: set[int]) -> set[int]:
     }
 
 
-def prune(connection: Connection, before: datetime) -> Pruned:
-    doomed = sorted(set(connection.scalars(select(runs.c.id))) - _kept_runs(connection, before))
+def count_prunable(connection: Connection, before: datetime) -> tuple[Pruned, set[int]]:
+    """With the ids of those runs."""
+    doomed = set(connection.scalars(select(runs.c.id))) - _kept_runs(connection, before)
 
-    def delete(table: Table, *conditions: ColumnElement[bool]) -> int:
-        return connection.execute(table.delete().where(*conditions)).rowcount
+    def rows_in(table: Table) -> int:
+        counts = connection.execute(select(table.c.run_id, func.count()).group_by(table.c.run_id))
+        return sum(count for run_id, count in counts if run_id in doomed)
 
-    lost_results = 0
-    for batch in in_batches(doomed):
-        own = select(results.c.id).where(results.c.run_id.in_(batch))
-        delete(findings, findings.c.result_id.in_(own))
-        lost_results += delete(results, results.c.run_id.in_(batch))
-    lost_responses = delete(
-        responses,
-        responses.c.run_id.is_(None),
-        _none(baseline_samples.c.response_id, responses.c.id),
-        responses.c.id.not_in(_present(results.c.compared_id)),
+    composed = len(_unused_composed(connection, doomed))
+    return Pruned(len(doomed), rows_in(results), rows_in(responses) + composed), doomed
+
+
+def prune(eraser: Eraser, before: datetime) -> Pruned:
+    """Each run goes whole, and the newest first, since findings refer to earlier runs."""
+    with eraser.database.read() as connection:
+        doomed = set(connection.scalars(select(runs.c.id))) - _kept_runs(connection, before)
+        newest = connection.scalar(select(func.max(results.c.id))) or 0
+    pruned = Pruned()
+
+    def delete_run(run_id: int, connection: Connection) -> None:
+        if _is_needed(connection, run_id, newest):
+            return
+        own = select(results.c.id).filter_by(run_id=run_id)
+        connection.execute(findings.delete().where(findings.c.result_id.in_(own)))
+        pruned.results += connection.execute(results.delete().filter_by(run_id=run_id)).rowcount
+        pruned.responses += connection.execute(responses.delete().filter_by(run_id=run_id)).rowcount
+        connection.execute(shards.delete().filter_by(run_id=run_id))
+        pruned.runs += connection.execute(runs.delete().filter_by(id=run_id)).rowcount
+
+    def delete_responses(ids: Sequence[int], connection: Connection) -> None:
+        own = responses.delete().where(responses.c.id.in_(ids))
+        pruned.responses += connection.execute(own).rowcount
+
+    eraser.apply(partial(delete_run, run_id) for run_id in sorted(doomed, reverse=True))
+    with eraser.database.read() as connection:
+        composed = _unused_composed(connection, set())
+    eraser.apply(partial(delete_responses, batch) for batch in in_batches(composed))
+    return pruned
+
+
+def _is_needed(connection: Connection, run_id: int, newest: int) -> bool:
+    """For what was stored since the runs were chosen, when `newest` was the last result."""
+    own = select(responses.c.id).filter_by(run_id=run_id)
+    dated = select(findings.c.id).join(results).where(results.c.run_id != run_id)
+    uses = (
+        select(threads.c.run_id).filter_by(run_id=run_id),
+        select(results.c.id).where(results.c.run_id == run_id, results.c.id > newest),
+        select(baseline_samples.c.id).where(baseline_samples.c.response_id.in_(own)),
+        select(baselines.c.id).where(baselines.c.source_response_id.in_(own)),
+        dated.where(findings.c.first_run_id == run_id),
+        dated.where(findings.c.last_good_run_id == run_id),
     )
-    for batch in in_batches(doomed):
-        lost_responses += delete(responses, responses.c.run_id.in_(batch))
-        delete(shards, shards.c.run_id.in_(batch))
-        delete(runs, runs.c.id.in_(batch))
-    drop_unused(connection)
-    return Pruned(len(doomed), lost_results, lost_responses)
+    return any(connection.scalar(select(use.exists())) for use in uses)
 
 
-def drop_unused(connection: Connection) -> None:
-    """The shapes and bodies that no response has."""
-    unseen = select(shapes.c.id).where(_none(responses.c.shape_id, shapes.c.id))
-    connection.execute(shape_fields.delete().where(shape_fields.c.shape_id.in_(unseen)))
-    connection.execute(shapes.delete().where(shapes.c.id.in_(unseen)))
-    # A shape's example may be a body that is about to go.
-    newest = select(responses.c.body_hash).where(responses.c.shape_id == shapes.c.id)
-    example = newest.order_by(responses.c.id.desc()).limit(1).scalar_subquery()
-    connection.execute(shapes.update().values(body_hash=example))
-    connection.execute(bodies.delete().where(_none(responses.c.body_hash, bodies.c.hash)))
+def _unused_composed(connection: Connection, doomed: set[int]) -> list[int]:
+    """The responses of no run that are no sample, and that only doomed runs were compared with."""
+    loose = select(responses.c.id).where(
+        responses.c.run_id.is_(None),
+        ~exists().where(baseline_samples.c.response_id == responses.c.id),
+    )
+    users = select(results.c.compared_id, results.c.run_id).where(results.c.compared_id.in_(loose))
+    used = {at for at, run_id in connection.execute(users) if run_id not in doomed}
+    return [at for at in connection.scalars(loose) if at not in used]
+
+
+def shown_files(connection: Connection, doomed: set[int]) -> set[str]:
+    """The names of the screenshots and traces that other runs' results show."""
+    having = cast(results.c.details, Text).contains('"artifact"')
+    return {
+        PureWindowsPath(exhibit["path"]).name
+        for run_id, details in connection.execute(
+            select(results.c.run_id, results.c.details).where(having)
+        )
+        for exhibit in (details.get("exhibits", ()) if run_id not in doomed else ())
+        if exhibit.get("kind") == "artifact"
+    }
 
 
 def _present(column: Any) -> Any:

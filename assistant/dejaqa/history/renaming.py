@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from dejaqa.history.schema import baselines, notices, requests, responses, results
 
@@ -17,7 +17,9 @@ def rename_requests(connection: Connection, suite: str, names: Mapping[str, str]
     for row in moving:
         if later := ids.get((row.environment, names[row.name])):
             _join(connection, later, row.id)
-        connection.execute(requests.update().filter_by(id=row.id).values(name=names[row.name]))
+    if moving:
+        own = requests.update().where(requests.c.id == bindparam("own"))
+        connection.execute(own, [{"own": row.id, "name": names[row.name]} for row in moving])
     return [row.name for row in moving]
 
 

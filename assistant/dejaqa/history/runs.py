@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -24,23 +24,22 @@ from dejaqa.findings import (
     Verdict,
     graded,
 )
-from dejaqa.history.baselines import save_sightings
-from dejaqa.history.database import in_batches, insert_all, insert_for_ids
-from dejaqa.history.records import Address, Entry
-from dejaqa.history.responses import Captured, Saved, request_ids, save_responses
+from dejaqa.history.database import in_batches, insert_numbered
+from dejaqa.history.records import Address
+from dejaqa.history.responses import NewRow
 from dejaqa.history.schema import (
     DEFAULT_LINE,
     baselines,
+    encoded,
     findings,
     requests,
     responses,
     results,
     runs,
 )
-from dejaqa.history.scopes import as_details
-from dejaqa.history.snapshots import SNAPSHOT, as_row, from_row
-from dejaqa.operations import Miss, Scope
-from dejaqa.records import StoredResponse, StoredResult
+from dejaqa.history.snapshots import SNAPSHOT
+from dejaqa.operations import Miss
+from dejaqa.records import StoredResult
 
 # A response with one of these says nothing about the findings that it hid.
 HIDING = (Kind.STATUS, Kind.ACCESS, Kind.MALFORMED, Kind.CONTENT_TYPE)
@@ -78,7 +77,7 @@ _DETAILS = TypeAdapter(_Details)
 
 
 def start_run(connection: Connection, run: RunInfo) -> RunInfo:
-    row = {
+    row: NewRow = {
         "kind": run.kind,
         "suite": run.suite,
         "environment": run.environment,
@@ -89,79 +88,13 @@ def start_run(connection: Connection, run: RunInfo) -> RunInfo:
         "suite_file": run.suite_file,
         "base_url": run.base_url,
     }
-    return replace(run, id=insert_for_ids(connection, runs, [row])[0])
+    insert_numbered(connection, runs, [row])
+    return replace(run, id=row["id"])
 
 
-def save_captures(
-    connection: Connection, run: RunInfo, address: Address, entries: Sequence[Entry]
-) -> list[list[Saved]]:
-    """Also gives each entry's responses, or its snapshot, their ids."""
-    ids = request_ids(connection, address, [entry.result.name for entry in entries])
-    rows = [[as_row(e.snapshot)] if e.snapshot else e.responses for e in entries]
-    captured = [
-        Captured(ids[entry.result.name], row, entry.definition)
-        for entry, own in zip(entries, rows, strict=True)
-        for row in own
-    ]
-    in_order = iter(save_responses(connection, run.id, captured))
-    captures = [[next(in_order) for _ in own] for own in rows]
-    for entry, saved in zip(entries, captures, strict=True):
-        if entry.snapshot:
-            entry.snapshot = from_row(saved[-1].response)
-        else:
-            entry.responses = [item.response for item in saved]
-    return captures
-
-
-def save_results(
-    connection: Connection,
-    run: RunInfo,
-    address: Address,
-    entries: Sequence[Entry],
-    captures: Sequence[list[Saved]],
-    scope: Scope | None = None,
-) -> None:
-    ids = request_ids(connection, address, [])
-    rows: list[dict[str, Any]] = []
-    for entry, saved in zip(entries, captures, strict=True):
-        result = entry.result
-        is_judged = result.recorded or result.verdict in (Verdict.PASS, Verdict.REGRESSED)
-        rows.append(
-            {
-                "run_id": run.id,
-                "request_id": ids[result.name],
-                "line": address.line,
-                "verdict": result.verdict,
-                "is_clean": is_judged and all(f.severity is Severity.INFO for f in result.findings),
-                "recorded": result.recorded,
-                "response_id": saved[-1].response.id if saved else None,
-                "shape_id": saved[-1].shape_id if saved else None,
-                "baseline_id": entry.baseline_id,
-                "error": result.error,
-                "muted": [[muted.path, muted.reason] for muted in result.muted],
-                "notes": result.notes,
-                "compared_id": _compared_id(connection, ids[result.name], entry),
-                "details": _details(result) | (as_details(scope) if scope and not rows else {}),
-            }
-        )
-    saved_ids = zip(insert_for_ids(connection, results, rows), entries, strict=True)
-    insert_all(
-        connection,
-        findings,
-        [_finding_row(at, f) for at, e in saved_ids for f in e.result.findings],
-    )
-    seen = [(e.baseline_id, s) for e in entries if e.baseline_id for s in e.sightings]
-    save_sightings(connection, address.line, seen)
-
-
-def _compared_id(connection: Connection, request_id: int, entry: Entry) -> int | None:
-    if entry.compared is None or isinstance(entry.compared, StoredResponse):
-        return entry.compared.id if entry.compared else None
-    unsaved = Captured(request_id, entry.compared, entry.definition)
-    return save_responses(connection, None, [unsaved])[0].response.id
-
-
-def _details(result: Result) -> dict[str, Any]:
+def result_rows(result: Result, extra: dict[str, Any]) -> tuple[NewRow, list[NewRow]]:
+    """Its own and its findings', without their links. `extra` is kept among its details."""
+    is_judged = result.recorded or result.verdict in (Verdict.PASS, Verdict.REGRESSED)
     details = _Details(
         result.category,
         result.exhibits,
@@ -179,12 +112,20 @@ def _details(result: Result) -> dict[str, Any]:
         result.root_fields,
         *(() if result.status else (result.method, result.url, result.elapsed_ms)),
     )
-    return _DETAILS.dump_python(details, mode="json")  # type: ignore[no-any-return]
+    row = {
+        "verdict": result.verdict,
+        "is_clean": is_judged and all(f.severity is Severity.INFO for f in result.findings),
+        "recorded": result.recorded,
+        "error": result.error,
+        "muted": encoded([[muted.path, muted.reason] for muted in result.muted]),
+        "notes": encoded(result.notes),
+        "details": encoded(_DETAILS.dump_python(details, mode="json") | extra),
+    }
+    return row, list(map(_finding_row, result.findings))
 
 
-def _finding_row(result_id: int, finding: Finding) -> dict[str, Any]:
+def _finding_row(finding: Finding) -> NewRow:
     return {
-        "result_id": result_id,
         "kind": finding.kind,
         "path": finding.path,
         "before": finding.before,
@@ -342,6 +283,23 @@ def in_past_of(line: str) -> ColumnElement[bool]:
     )
     inherited = (results.c.line == DEFAULT_LINE) & ~has_forked.correlate(results).exists()
     return (results.c.line == line) | inherited
+
+
+def last_result_ids(
+    connection: Connection, address: Address, names: Collection[str]
+) -> list[Row[Any]]:
+    """A value that changes whenever one of these requests gets a result that this branch sees."""
+    own = select(func.max(results.c.id)).where(results.c.request_id == requests.c.id)
+    lasts = [own.filter_by(line=line).scalar_subquery() for line in (address.line, DEFAULT_LINE)]
+    query = select(requests.c.id, *lasts).order_by(requests.c.id)
+    query = query.where(
+        requests.c.suite == address.suite, requests.c.environment == address.environment
+    )
+    return [
+        row
+        for batch in in_batches(list(names))
+        for row in connection.execute(query.where(requests.c.name.in_(batch)))
+    ]
 
 
 def latest_results(

@@ -1,5 +1,6 @@
 """The ledger's tables as they are now. A change here needs a migration, and a test holds that."""
 
+import json
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,7 +21,7 @@ from sqlalchemy import (
     types,
 )
 
-REVISION = "0005"
+REVISION = "0006"
 # Baselines, results and sightings name the default branch so, whatever git calls it.
 DEFAULT_LINE = ""
 
@@ -48,6 +49,14 @@ class Text(TypeDecorator[str]):
         if value is None or (value.isascii() and "\0" not in value):
             return value
         return value.replace("\0", "\\u0000").encode(errors="backslashreplace").decode()
+
+
+class Encoded(str):
+    """The value of a JSON column as its text, made before the store's lock is taken."""
+
+
+def encoded(value: Any) -> Encoded:
+    return value if isinstance(value, Encoded) else Encoded(json.dumps(value))
 
 
 def _id() -> Column[int]:
@@ -100,7 +109,9 @@ requests = Table(
     _required("suite", Text),
     _required("environment", Text),
     _required("name", Text),
-    UniqueConstraint("suite", "environment", "name", name="one_request"),
+    UniqueConstraint("suite", "environment", "name", name="one_request").ddl_if(dialect="sqlite"),
+    # PostgreSQL's usual index holds no long text. There, the one writer keeps the names unique.
+    Index("requests_by_name", "name", postgresql_using="hash"),
 )
 
 bodies = Table("bodies", metadata, Column("hash", Text, primary_key=True), _required("text", Text))
@@ -115,6 +126,7 @@ shapes = Table(
     Column("body_hash", Text, ForeignKey("bodies.hash"), nullable=False),
     _required("kind", Text),
     UniqueConstraint("hash", name="one_shape"),
+    Index("shapes_by_body", "body_hash"),
 )
 
 shape_fields = Table(
@@ -175,6 +187,7 @@ baselines = Table(
     # The data behind the summary's words, where there is any.
     Column("details", JSON(none_as_null=True)),
     UniqueConstraint("request_id", "version", name="one_version"),
+    Index("baselines_by_source", "source_response_id"),
 )
 
 baseline_samples = Table(

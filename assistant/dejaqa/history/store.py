@@ -3,12 +3,9 @@
 import os
 import secrets
 
-from sqlalchemy import select
-
 from dejaqa.errors import StoreError, WriteError
-from dejaqa.history.database import Database
+from dejaqa.history.database import Database, store_id
 from dejaqa.history.folder import CACHE_FOLDER, KEY_FILE, ledger_lock
-from dejaqa.history.schema import identity
 from dejaqa.history.search.embedded_index import EmbeddedIndex
 from dejaqa.history.search.index import Index
 from dejaqa.history.search.served_index import URL_VARIABLE, ServedIndex
@@ -31,9 +28,8 @@ class Store:
         self.database = Database(location, must_exist)
 
     def identity(self) -> str:
-        """An index made under another identity is rebuilt, on whichever machine it is."""
         with self.database.read() as connection:
-            return str(connection.execute(select(identity.c.store_id)).scalar_one())
+            return store_id(connection)
 
     def close(self) -> None:
         self.database.close()

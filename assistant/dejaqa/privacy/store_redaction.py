@@ -9,10 +9,10 @@ from sqlalchemy import Connection, select
 
 from dejaqa.api.personal.text import Hide, blanker
 from dejaqa.exhibits import Artifact
-from dejaqa.history import rewriting, schema
+from dejaqa.history import schema
 from dejaqa.history.baselines import SIGHTING, list_versions, load_baselines
 from dejaqa.history.database import in_batches
-from dejaqa.history.pruning import drop_unused
+from dejaqa.history.rewriting import Rewrite, all_responses
 from dejaqa.history.runs import list_results
 from dejaqa.privacy.privacy import Hidden, Privacy
 from dejaqa.privacy.screen import Screen, map_strings
@@ -41,42 +41,40 @@ class Redacted:
     files: list[str] = field(default_factory=list)
 
 
-def redact_ledger(connection: Connection, screen: Screen) -> Redacted:
-    """The screen reads outside this transaction, and so still sees what is being replaced."""
-    done = Redacted()
-    for old, place in rewriting.all_responses(connection):
+def plan_redaction(connection: Connection, screen: Screen) -> tuple[Redacted, Rewrite]:
+    """It only reads."""
+    done, rewrite = Redacted(), Rewrite(connection)
+    for old, place in all_responses(connection):
         hidden = Hidden(screen.privacy(*place))
         if (new := screen.response(old, *place, hidden)) != old:
-            rewriting.replace_response(connection, new)
+            rewrite.response(place, old, new)
             done.responses += new.text != old.text or bool(hidden.leaves)
             done.values.update(hidden.texts)
-    _redact_baselines(connection, screen)
+    _redact_baselines(connection, screen, rewrite)
     blank = blanker(done.values)
-    _redact_results(connection, screen, blank, done)
+    _redact_results(connection, screen, rewrite, blank, done)
     for column in _QUOTING:
-        rewriting.rewrite_column(connection, column, partial(map_strings, change=blank))
-    drop_unused(connection)
-    return done
+        rewrite.column(column, partial(map_strings, change=blank))
+    return done, rewrite
 
 
-def _redact_baselines(connection: Connection, screen: Screen) -> None:
+def _redact_baselines(connection: Connection, screen: Screen, rewrite: Rewrite) -> None:
     superseded = set()
     for version in list_versions(connection):
         place = version.suite, version.environment, version.name
-        with screen.read() as earlier:
-            (old,) = load_baselines(earlier, [version], version.line)
+        (old,) = load_baselines(connection, [version], version.line)
         privacy, hidden = screen.privacy(*place), Hidden(screen.privacy(*place))
         if not version.ended_as and (*place, version.line) not in superseded:
             superseded.add((*place, version.line))
             privacy.for_keeping(old)
-        rewriting.replace_baseline(connection, screen.baseline(old))
+        rewrite.baseline(place, old, screen.baseline(old))
         for variant in old.variants:
             hidden.add(variant.latest, old.definition)
-        rewriting.rewrite_column(
-            connection,
+        rewrite.column(
             schema.sightings.c.sighting,
             partial(_sighting_json, hidden),
             schema.sightings.c.baseline_id == version.id,
+            place=place,
         )
 
 
@@ -88,7 +86,9 @@ def _sighting_json(hidden: Hidden, old: object) -> object:
     return SIGHTING.dump_python(hidden.sighting(SIGHTING.validate_python(old)), mode="json")
 
 
-def _redact_results(connection: Connection, screen: Screen, blank: Hide, done: Redacted) -> None:
+def _redact_results(
+    connection: Connection, screen: Screen, rewrite: Rewrite, blank: Hide, done: Redacted
+) -> None:
     table = schema.results
     for batch in in_batches(connection.scalars(select(table.c.id)).all()):
         for stored in list_results(connection, table.c.id.in_(batch)):
@@ -98,8 +98,8 @@ def _redact_results(connection: Connection, screen: Screen, blank: Hide, done: R
                 done.files += [e.path for e in old.exhibits if isinstance(e, Artifact)]
             if (new.findings, new.error, new.exhibits) != (old.findings, old.error, old.exhibits):
                 done.results += 1
-                rewriting.replace_findings(connection, stored.id, new.findings)
+                rewrite.findings(stored.id, new.findings)
             if old.error or old.exhibits or not old.status:
                 change = partial(_in_strings, privacy, blank)
                 for column in (table.c.error, table.c.details, table.c.notes):
-                    rewriting.rewrite_column(connection, column, change, table.c.id == stored.id)
+                    rewrite.column(column, change, table.c.id == stored.id)

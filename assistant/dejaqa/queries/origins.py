@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import product
 from pathlib import PurePosixPath
 
 from dejaqa.context.context import Context
@@ -13,7 +14,7 @@ from dejaqa.context.work_tree import is_ours
 from dejaqa.errors import StoreError
 from dejaqa.findings import AGAINST, Change, RunInfo
 from dejaqa.history.dating import error_dates
-from dejaqa.history.files import file_of
+from dejaqa.history.files import folder_names
 from dejaqa.origin import Between, Origin
 from dejaqa.queries.commits import Repository
 from dejaqa.queries.suspects import Suspects
@@ -67,11 +68,11 @@ def _ask_git(ranges: dict[tuple[str, str], list[Change]], run: RunInfo, is_hurri
     repository = Repository((name for pair in ranges for name in pair), seconds)
     room = _MOST_CHANGES
     # The checkout may lack a baseline's file, but its folder shows what it was.
-    exported = str(file_of(run.suite, run.environment, "any").parent)
+    exported = set(product(folder_names(run.suite), folder_names(run.environment)))
 
     @cache
     def is_wanted(file: str) -> bool:
-        is_baseline = PurePosixPath(file).parent.match(exported)
+        is_baseline = PurePosixPath(file).parts[-3:-1] in exported
         return not (is_baseline or is_ours(repository.top / file, run.suite_file))
 
     for at, (pair, changes) in enumerate(ranges.items()):

@@ -18,12 +18,11 @@ from dejaqa.context.options import Sampling
 from dejaqa.context.work_tree import WorkTree
 from dejaqa.errors import StoreError, UsageError, did_you_mean
 from dejaqa.findings import AGAINST, Report, RunInfo, Severity, Verdict
-from dejaqa.history.baselines import current_baselines, save_versions
-from dejaqa.history.dating import date_findings
-from dejaqa.history.records import Entry
-from dejaqa.history.runs import save_captures, save_results, start_run
-from dejaqa.history.shards import Shard, join_run
+from dejaqa.history.records import Entry, NewVersion
+from dejaqa.history.shards import Shard
+from dejaqa.history.storing import NewRun, Recording
 from dejaqa.operations import Scope
+from dejaqa.records import Baseline
 from dejaqa.runs.advice import advise_new
 from dejaqa.runs.scope import scope_of
 from dejaqa.runs.shards import share_of
@@ -155,30 +154,21 @@ class Pipeline:
                     result.request_body = brief(body, _LONGEST_BODY)
 
     def _store(self, run: Run, items: list[Item], scope: Scope) -> RunInfo:
-        """One transaction, so a run and its baselines are there whole or not at all."""
-        context, plan = self._context, self._plan
+        context, plan, by_name = self._context, self._plan, {item.name: item for item in items}
+
+        def draft(entry: Entry, old: Baseline | None) -> NewVersion | None:
+            item = by_name[entry.result.name]
+            recorder = _recorder(self.checkers[item.category])
+            return recorder.recorded_version(run, item, entry, old, plan.more)
+
         address, entries = context.address(self._suite.name), [self._entries[i.name] for i in items]
-        with context.store.database.write() as connection:
-            if shard := context.options.shard:
-                info = join_run(connection, run.info, Shard(*shard, context.provenance.pipeline))
-            else:
-                info = start_run(connection, run.info)
-            captures = save_captures(connection, info, address, entries)
-            if recorded := [item for item in items if self._entries[item.name].result.recorded]:
-                old = current_baselines(connection, address, {item.name for item in recorded})
-                drafts = [
-                    _recorder(self.checkers[item.category]).recorded_version(
-                        run, item, self._entries[item.name], old.get(item.name), plan.more
-                    )
-                    for item in recorded
-                ]
-                stamp = context.provenance.author, plan.reason, context.options.clock()
-                for version in save_versions(connection, address, [*filter(None, drafts)], *stamp):
-                    entry = self._entries[version.name]
-                    entry.baseline_id, entry.result.baseline_version = version.id, version.number
-            date_findings(connection, info, address, [entry.result for entry in entries])
-            save_results(connection, info, address, entries, captures, scope)
-        return info
+        recording = Recording(
+            draft, context.provenance.author, plan.reason, context.options.clock()
+        )
+        share = context.options.shard
+        shard = Shard(*share, context.provenance.pipeline) if share else None
+        new = NewRun(run.info, address, entries, scope, recording, shard)
+        return new.store(context.store.database)
 
 
 def _recorder(checker: Checker) -> BaselineChecker[Any]:

@@ -87,7 +87,7 @@ class ChatLog:
         """What the audience has not been told."""
         address = self._address(run)
         with self._database.read() as connection:
-            ids = request_ids(connection, address, [])
+            ids = request_ids(connection, address)
             rows = connection.execute(
                 select(notices).filter_by(audience=audience + trouble.suffix, line=address.line)
             )
@@ -113,7 +113,7 @@ class ChatLog:
         """Earlier findings stay noted, so that one hidden by an outage is not announced again."""
         address, audience = self._address(run), audience + trouble.suffix
         with self._database.write() as connection:
-            ids = request_ids(connection, address, [])
+            ids = request_ids(connection, address)
             for result in results:
                 which = {"audience": audience, "request_id": ids[result.name], "line": address.line}
                 earlier = connection.scalar(select(notices.c.findings).filter_by(**which)) or []
@@ -128,7 +128,7 @@ class ChatLog:
     ) -> None:
         address, audience = self._address(run), audience + trouble.suffix
         with self._database.write() as connection:
-            ids = request_ids(connection, address, [])
+            ids = request_ids(connection, address)
             for name in names:
                 which = {"audience": audience, "request_id": ids[name], "line": address.line}
                 connection.execute(notices.delete().filter_by(**which))

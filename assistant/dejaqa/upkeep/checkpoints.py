@@ -8,8 +8,9 @@ from typing import Protocol
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
-LATEST = (
-    "SELECT thread_id FROM checkpoints WHERE thread_id LIKE {} ORDER BY checkpoint_id DESC LIMIT 1"
+NAMES = (
+    "SELECT thread_id FROM checkpoints WHERE thread_id LIKE {} "
+    "GROUP BY thread_id ORDER BY max(checkpoint_id) DESC"
 )
 
 
@@ -26,7 +27,8 @@ class Checkpoints(Protocol):
     def compact(self) -> None:
         """Takes what was deleted off the disk."""
 
-    def latest(self, prefix: str) -> str | None: ...
+    def names(self, prefix: str) -> list[str]:
+        """The one that was last spoken in is first."""
 
     def alone_in(self, conversation: str) -> AbstractContextManager[None]:
         """Keeps every other process out of that conversation."""

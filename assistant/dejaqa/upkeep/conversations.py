@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 import threading
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
+from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,7 @@ from dejaqa.api.personal.text import blanker
 from dejaqa.errors import StoreError
 from dejaqa.history.folder import CACHE_FOLDER, CONVERSATIONS_FILE, TYPED_FILE, make_private
 from dejaqa.history.store import Store
-from dejaqa.upkeep.checkpoints import LATEST, Checkpoints, lock_key
+from dejaqa.upkeep.checkpoints import NAMES, Checkpoints, lock_key
 from dejaqa.writing import write_whole
 
 
@@ -43,7 +45,7 @@ class Conversations:
 
     def latest(self, prefix: str) -> str | None:
         """The conversation with such a name that was last spoken in."""
-        return self._checkpoints.latest(prefix)
+        return next(iter(self._checkpoints.names(prefix)), None)
 
     def copy_to(self, other: Conversations) -> int:
         """Returns how many there were."""
@@ -77,6 +79,29 @@ class Conversations:
                 typed = self._typed.read_text("utf-8", "replace")
                 write_whole(self._typed, blanker(values)(typed).encode())
         return len(names)
+
+    def prune(self, before: datetime, dry_run: bool) -> int:
+        """Deletes those in which nothing was said since, and says how many."""
+
+        def is_old(name: str) -> bool:
+            last = self.checkpointer.get_tuple({"configurable": {"thread_id": name}})
+            return bool(last and datetime.fromisoformat(last.checkpoint["ts"]) < before)
+
+        pruned = 0
+        for name in filter(is_old, self._checkpoints.names("")):
+            with self.turn_in(name):
+                if is_old(name):
+                    pruned += 1
+                    if not dry_run:
+                        self.checkpointer.delete_thread(name)
+        if pruned and not dry_run:
+            self._checkpoints.compact()
+        if self._typed and self._typed.exists() and not dry_run:
+            # The terminal heads each line with the local time at which it was typed.
+            since = f"\n# {before.astimezone():%Y-%m-%d %H:%M:%S}".encode()
+            lines = re.split(rb"(?=\n# \d{4}-)", self._typed.read_bytes())
+            write_whole(self._typed, b"".join(line for line in lines if line >= since))
+        return pruned
 
     @contextmanager
     def turn_in(self, conversation: str) -> Iterator[None]:
@@ -117,10 +142,9 @@ class _InSqlite:
         with self._translating():
             self._connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def latest(self, prefix: str) -> str | None:
-        with self.checkpointer.cursor(transaction=False) as cursor:
-            row = cursor.execute(LATEST.format("?"), (f"{prefix}%",)).fetchone()
-        return str(row[0]) if row else None
+    def names(self, prefix: str) -> list[str]:
+        with self._translating(), self.checkpointer.cursor(transaction=False) as cursor:
+            return [row[0] for row in cursor.execute(NAMES.format("?"), (f"{prefix}%",))]
 
     @contextmanager
     def alone_in(self, conversation: str) -> Iterator[None]:

@@ -13,6 +13,7 @@ from dejaqa.api.builder import Builder
 from dejaqa.api.redaction import Redactor
 from dejaqa.errors import DejaqaError, StoreError, UsageError
 from dejaqa.history import schema
+from dejaqa.history.backends import require_sqlite
 from dejaqa.history.folder import LEDGER_FILE
 from dejaqa.history.location import locate
 from dejaqa.history.search.served_index import ServedIndex
@@ -28,6 +29,7 @@ _LITTLE_SPACE = 200 * 2**20
 
 def examine_store(written: str | None) -> Iterator[Observation]:
     try:
+        require_sqlite()
         location = locate(written)
         if not (location.url or (location.folder / LEDGER_FILE).exists()):
             yield Observation(

@@ -11,8 +11,8 @@ import json
 import os
 import shutil
 import struct
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -50,6 +50,10 @@ def _blank_unused_slots(folder: Path) -> None:
                     file.write(bytes(unused))
 
 
+class _Held(StoreError):
+    pass
+
+
 class EmbeddedIndex:
     def __init__(self, store: Path, store_id: Callable[[], str]) -> None:
         self._folder = store / "index"
@@ -60,11 +64,14 @@ class EmbeddedIndex:
         newest = source.newest()
         known = (self._read_mark() or {}).get(source.collection)
         if newest and known != [source.embedder_name, newest]:
-            self.use(source, lambda _: None)
+            with suppress(_Held):
+                self.use(source, lambda _: None, patience=0)
 
-    def use(self, source: Source, action: Callable[[Chroma], T]) -> T:
+    def use(
+        self, source: Source, action: Callable[[Chroma], T], patience: float = _LOCK_SECONDS
+    ) -> T:
         try:
-            with FileLock(make_private(self._lock_file), timeout=_LOCK_SECONDS):
+            with FileLock(make_private(self._lock_file), timeout=patience):
                 try:
                     return self._use(source, action)
                 except DejaqaError:
@@ -73,7 +80,7 @@ class EmbeddedIndex:
                 except Exception:  # noqa: BLE001
                     return self._use(source, action)
         except Timeout:
-            raise StoreError("another process is holding the search index. Try again.") from None
+            raise _Held("another process is holding the search index. Try again.") from None
         except DejaqaError:
             raise
         except Exception as error:
@@ -83,7 +90,7 @@ class EmbeddedIndex:
                 "Make the folder writable, or delete it."
             ) from error
 
-    def discard(self) -> None:
+    def discard(self, earlier: Collection[str] = ()) -> None:
         try:
             with FileLock(make_private(self._lock_file), timeout=_LOCK_SECONDS):
                 if self._folder.exists():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -70,8 +70,12 @@ class Index(Protocol):
     """It is disposable: whatever it lacks, it takes from the ledger."""
 
     def catch_up(self, source: Source) -> None:
-        """Loads Chroma only if the ledger holds something that the index lacks."""
+        """Loads Chroma only if the ledger holds something that the index lacks.
+
+        It does not wait for another process, since the next search catches up too.
+        """
 
     def use(self, source: Source, action: Callable[[Chroma], T]) -> T: ...
 
-    def discard(self) -> None: ...
+    def discard(self, earlier: Collection[str] = ()) -> None:
+        """Also what it holds under `earlier` identities of the store."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -30,6 +30,10 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
+def _prefix(store_id: str) -> str:
+    return f"dejaqa-{_digest(store_id)}-"
+
+
 class ServedIndex:
     """A collection's name says whose it is and how it is embedded. Its metadata says how far."""
 
@@ -47,11 +51,8 @@ class ServedIndex:
         self._mark = folder / "served.json"
         self._store_id = store_id
 
-    def _prefix(self) -> str:
-        return f"dejaqa-{_digest(self._store_id())}-"
-
     def _name(self, source: Source) -> str:
-        return f"{self._prefix()}{source.collection}-{_digest(source.embedder_name)}"
+        return f"{_prefix(self._store_id())}{source.collection}-{_digest(source.embedder_name)}"
 
     def catch_up(self, source: Source) -> None:
         """The mark on this machine only saves a call. A search asks the server itself."""
@@ -78,11 +79,11 @@ class ServedIndex:
                 collection.modify(metadata={"position": reached})
             return action(vectors)
 
-    def discard(self) -> None:
+    def discard(self, earlier: Collection[str] = ()) -> None:
         with self._client() as client:
-            prefix = self._prefix()
+            prefixes = tuple(map(_prefix, {*earlier, self._store_id()}))
             for collection in client.list_collections():
-                if collection.name.startswith(prefix):
+                if collection.name.startswith(prefixes):
                     client.delete_collection(collection.name)
         self._mark.unlink(missing_ok=True)
 
