@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 
 from dejaqa.compare.names import endpoint_of
 from dejaqa.compare.response import Response
-from dejaqa.compare.shapes import shape_of
+from dejaqa.compare.sketch import sketch_of
 from dejaqa.compare.values import quote
 from dejaqa.history.database import Step, in_batches, insert_all, insert_numbered
 from dejaqa.history.schema import bodies, shape_fields, shapes
@@ -32,8 +32,8 @@ class Shape(NamedTuple):
 
     @classmethod
     def of(cls, response: Response) -> Shape:
-        endpoint, body = endpoint_of(response.method, response.url), response.body
-        return cls(endpoint, response.status, body.kind, sorted(shape_of(body)))
+        endpoint, sketch = endpoint_of(response.method, response.url), sketch_of(response)
+        return cls(endpoint, response.status, sketch.kind, list(sketch.shape))
 
 
 def hash_of(text: str) -> str:

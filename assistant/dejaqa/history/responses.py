@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, select
 
 from dejaqa.compare.response import Response
-from dejaqa.compare.shapes import gist_of
-from dejaqa.history.contents import Contents, Shape, hash_of
+from dejaqa.compare.sketch import sketch_of
+from dejaqa.history.contents import Contents, Shape
 from dejaqa.history.database import in_batches, insert_numbered
 from dejaqa.history.records import Address
 from dejaqa.history.schema import bodies, encoded, requests, responses
@@ -83,7 +83,7 @@ def response_row(
         response.forget_body()
     return {
         "shape": shape,
-        "gist": (hash_of(gist_of(response)) if shape else body_hash)[:16],
+        "gist": sketch_of(response).gist_hash if shape else body_hash[:16],
         "method": response.method,
         "url": response.url,
         "status": response.status,
