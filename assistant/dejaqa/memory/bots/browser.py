@@ -42,8 +42,7 @@ async def _translated() -> AsyncIterator[None]:
 
 
 class BrowserBot(Bot):
-    most_trials = 2
-    most_tabs = 4
+    most_trials = most_tabs = 4
 
     def __init__(self, chat: Chat, around: Surroundings, selectors: Selectors) -> None:
         super().__init__(chat, around)

@@ -125,6 +125,8 @@ def with_preset(written: dict[str, Any]) -> dict[str, Any]:
         usual = _with_context(usual, entry.get("json"))
     if name == "chainlit" and "browser" in entry:
         usual = _CHAINLIT_PAGE
+    if name == "gradio":
+        entry.setdefault("browser", {"last_resort": True})
     merged: dict[str, Any] = _merged(usual, entry)
     return merged
 

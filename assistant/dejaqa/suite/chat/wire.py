@@ -80,6 +80,8 @@ class Page(Section):
     error: Name | None = None
     quiet: Seconds = 0.5
     login: list[Action] = []
+    # For Gradio: the page is opened only if its server cannot be called directly.
+    last_resort: bool = False
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:
