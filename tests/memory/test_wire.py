@@ -167,3 +167,16 @@ def test_a_websocket_that_greets_and_is_its_own_session():
         url = f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
         settings = {"body": "{{message}}", "auth": {"bearer": "s3cret-token"}, "facts": ["city"]}
         assert kinds(quickly(url, **settings)) == kinds(quickly(url, "race", **settings)) == "pass"
+
+
+def test_a_server_that_saves_the_history_it_is_sent_loses_a_race_and_is_not_forgetful(service):
+    chats = {}
+
+    def answer(call):
+        chats[call.json["id"]] = call.json["messages"]
+        return sse({"type": "text-delta", "delta": "Noted."}, {"type": "finish"})
+
+    service["/"], service["/saved"] = answer, lambda call: chats[call.path.partition("?id=")[2]]
+    hooks = {"history": {"url": service.url + "/saved?id={{session}}"}}
+    race = {"race": {"messages": 6}}
+    assert kinds(quickly(service.url, race, preset="vercel", hooks=hooks)) == {"lost_update"}

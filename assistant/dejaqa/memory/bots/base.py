@@ -41,8 +41,6 @@ from dejaqa.suite.templates import names_in
 
 _NO_AUTH = Auth(use=NO_AUTH)
 _LINGER = 0.25
-History = dict[str, list[Json]]
-"""A client's copy of the conversation, in the format of each slot that sends it."""
 # A burst's messages share one client, and each has a task of its own.
 _HEARD: ContextVar[Heard | None] = ContextVar("heard", default=None)
 
@@ -163,7 +161,6 @@ class Link:
         }
         self.client = _StreamClient(around.builder.suite.max_body_mb, around.guard)
         self.client.end = chat.reply.end
-        self.history: History = {MESSAGES: [], UI_MESSAGES: []}
 
     async def start(self) -> None:
         for step in self.chat.start:
@@ -244,13 +241,12 @@ class Session(ABC):
 
     def __init__(self, link: Link) -> None:
         self.link = link
-        # A client that sent the history would answer the race's questions itself. Where a hook
-        # reads instead, all have it, as real tabs would: the server may save what it is sent.
-        self._history = link.history if link.chat.hooks.history else {k: [] for k in link.history}
+        # This client's copy of the conversation, in the format of each slot that sends it.
+        self.history: dict[str, list[Json]] = {MESSAGES: [], UI_MESSAGES: []}
 
     async def say(self, message: str, heard: Heard | None = None) -> str:
         """The reply. Raises CallError where there is none to judge; `heard` is filled anyhow."""
-        heard, history = heard or Heard(), self._history
+        heard, history = heard or Heard(), self.history
         said: Json = {"role": "user", "content": message}
         shown = ui_messages.question(message)
         slots: dict[str, Json] = {

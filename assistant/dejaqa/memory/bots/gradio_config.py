@@ -29,9 +29,8 @@ class Listener(BaseModel):
     def needs_a_browser(self) -> bool:
         computes = isinstance(self.js, str) and bool(self.inputs or self.outputs)
         is_timed = any(event in _BROWSERS_OWN for _, event in self.targets)
-        return (
-            computes or is_timed or self.render_id is not None or self.component_prop_inputs != []
-        )
+        is_drawn = self.render_id is not None or bool(self.component_prop_inputs)
+        return computes or is_timed or is_drawn
 
 
 class _Component(BaseModel):

@@ -107,6 +107,10 @@ async def _play(trial: Trial, probe: Probe, user: User, send: _Send) -> _Round:
             raise Fault(trial.finding(Kind.FORGOT, "messages", what, opening))
         most = min(probe.tabs or trial.stage.bot.most_tabs or len(facts), len(facts))
         tabs = await together(*(talk.tab() for _ in range(most)))
+        if trial.chat.hooks.history:
+            # As real tabs would, since a server may save the whole history that it is sent.
+            for tab in tabs:
+                tab.session.history = talk.session.history
         await send(trial, played, tabs, facts)
         await _read_back(trial, played)
     return played
