@@ -163,7 +163,6 @@ class Postgres:
                 'a PostgreSQL store needs the extra "postgres". '
                 'In the clone, run: pip install ".[postgres]"'
             ) from None
-        self.engine.dialect.use_insertmanyvalues_wo_returning = True
 
     @contextmanager
     def migrating(self) -> Iterator[None]:

@@ -11,7 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from dejaqa.compare.baseline import Carried, Variant
 from dejaqa.compare.sightings import Sighting
-from dejaqa.history.database import Planned, in_batches, insert_all, insert_numbered
+from dejaqa.history.database import Planned, in_batches
+from dejaqa.history.inserting import insert_all, insert_numbered
 from dejaqa.history.records import Address, NewVersion
 from dejaqa.history.responses import NewResponses, NewRow, load_rows, request_ids
 from dejaqa.history.schema import (

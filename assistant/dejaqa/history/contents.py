@@ -13,7 +13,8 @@ from dejaqa.compare.names import endpoint_of
 from dejaqa.compare.response import Response
 from dejaqa.compare.sketch import sketch_of
 from dejaqa.compare.values import quote
-from dejaqa.history.database import Step, in_batches, insert_all, insert_numbered
+from dejaqa.history.database import Step, in_batches
+from dejaqa.history.inserting import insert_all, insert_numbered
 from dejaqa.history.schema import bodies, shape_fields, shapes
 
 # PostgreSQL indexes no longer text.

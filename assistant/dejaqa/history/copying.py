@@ -5,7 +5,8 @@ from __future__ import annotations
 from sqlalchemy import Connection, Table, func, select
 
 from dejaqa.errors import UsageError
-from dejaqa.history.database import Database, insert_all
+from dejaqa.history.database import Database
+from dejaqa.history.inserting import insert_all
 from dejaqa.history.schema import identity, metadata
 
 _ROWS_AT_ONCE = 500

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 from uuid import uuid4
 
 from sqlalchemy import (
@@ -18,7 +18,6 @@ from sqlalchemy import (
     String,
     Table,
     exc,
-    func,
     inspect,
     select,
 )
@@ -224,26 +223,3 @@ def in_batches(items: Sequence[T], size: int = _MOST_PARAMETERS) -> Iterator[Seq
     """A statement takes only so many parameters."""
     for start in range(0, len(items), size):
         yield items[start : start + size]
-
-
-def insert_all(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
-    """The rows have the same keys."""
-    if rows:
-        connection.execute(table.insert(), rows)
-
-
-def insert_numbered(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
-    """Gives each row its "id". Asked to return them, SQLite would take one row at a time."""
-    if not rows:
-        return
-    if connection.dialect.name == "sqlite":
-        first = (connection.scalar(select(func.max(table.c.id))) or 0) + 1
-        ids: Iterable[int] = range(first, first + len(rows))
-    else:
-        following = func.nextval(func.pg_get_serial_sequence(table.name, "id"))
-        ids = sorted(
-            connection.scalars(select(following).select_from(func.generate_series(1, len(rows))))
-        )
-    for row, at in zip(rows, ids, strict=True):
-        row["id"] = at
-    insert_all(connection, table, rows)

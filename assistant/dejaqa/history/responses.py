@@ -12,7 +12,8 @@ from sqlalchemy import ColumnElement, Connection, select
 from dejaqa.compare.response import Response
 from dejaqa.compare.sketch import sketch_of
 from dejaqa.history.contents import Contents, Shape
-from dejaqa.history.database import in_batches, insert_numbered
+from dejaqa.history.database import in_batches
+from dejaqa.history.inserting import insert_numbered
 from dejaqa.history.records import Address
 from dejaqa.history.schema import bodies, encoded, requests, responses
 from dejaqa.history.snapshots import SNAPSHOT, from_row

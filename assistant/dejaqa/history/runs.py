@@ -24,7 +24,8 @@ from dejaqa.findings import (
     Verdict,
     graded,
 )
-from dejaqa.history.database import in_batches, insert_numbered
+from dejaqa.history.database import in_batches
+from dejaqa.history.inserting import insert_numbered
 from dejaqa.history.records import Address
 from dejaqa.history.responses import NewRow
 from dejaqa.history.schema import (

@@ -13,8 +13,9 @@ from dejaqa.errors import StoreError
 from dejaqa.findings import Result, RunInfo
 from dejaqa.history.baselines import NewVersions, current_baselines, sighting_row, standing
 from dejaqa.history.churn import settle_shapes
-from dejaqa.history.database import Database, Planned, insert_all, insert_numbered
+from dejaqa.history.database import Database, Planned
 from dejaqa.history.dating import date_findings
+from dejaqa.history.inserting import insert_all, insert_numbered
 from dejaqa.history.records import Address, Entry, NewVersion
 from dejaqa.history.responses import NewResponses, NewRow, request_ids
 from dejaqa.history.runs import last_result_ids, result_rows, start_run
