@@ -271,6 +271,14 @@ class Result:
     request_body: str | None = None
     blocked_by: Need | None = None
 
+    @property
+    def is_judged(self) -> bool:
+        return self.recorded or self.verdict in (Verdict.PASS, Verdict.REGRESSED)
+
+    @property
+    def outcome(self) -> str:
+        return "recorded" if self.recorded else self.verdict.value
+
     def judge(self, fail_on: Severity | None = Severity.CHANGED) -> Result:
         """The one place that sets a verdict. While recording, `fail_on` is None: nothing fails."""
         self.findings = graded(self.findings, self.levels)

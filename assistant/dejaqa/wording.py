@@ -1,5 +1,6 @@
 """Counts and lists, as every message words them."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -10,3 +11,8 @@ def count(number: int, noun: str, plural: str = "") -> str:
 def listing(items: Sequence[str], most: int) -> str:
     more = f" and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + more
+
+
+def singular(word: str) -> str:
+    word = re.sub(r"(?<=l)ves$", "f", re.sub(r"ies$", "y", word))
+    return re.sub(r"(?:(?<=ss)|(?<=x)|(?<=ch)|(?<=sh)|(?<=tus))es$|(?<![su])s$", "", word)

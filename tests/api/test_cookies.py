@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dejaqa.api.cookies import Jar, cookies_in
+from dejaqa.importers.recording.exchanges import Answer
 from support.service import Reply
 
 ONE = ("--samples", "1")
@@ -139,3 +140,21 @@ def test_a_stated_cookie_and_a_headers_name_go_as_written(project, service):
     project.record(*ONE)
     assert service.calls[0].headers["cookie"] == 'v={"a": [1,2]}'
     assert "SOAPAction" in service.calls[0].spelled
+
+
+@pytest.mark.parametrize(
+    ("attributes", "date", "value"),
+    [
+        ("Max-Age=19700; Path=/1970", "", "v"),
+        ("Max-Age=0600", "", "v"),
+        ("Max-Age = 0", "", ""),
+        ("Expires=Thu, 01 Jan 1970 00:00:00 GMT", "", ""),
+        ("expires=Mon, 11-Oct-1999 22:00:00 GMT", "", ""),
+        ("Expires=Sat, 02 May 2020 10:00:00 GMT", "", "v"),
+        ("Expires=Sat, 02 May 2020 10:00:00 GMT", "Fri, 01 May 2020 10:00:00 GMT", "v"),
+        ("Expires=Thu, 30 Apr 2020 10:00:00 GMT", "Fri, 01 May 2020 10:00:00 GMT", ""),
+    ],
+)
+def test_a_recorded_cookie_is_deleted_only_if_it_had_expired_then(attributes, date, value):
+    headers = [("set-cookie", f"sid=v; {attributes}"), ("date", date)]
+    assert Answer(200, headers, "", None).cookies == {"sid": value}

@@ -1,6 +1,5 @@
 """What arrives on each side of the proxy, byte for byte."""
 
-import base64
 import gzip
 import random
 import socket
@@ -136,7 +135,7 @@ def test_pipelined_requests_are_told_apart_wherever_the_packets_end(chunks, step
         wire.down(CHUNKED + body + OK)
     put, get = entries(wire.proxy)
     content = put["response"]["content"]
-    kept = base64.b64decode(content["text"]) if "encoding" in content else content["text"].encode()
+    kept = content["text"].encode() if isinstance(content["text"], str) else content["text"]
     assert kept == b"".join(chunks)
     assert get["response"]["content"]["text"] == "{}"
 

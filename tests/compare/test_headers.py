@@ -13,10 +13,10 @@ from dejaqa.compare.baseline import Carried, Variant, make_variants
 from dejaqa.compare.headers.links import next_link
 from dejaqa.compare.judge import judge
 from dejaqa.compare.rules import Rules
-from dejaqa.history import files
 from dejaqa.history.records import NewVersion
 from dejaqa.summary import Summary
 from support.bodies import UUID_A, UUID_B, compare, response
+from support.exported import as_text, from_text
 
 CSP, HSTS, COOKIE = "content-security-policy", "strict-transport-security", "set-cookie"
 ORIGIN, SAVE = "access-control-allow-origin", "content-disposition"
@@ -31,7 +31,7 @@ def reply(name, value, at=OLD, status=200, body="{}"):
 
 def exported(variants, rules):
     version = NewVersion("a", "", [condense(v, rules) for v in variants], {}, Summary())
-    return files.read(files.render(version), "a", "a.json").variants
+    return from_text(as_text(version), "a").variants
 
 
 def findings(samples, new, **rules):

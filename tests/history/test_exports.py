@@ -17,6 +17,7 @@ from dejaqa.history import files
 from dejaqa.history.records import NewVersion
 from dejaqa.summary import Summary
 from support.bodies import response
+from support.exported import as_text, from_text
 from support.service import Reply
 
 FILE = Path("baselines/shop/default/item.json")
@@ -141,7 +142,7 @@ bodies = st.dictionaries(st.sampled_from(["a", "b", "17"]), scalars | rows).map(
 @given(st.lists(bodies, min_size=1, max_size=3))
 def test_a_file_reads_back_as_it_was_written_and_passes_its_own_sample(samples):
     variants = [condense(v, Rules()) for v in make_variants([response(s) for s in samples])]
-    text = files.render(NewVersion("item", "record", variants, {}, Summary()))
-    read = files.read(text, "item", "item.json")
-    assert files.render(read) == text
+    text = as_text(NewVersion("item", "record", variants, {}, Summary()))
+    read = from_text(text, "item")
+    assert as_text(read) == text
     assert judge(read.variants, response(samples[-1]), Rules()).is_clean

@@ -27,7 +27,7 @@ def accepts(query: Query) -> Evidence:
     subject = replace(query.subject, environment=query.environment and query.places[0])
     groups: dict[object, list[Version]] = {}
     for v in ctx.workspace.history.versions(subject):
-        is_about = (not query.field or _taken(v, query.field)) and query.is_by(v.author)
+        is_about = (not query.field or taken_in(v, query.field)) and query.is_by(v.author)
         is_there = v.suite in suites and query.branch in (None, v.line or ctx.workspace.branch)
         if (
             v.action != "record"
@@ -64,13 +64,13 @@ def accepts(query: Query) -> Evidence:
     return evidence
 
 
-def _taken(version: Version, field: str | None) -> list[AcceptedChange]:
+def taken_in(version: Version, field: str | None) -> list[AcceptedChange]:
     return [c for c in version.summary.changes if not field or names_field(c.path or "", field)]
 
 
 def accept_fact(ctx: ToolContext, versions: list[Version], field: str | None = None) -> Fact:
     first, names = versions[0], [version.name for version in versions]
-    taken = [change for version in versions for change in _taken(version, field)]
+    taken = [change for version in versions for change in taken_in(version, field)]
     # A field that changed alike in a list and in a record is told once, in the fewest words.
     longest_first = sorted(taken, key=lambda change: -len(str(change)))
     distinct = {(last_step(c.path or ""), c.kind): c for c in longest_first}.values()

@@ -9,7 +9,7 @@ import re
 
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.values import Json, brief, dump, parse
-from dejaqa.context.calls import INHERITED, is_marked_unsafe, with_request
+from dejaqa.context.calls import INHERITED, with_request
 from dejaqa.context.targets import is_url
 from dejaqa.errors import AmbiguousError, UsageError, did_you_mean
 from dejaqa.findings import Verdict
@@ -23,7 +23,7 @@ from dejaqa.suite.request import READS, Repeat, Request, names_of, written_name
 from dejaqa.suite.templates import literal
 from dejaqa.wording import listing
 from dejaqa_tools import additions
-from dejaqa_tools.additions import Addition, draft_of, is_judged, outcome_of, outcomes, where
+from dejaqa_tools.additions import Addition, draft_of, outcome_of, outcomes, where
 from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Evidence, Proposal
 from dejaqa_tools.facts import Claim, Fact
@@ -45,10 +45,7 @@ def _resolve(
     base_url = ctx.base_url(suite, environment)
     request = with_request(suite, base_url, method, address, body)[1]
     url = f"{base_url}/{request.address.lstrip('/')}"
-    if any(
-        is_marked_unsafe(other, ctx.base_url(other, environment), url)
-        for other in filter(None, ctx.suites().values())
-    ):
+    if ctx.is_marked_unsafe(url, environment):
         raise UsageError(
             "The suite marks that endpoint `safe: false`, and a recording calls it several times. "
             "Add it to the suite yourself, and run `dejaqa record`."
@@ -142,7 +139,7 @@ def add(
     with addition.tried() as report:
         (own,) = (result for result in report.results if result.name == name)
         # A write that works only once would fail in every later run.
-        if not is_judged(own) or (status and first == status and not own.recorded):
+        if not own.is_judged or (status and first == status and not own.recorded):
             once = f"answered {first} at first, but then " if first else ""
             raise UsageError(
                 f"{name} {once}{outcome_of(own)}. {old.path.name} is as it was."
@@ -221,7 +218,7 @@ def deny(
     ):
         return waiting
     with addition.tried() as report:
-        if not any(map(is_judged, report.results)):
+        if not any(result.is_judged for result in report.results):
             raise UsageError(f"{outcomes(report.results)[0]} {old.path.name} is as it was.")
     lines = [f"Added a test to {old.path.name} that {name} is refused to {who}."]
     lines += outcomes(report.results)

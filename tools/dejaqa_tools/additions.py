@@ -67,15 +67,11 @@ def where(ctx: ToolContext, suite: Suite, environment: str) -> str:
     return place(environment) + (f" at {Redactor().url(url)}" if url else "")
 
 
-def is_judged(result: Result) -> bool:
-    return result.recorded or result.verdict in (Verdict.PASS, Verdict.REGRESSED)
-
-
 def outcome_of(result: Result) -> str:
     """What follows its name in a sentence."""
     if failing := [finding for finding in result.findings if finding.fails()]:
         return f"fails: {brief(failing[0].message, 160)}"
-    if is_judged(result):
+    if result.is_judged:
         return f"got {result.status}, and {'is recorded' if result.recorded else 'passes'}"
     return f"could not be checked: {brief(result.error or 'it has no baseline', 240).rstrip('.')}"
 
@@ -157,7 +153,7 @@ class Addition:
         judged = {Claim.COVERED: True, Claim.FAILS: result.verdict is Verdict.REGRESSED}
         return Fact(
             text=f"{result.name} is in {self.new.path.name}; it {outcome_of(result)}.",
-            claims={Claim.DONE: True, Claim.ADDED: True} | (judged if is_judged(result) else {}),
+            claims={Claim.DONE: True, Claim.ADDED: True} | (judged if result.is_judged else {}),
             environment=self.environment,
             requests=[result.name],
             point=Point.of(report.run),

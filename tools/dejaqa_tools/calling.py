@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dejaqa.api.redaction import Redactor
-from dejaqa.context.calls import is_marked_unsafe, with_request
+from dejaqa.context.calls import with_request
 from dejaqa.context.targets import is_url
 from dejaqa.findings import CALL, Report, Verdict
 from dejaqa.records import Subject
@@ -143,14 +143,8 @@ def _url(ctx: ToolContext, suite: Suite, address: str, environment: str) -> str:
 
 def _is_write(ctx: ToolContext, request: Request, url: str, environment: str) -> bool:
     """By its method, or because a suite says that the endpoint is not safe."""
-    return (
-        request.is_write
-        or request.method not in READS
-        or any(
-            is_marked_unsafe(suite, ctx.base_url(suite, environment), url)
-            for suite in filter(None, ctx.suites().values())
-        )
-    )
+    is_write = request.is_write or request.method not in READS
+    return is_write or ctx.is_marked_unsafe(url, environment)
 
 
 def before_call(

@@ -106,8 +106,7 @@ class Catalog:
 
     @cached_property
     def people(self) -> list[str]:
-        versions = self._workspace.history.versions(Subject(), _RECENT)
-        deciders = (version.author for version in versions if version.action != "record")
+        deciders = self._workspace.history.deciders(_RECENT)
         return [*dict.fromkeys([*self._workspace.git.authors(), *deciders])]
 
     @cached_property

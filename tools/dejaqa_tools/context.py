@@ -10,7 +10,7 @@ from pathlib import Path
 from dejaqa.api.builder import Builder
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.rules import Rules
-from dejaqa.context.calls import host_guard
+from dejaqa.context.calls import host_guard, is_marked_unsafe
 from dejaqa.context.options import Options, base_url_of
 from dejaqa.errors import AmbiguousError, UsageError, did_you_mean
 from dejaqa.findings import RunInfo
@@ -204,6 +204,10 @@ class ToolContext:
         if aimed.base_url:
             guard(aimed.base_url)
         return self.workspace.using(environment=environment, base_url=aimed.base_url, guard=guard)
+
+    def is_marked_unsafe(self, url: str, environment: str) -> bool:
+        suites = filter(None, self.suites().values())
+        return any(is_marked_unsafe(s, self.base_url(s, environment), url) for s in suites)
 
     def base_url(self, suite: Suite | None, environment: str) -> str | None:
         return base_url_of(suite, self.workspace.options.aimed_at(environment))

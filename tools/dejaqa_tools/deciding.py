@@ -26,16 +26,13 @@ from dejaqa.suite.editor import remove_rule
 from dejaqa.suite.model import Suite
 from dejaqa.suite.mute_rules import EFFECTS
 from dejaqa.wording import listing
+from dejaqa_tools.accepts import taken_in
 from dejaqa_tools.change_facts import is_path, names_field
 from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Change, Evidence, Proposal
 from dejaqa_tools.facts import Claim, Fact
 
 _SHORT = len("c-3f9a01")
-
-
-def _concerns(version: Version, field: str | None) -> bool:
-    return not field or any(names_field(c.path or "", field) for c in version.summary.changes)
 
 
 def _at(findings: list[Finding], field: str | None) -> list[Finding]:
@@ -229,7 +226,7 @@ def undo(
         ]
         return Proposal(text=plain_text(lines), pin={"suite": suite.name, "rules": rules})
     versions = ctx.at(environment).undoable(suite, names)
-    versions = [version for version in versions if _concerns(version, field)]
+    versions = [version for version in versions if not field or taken_in(version, field)]
     if not versions or any(version.action == "record" for version in versions):
         raise UsageError(
             "I see no accept or rule to take back there. To take back a recording, "

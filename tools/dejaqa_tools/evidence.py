@@ -142,7 +142,7 @@ class Evidence(BaseModel):
         self.runs |= {result.name: run.id for result in results} if run else {}
         self.probes += [result.name for result in results if result.category is Category.PROBE]
         for result in results:
-            self.verdicts[result.name] = "recorded" if result.recorded else result.verdict.value
+            self.verdicts[result.name] = result.outcome
             self.with_findings(result.name, result.findings)
         return self
 

@@ -41,6 +41,10 @@ class Query:
         return self.ctx.find(self.request, self.places[0]) if self.request else Subject()
 
     @property
+    def subjects(self) -> list[Subject]:
+        return [s for name in self.places for s in self.ctx.select(self.request, name)]
+
+    @property
     def label(self) -> str:
         """What was searched, in words."""
         return self._label("for")

@@ -70,10 +70,7 @@ def _find(query: Query) -> tuple[list[_Run], bool]:
         subject = replace(query.subject, environment=name)
         if subject.name:
             results = history.results(subject, _MOST_RUNS, query.branch)
-            verdicts = ("recorded" if s.result.recorded else s.result.verdict for s in results)
-            found += [
-                _Run(s.run, {verdict: 1}) for s, verdict in zip(results, verdicts, strict=True)
-            ]
+            found += [_Run(stored.run, {stored.result.outcome: 1}) for stored in results]
         else:
             found += [_Run(*run) for run in history.runs(subject, _MOST_RUNS, query.branch)]
     own = (r for r in found if r.info.suite in suites and (r.info.kind != CALL or query.request))

@@ -195,7 +195,7 @@ def _is_about(bug: Fact, name: str | None) -> bool:
 
 def _muted(query: Query) -> Evidence:
     ctx, field = query.ctx, query.field
-    subjects = [s for name in query.places for s in ctx.select(query.request, name)]
+    subjects = query.subjects
     if field and not (subjects := [*dict.fromkeys(s for s, _ in places_of(query, field))]):
         return never_sent(query, field)
     if not (facts := muted_facts(ctx, subjects, field)):

@@ -60,9 +60,7 @@ def places_of(query: Query, field: str) -> list[tuple[Subject, str]]:
     wanted = bare(header_at(field) or field)
     if found or not (header := next((h for h in catalog.headers if bare(h) == wanted), None)):
         return found
-    return [
-        (s, header_path(header)) for name in query.places for s in ctx.select(query.request, name)
-    ]
+    return [(subject, header_path(header)) for subject in query.subjects]
 
 
 def never_sent(query: Query, field: str) -> Evidence:

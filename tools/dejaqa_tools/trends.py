@@ -20,9 +20,9 @@ _FEWEST_CHECKS = 3
 
 def _series(query: Query, since: datetime | None) -> dict[Subject, list[StoredResult]]:
     ctx, period = query.ctx.on(query.branch), query.window.period
-    subjects = [s for name in query.places for s in ctx.select(query.request, name)]
     return {
-        s: ctx.workspace.history.own_results(s, since=since, until=period.end) for s in subjects
+        s: ctx.workspace.history.own_results(s, since=since, until=period.end)
+        for s in query.subjects
     }
 
 

@@ -90,11 +90,10 @@ class Assistant:
         is_remote: bool = False,
     ) -> None:
         self.settings = settings or Settings.load()
-        allowed = tuple(self.settings.allow_hosts.replace(",", " ").split())
         self.ctx = ToolContext(
             workspace,
             suite_file,
-            allowed,
+            self.settings.allowed_hosts,
             self.settings.embedder(),
             is_remote=is_remote,
             allows_suite_writes=self.settings.allow_suite_writes,

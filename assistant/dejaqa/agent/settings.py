@@ -61,6 +61,10 @@ class Settings(BaseSettings):
         return self.model or BUILT_IN
 
     @property
+    def allowed_hosts(self) -> tuple[str, ...]:
+        return tuple(self.allow_hosts.replace(",", " ").split())
+
+    @property
     def model_id(self) -> str:
         """Tells one server's model from another's of that name. A URL may hold a password."""
         return sha256(f"{self.model} {self.openai_base_url}".encode()).hexdigest()[:12]

@@ -19,6 +19,7 @@ from dejaqa.api.routes import is_loopback
 
 _IP_ADDRESS = re.compile(r"[\d.]+|.*:.*")
 _CONTROL = re.compile(r"[\0-\x08\n-\x1f\x7f]")
+_BEFORE_ANY_RECORDING = timegm((2005, 1, 1, 0, 0, 0))
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE_PARTS = {
     "time": r"\d\d?:\d\d?:\d\d?(?!\d)",
@@ -84,7 +85,15 @@ def cookies_in(headers: httpx.Headers, url: httpx.URL) -> list[Cookie]:
     return [cookie for line in lines if (cookie := _parsed(line, url, lead))]
 
 
-def _parsed(line: str, url: httpx.URL, lead: float) -> Cookie | None:
+def values_set(lines: Iterable[str], date: str) -> dict[str, str]:
+    """By a response of any age, with this Date header. A cookie that it deletes is empty."""
+    lead = (_moment(date) or _BEFORE_ANY_RECORDING) - time.time()
+    found = filter(None, (_read(line, lead) for line in lines))
+    return {name: value * (expires > time.time()) for name, value, _, expires in found}
+
+
+def _read(line: str, lead: float) -> tuple[str, str, dict[str, str], float] | None:
+    """Its name, its value, its other attributes, and when it expires."""
     (name, has_value, value), *rest = (
         [part.strip(" \t") for part in piece.partition("=")] for piece in line.split(";")
     )
@@ -98,12 +107,18 @@ def _parsed(line: str, url: httpx.URL, lead: float) -> Cookie | None:
             by_date = moment - lead
         elif text or key.lower() != "domain":
             stated[key.lower()] = text
+    return name, value, stated, by_date if by_age is None else by_age
+
+
+def _parsed(line: str, url: httpx.URL, lead: float) -> Cookie | None:
+    if not (found := _read(line, lead)):
+        return None
+    name, value, stated, expires = found
     host, domain = _host_of(url), stated.get("domain", "").removeprefix(".").lower()
     if domain not in ("", host) and not (_is_within(host, domain) and _is_site(domain)):
         return None
     if not (path := stated.get("path", "")).startswith("/"):
         path = _path_of(url).rpartition("/")[0] or "/"
-    expires = by_date if by_age is None else by_age
     return Cookie(name, value, domain or host, path, bool(domain), "secure" in stated, expires)
 
 

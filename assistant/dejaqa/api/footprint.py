@@ -13,6 +13,7 @@ from dejaqa.compare.values import Json, as_text
 from dejaqa.suite.captures import is_optional
 from dejaqa.suite.request import Step, path_segments
 from dejaqa.suite.templates import fill, names_in
+from dejaqa.wording import singular
 
 Key = tuple[str, ...]
 """A part of the service's data. Two steps with a key in common may meet there."""
@@ -169,9 +170,7 @@ def _is_id(segment: str) -> bool:
 def _noun(word: str) -> str:
     """`order` for `Orders.json`. It need only be the same for both spellings."""
     plain = re.sub(r"\.\w+$|[-_]", "", word.lower())
-    return (
-        "user" if plain in _OWN_RECORD else re.sub(r"(?<=[^s])s$", "", re.sub("ies$", "y", plain))
-    )
+    return "user" if plain in _OWN_RECORD else singular(plain)
 
 
 def _fields(step: Step) -> Iterator[tuple[str, str]]:

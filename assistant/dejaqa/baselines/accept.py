@@ -20,7 +20,13 @@ from dejaqa.context.options import Acceptance
 from dejaqa.errors import StaleError, UsageError
 from dejaqa.findings import Change, Finding, Result, Verdict
 from dejaqa.history import schema
-from dejaqa.history.baselines import NewVersions, current_baselines, load_baselines, versions_with
+from dejaqa.history.baselines import (
+    NewVersions,
+    baselines_by_name,
+    current_baselines,
+    load_baselines,
+    versions_with,
+)
 from dejaqa.history.files import IMPORT
 from dejaqa.history.records import NewVersion
 from dejaqa.history.responses import load_responses, load_snapshots
@@ -76,7 +82,7 @@ def _judged_by(
     borrowed = [
         v for v in versions_with(connection, others) if v.environment != address.environment
     ]
-    return found | {b.version.name: b for b in load_baselines(connection, borrowed, address.line)}
+    return found | baselines_by_name(connection, borrowed, address.line)
 
 
 def _files_behind(

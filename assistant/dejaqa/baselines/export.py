@@ -29,6 +29,7 @@ from dejaqa.findings import Report
 from dejaqa.history import files
 from dejaqa.history.baselines import (
     NewVersions,
+    baselines_by_name,
     current_baselines,
     current_versions,
     list_versions,
@@ -338,7 +339,7 @@ def baselines_from(
 
     made = make_versions(context, address, wanted, decide)
     with context.store.database.read() as connection:
-        return ready | {b.version.name: b for b in load_baselines(connection, made, address.line)}
+        return ready | baselines_by_name(connection, made, address.line)
 
 
 def _kept_aside(new: NewVersions, read: NewVersion, known: list[Baseline]) -> dict[str, Baseline]:

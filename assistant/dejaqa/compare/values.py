@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -283,3 +283,9 @@ def duplicate_keys(value: Json, path: str = "$") -> Iterator[tuple[str, list[Jso
         for child in value:
             if isinstance(child, (dict, list)):
                 yield from duplicate_keys(child, f"{path}[*]")
+
+
+def map_leaves(value: Json, change: Callable[[Json], Json]) -> Json:
+    if isinstance(value, dict):
+        return make_object([(name, map_leaves(child, change)) for name, child in pairs_of(value)])
+    return [map_leaves(v, change) for v in value] if isinstance(value, list) else change(value)

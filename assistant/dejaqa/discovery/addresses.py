@@ -11,7 +11,8 @@ from dejaqa.compare.names import identity_rank
 from dejaqa.compare.values import field_path, quote
 from dejaqa.discovery.operations import PARAMETER, Operation, Place, noun_of, stem
 from dejaqa.importers.documents import Table, members, table, text
-from dejaqa.importers.linking import WHOLE, Links, Source, is_key, keys_for, rows_in, singular
+from dejaqa.importers.linking import WHOLE, Links, Source, is_key, keys_for, rows_in
+from dejaqa.wording import singular
 
 _ROWS_TRIED = 4
 _PEOPLE = "username login user owner member collaborator assignee reviewer author"

@@ -50,7 +50,7 @@ class Deletions:
             if reply.ok and (is_first or self._records.homes_of(record)):
                 self._see_gone(record, op, path)
             if reply.ok:
-                name = self._session.unused(f"remove {record.name}")
+                name = self._session.names.unused(f"remove {record.name}")
                 self._session.cleanup.append({"name": name} | reader.entry(op, path))
             if reply.status not in GONE:
                 break

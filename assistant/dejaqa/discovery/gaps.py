@@ -44,8 +44,12 @@ class _SuiteSession(Session):
         }
         super().__init__(settings, suite.path or Path(), lambda _: None)
         self.stop = options.stop or self.stop
-        self._names |= {*taken, *(s.name for s in suite.steps), *(i.name for i in suite.items())}
-        self.links.reserved = suite.variable_names().union(*(s.capture for s in suite.steps))
+        self.names.taken |= {
+            *taken,
+            *(s.name for s in suite.steps),
+            *(i.name for i in suite.items()),
+        }
+        self.links.names.taken = suite.variable_names().union(*(s.capture for s in suite.steps))
 
     def configure(self, **settings: Any) -> None:
         self.settings.update(settings)

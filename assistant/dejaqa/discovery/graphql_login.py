@@ -17,15 +17,14 @@ from graphql import (
     is_required_argument,
 )
 
+from dejaqa.compare.causes import last_step
 from dejaqa.compare.names import words
-from dejaqa.compare.values import children, field_path
+from dejaqa.compare.values import children
 from dejaqa.discovery.graphql_queries import problem_with
 from dejaqa.discovery.graphql_selections import Selection, call_of, fill
-from dejaqa.discovery.login import User
+from dejaqa.discovery.login import PASSWORD, USER, User, texts_in
 from dejaqa.discovery.session import Reply, Session
-from dejaqa.errors import UsageError
 from dejaqa.importers.documents import Table, table
-from dejaqa.importers.slots import unused_name
 from dejaqa.suite.auth import NO_AUTH
 from dejaqa.suite.templates import literal
 
@@ -35,8 +34,6 @@ _ENTERING = {"login", "logon", "signin", "auth", "authenticate", "authorize"}
 _ISSUED = {"token", "jwt", "session"}
 _ISSUING = {"create", "generate", "issue", "new", "obtain", "get"}
 _OTHERS = "user customer member with by and password email username credentials access json web"
-_PASSWORD = re.compile(r"(user.?)?(pass(word|wd|phrase)?|pwd)", re.IGNORECASE)
-_USER = re.compile(r"user|login|mail|ident|name|account", re.IGNORECASE)
 _TOKEN = re.compile(r"token|jwt|^access$|^authorization$|key$", re.IGNORECASE)
 _NO_TOKEN = re.compile(r"refresh|expir|type|[cx]srf", re.IGNORECASE)
 _MOST_PROBES = 20
@@ -78,8 +75,8 @@ def _mutation(schema: GraphQLSchema, name: str, own: GraphQLField) -> LoginMutat
     inputs = [(n, kind.fields) for n, kind in kinds.items() if is_input_object_type(kind)]
     for holder, fields in [(None, own.args), *inputs]:
         needed = {n for n, field in fields.items() if is_required_argument(field)}
-        password = next(filter(_PASSWORD.fullmatch, fields), None)
-        logins = [n for n in fields if _USER.search(n) and n != password]
+        password = next(filter(PASSWORD.fullmatch, fields), None)
+        logins = [n for n in fields if USER.search(n) and n != password]
         login = min(logins, key=lambda n: n not in needed, default=None)
         if password and login and needed <= {login, password}:
             sent = [holder] if holder else [login, password]
@@ -123,8 +120,7 @@ class MutationEntrance:
                 self._closed.append((probe, level))
         self._closed = sorted(self._closed, key=lambda pair: pair[1])[:_MOST_PROBES]
         for user in users:
-            wanted = "other user" if names else re.sub(r"\W+", "_", user.login.partition("@")[0])
-            names.append(unused_name(wanted or "user", [*names, NO_AUTH, "stranger", _JAR], " "))
+            names.append(user.profile_name(names, _JAR))
             self._log_in(user, names[-1])
         session.others = [*names[1:], NO_AUTH]
 
@@ -146,11 +142,7 @@ class MutationEntrance:
             chosen = min(profiles, key=lambda profile: not profile, default=None)
         if chosen is None:
             cause = problem or f"it gave no {'access to any query' if profiles else 'token'}"
-            raise UsageError(
-                f'Could not log in as "{user.login}" by {self._login.name}, since {cause}. '
-                f"Check the login and {user.variable}, or pass a credential with "
-                "-H 'Authorization: Bearer {{env.TOKEN}}'."
-            )
+            raise user.refusal(f" by {self._login.name}, since {cause}")
         self._set(name, chosen)
         if chosen:
             # A cookie that comes with the token must not end up in the stranger's jar.
@@ -163,7 +155,9 @@ class MutationEntrance:
         if reply.cookies:
             yield {}
         headers = [(f"header.{n}", value) for n, value in reply.headers.items() if _is_token(n)]
-        for at, value in [*_texts(table(reply.body).get("data"), "$.data"), *headers][:2]:
+        texts = texts_in(table(reply.body).get("data"), "$.data")
+        fields = [(at, value) for at, value in texts if value and _is_token(last_step(at))]
+        for at, value in [*fields, *headers][:2]:
             token = self._session.links.capture(entry, f"{name} token", at, value)
             yield {"bearer": token}
             for word in ("JWT ", "Token ", ""):
@@ -178,13 +172,6 @@ class MutationEntrance:
             _yield_of(self._session.call(probe | {"auth": name})) > level
             for probe, level in self._closed
         )
-
-
-def _texts(value: Any, at: str) -> Iterator[tuple[str, str]]:
-    for name, child in table(value).items():
-        if child and isinstance(child, str) and _is_token(name):
-            yield field_path(at, name), child
-        yield from _texts(child, field_path(at, name))
 
 
 def _yield_of(reply: Reply) -> int:

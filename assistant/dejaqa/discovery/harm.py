@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import pairwise
 
 from dejaqa.compare.names import words
-from dejaqa.discovery.operations import Operation
+from dejaqa.discovery.operations import Api, Operation
 from dejaqa.importers.documents import table
-from dejaqa.importers.linking import singular
+from dejaqa.wording import singular
 
 _LOGOUT = {"logout", "signout", "logoff"}
 _CALLS_OTHERS = "it makes the service call others"
@@ -76,3 +76,8 @@ def reason_to_leave(op: Operation) -> str | None:
         return "it changes an account"
     named = (reason for reason, names in _WRITES.items() if found & set(names.split()))
     return next(named, _CALLS_OTHERS if _connects(op) else None)
+
+
+def plain_reads(api: Api) -> list[Operation]:
+    """Those that name no record, and do no harm."""
+    return [o for o in api.operations if o.method == "GET" and not (o.home or reason_to_leave(o))]

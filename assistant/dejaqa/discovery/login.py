@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from dejaqa.api.sources import Inputs
 from dejaqa.compare.values import field_path
-from dejaqa.discovery.harm import reason_to_leave
+from dejaqa.discovery.harm import plain_reads
 from dejaqa.discovery.operations import Api, Operation
 from dejaqa.discovery.session import Reply, Session
 from dejaqa.errors import UsageError
@@ -23,8 +23,8 @@ from dejaqa.suite.templates import literal
 
 _LOGIN = re.compile(r"log.?[io]n|sign.?in|auth|token|session|jwt", re.IGNORECASE)
 _NO_LOGIN = re.compile(r"regist|sign.?up|reset|change|password|refresh|users?/?$", re.IGNORECASE)
-_PASSWORD = re.compile(r"(user.?)?(pass(word|wd|phrase)?|pwd)", re.IGNORECASE)
-_USER = re.compile(r"user|login|mail|ident|name|account", re.IGNORECASE)
+PASSWORD = re.compile(r"(user.?)?(pass(word|wd|phrase)?|pwd)", re.IGNORECASE)
+USER = re.compile(r"user|login|mail|ident|name|account", re.IGNORECASE)
 _TOKEN = re.compile(r"access|jwt|token|bearer|authorization|key$|session", re.IGNORECASE)
 _CSRF = re.compile(r"[cx]srf|authenticity|forgery|verificationtoken|\b_token", re.IGNORECASE)
 _PAGES = """/login /login/ /accounts/login/ /user/login/ /api-auth/login/ /auth/login /signin
@@ -43,6 +43,17 @@ class User:
     @property
     def password(self) -> str:
         return slot(f"env.{self.variable}")
+
+    def profile_name(self, others: Collection[str], *reserved: str) -> str:
+        own = re.sub(r"\W+", "_", self.login.partition("@")[0]) or "user"
+        taken = [*others, *reserved, NO_AUTH, "stranger"]
+        return unused_name("other user" if others else own, taken, " ")
+
+    def refusal(self, how: str) -> UsageError:
+        return UsageError(
+            f'Could not log in as "{self.login}"{how}. Check the login and {self.variable}, '
+            "or pass a credential with -H 'Authorization: Bearer {{env.TOKEN}}'."
+        )
 
 
 @dataclass
@@ -84,9 +95,7 @@ class Entrance:
                 if self._closed[2:]:
                     break
         for user in users:
-            wanted = re.sub(r"\W+", "_", user.login.partition("@")[0]) or "user"
-            role = "other user" if profiles else wanted
-            name = unused_name(role, [*profiles, NO_AUTH, "stranger"], " ")
+            name = user.profile_name(profiles)
             session.configure(auth_profiles=profiles | {name: {}})
             profiles[name] = self._log_in(user, name)
         session.configure(auth_profiles=profiles, auth=next(iter(profiles)))
@@ -114,10 +123,7 @@ class Entrance:
             if (profile := self._try(form, user, name)) is not None:
                 return profile
         cause = "; ".join(self._failures) or "the spec shows no login, and Basic was refused"
-        raise UsageError(
-            f'Could not log in as "{user.login}": {cause}. Check the login and {user.variable}, '
-            "or pass a credential with -H 'Authorization: Bearer {{env.TOKEN}}'."
-        )
+        raise user.refusal(f": {cause}")
 
     def _opens(self, auth: Table | str) -> bool:
         replies = (self._session.call(probe | {"auth": auth}) for probe in self._closed)
@@ -129,8 +135,8 @@ class Entrance:
             if not (self._api and op.method == "POST" and is_login and not op.home):
                 continue
             fields = self._api.fields(op.body)
-            password = next(filter(_PASSWORD.fullmatch, fields), None)
-            names = [n for n in fields if _USER.search(n) and n != password]
+            password = next(filter(PASSWORD.fullmatch, fields), None)
+            names = [n for n in fields if USER.search(n) and n != password]
             needed = members(op.body.get("required"))
             fixed = {n: stated_example(fields[n], self._api.refs) for n in fields if n in needed}
             fixed = {n: v for n, v in fixed.items() if v is not None and n not in names}
@@ -148,9 +154,9 @@ class Entrance:
         for page in _PAGES.split():
             reply = self._session.call({"path": page, "auth": NO_AUTH})
             names = [n for n in _inputs(reply) if not re.search("(?i)application|apple|msapp", n)]
-            password = next((n for n in names if _PASSWORD.fullmatch(_inner(n))), None)
+            password = next((n for n in names if PASSWORD.fullmatch(_inner(n))), None)
             others = (n for n in names if n != password and not _CSRF.search(n))
-            if password and (name := next((n for n in others if _USER.search(_inner(n))), None)):
+            if password and (name := next((n for n in others if USER.search(_inner(n))), None)):
                 yield _Form(page, "form", name, password, {}, page)
 
     def _try(self, form: _Form, user: User, name: str) -> Table | None:
@@ -201,7 +207,7 @@ class Entrance:
         return {n: capture(page, f"{name} {n}", INPUT + n, value) for n, value in found}
 
     def _csrf_profile(self, entry: Table, reply: Reply, name: str) -> Table:
-        found = [(f"cookie.{n}", v) for n, v in reply.cookies.items()] + list(_texts(reply.body))
+        found = [(f"cookie.{n}", v) for n, v in reply.cookies.items()] + list(texts_in(reply.body))
         found += [(f"header.{n}", v) for n, v in reply.headers.items()]
         found += [(INPUT + n, v) for n, v in _inputs(reply).items() if "param" not in n]
         stated = [text(s.get("name")) for s in self._schemes if s.get("in") == "header"]
@@ -247,7 +253,7 @@ class Entrance:
             kept = session.links.capture(login, f"{name} cookie", f"cookie.{name}", value)
             entry.setdefault("cookies", {})[name] = kept
         fields = [n for n in self._api.fields(op.body) if re.search("(?i)refresh|token", n)]
-        for at, value in _texts(given.body) if fields else ():
+        for at, value in texts_in(given.body) if fields else ():
             if "refresh" in at.lower():
                 kept = session.links.capture(login, "refresh token", at, value)
                 entry[op.encoding] = {fields[0]: kept}
@@ -271,8 +277,7 @@ class Entrance:
 
 def probes_of(api: Api) -> list[Table]:
     """Reads that may show whether a credential works."""
-    reads = [op for op in api.operations if op.method == "GET" and not op.home]
-    reads = [op for op in reads if not reason_to_leave(op) and "admin" not in op.path]
+    reads = [op for op in plain_reads(api) if "admin" not in op.path]
     return [{"path": api.prefix + op.path} for op in sorted(reads, key=lambda op: len(op.place))]
 
 
@@ -291,15 +296,15 @@ def _inner(name: str) -> str:
     return name.rpartition("[")[2].rstrip("]")
 
 
-def _texts(value: Any, at: str = "$") -> Iterator[tuple[str, str]]:
+def texts_in(value: Any, at: str = "$") -> Iterator[tuple[str, str]]:
     for name, child in table(value).items():
         if isinstance(child, str):
             yield field_path(at, name), child
-        yield from _texts(child, field_path(at, name))
+        yield from texts_in(child, field_path(at, name))
 
 
 def _tokens(reply: Reply) -> list[tuple[str, str]]:
-    found = [*_texts(reply.body), *((f"header.{n}", v) for n, v in reply.headers.items())]
+    found = [*texts_in(reply.body), *((f"header.{n}", v) for n, v in reply.headers.items())]
     found = [
         (at, value)
         for at, value in found

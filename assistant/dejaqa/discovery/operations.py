@@ -21,9 +21,9 @@ from dejaqa.importers.formats.openapi.reading import (
 )
 from dejaqa.importers.formats.openapi.refs import Refs
 from dejaqa.importers.formats.openapi.schemas import merged
-from dejaqa.importers.linking import singular
 from dejaqa.importers.messages import FORM
 from dejaqa.suite.request import METHODS, path_segments
+from dejaqa.wording import singular
 
 PARAMETER = re.compile(r"\{([^{}]+)\}")
 Place = tuple[str, ...]

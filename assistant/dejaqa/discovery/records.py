@@ -16,7 +16,8 @@ from dejaqa.discovery.operations import (
     noun_of,
 )
 from dejaqa.importers.documents import Table
-from dejaqa.importers.linking import Source, singular
+from dejaqa.importers.linking import Source
+from dejaqa.wording import singular
 
 
 @dataclass(eq=False)

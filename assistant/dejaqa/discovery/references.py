@@ -12,7 +12,8 @@ from dejaqa.discovery.operations import Operation, stem
 from dejaqa.discovery.records import Records, Resource
 from dejaqa.discovery.values import Refer
 from dejaqa.importers.documents import Table, text
-from dejaqa.importers.linking import WHOLE, Links, Source, singular
+from dejaqa.importers.linking import WHOLE, Links, Source
+from dejaqa.wording import singular
 
 _KEYS = ("slug", "sku", "code", "key", "name", "number", "ref", "reference")
 _IDS = ("id", "uuid", "pk")

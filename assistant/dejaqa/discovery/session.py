@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ import httpx
 
 from dejaqa.api.builder import Builder
 from dejaqa.api.client import Client, Outgoing
+from dejaqa.api.cookies import values_set
 from dejaqa.api.loop import wait_for
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.sender import Sender
@@ -25,7 +25,7 @@ from dejaqa.errors import CallError, CancelledError
 from dejaqa.importers.documents import Table, table, text
 from dejaqa.importers.fetching import MOST_MB
 from dejaqa.importers.linking import Links
-from dejaqa.importers.slots import replace_slots, unused_name
+from dejaqa.importers.slots import Numbering, replace_slots
 from dejaqa.suite.model import Suite
 from dejaqa.suite.request import Request
 from dejaqa.suite.validation import validated
@@ -60,7 +60,8 @@ class Reply:
 
     @property
     def cookies(self) -> dict[str, str]:
-        return dict(re.findall(r"(?m)^([^=;\s]+)=([^;\n]+)", self.headers.get("set-cookie", "")))
+        lines, date = (self.headers.get(name, "") for name in ("set-cookie", "date"))
+        return {name: value for name, value in values_set(lines.split("\n"), date).items() if value}
 
 
 class _Client(Client):
@@ -92,7 +93,7 @@ class Session:
         self.parts: dict[str, str] = {}
         self.is_aside, self._caller = False, Table()
         self.stop = threading.Event()
-        self._names: set[str] = set()
+        self.names = Numbering(" ")
         self._client = _Client(MOST_MB, self.guard)
         self.configure()
 
@@ -158,18 +159,13 @@ class Session:
     def keep(self, name: str, entry: Table, reply: Reply) -> Table:
         if self.is_aside:
             return entry
-        entry["name"] = name = self.unused(name)
+        entry["name"] = name = self.names.unused(name)
         entry["expect"] = {"status": reply.status}
         self.entries.append(entry)
         self.parts[name] = self.part
         if reply.redacted:
             self.first_answers[name] = reply.redacted
         return entry
-
-    def unused(self, name: str) -> str:
-        name = unused_name(name, self._names, " ")
-        self._names.add(name)
-        return name
 
     def close(self) -> None:
         wait_for(self._client.aclose())

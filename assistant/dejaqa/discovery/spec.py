@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from dejaqa.compare.values import plain
-from dejaqa.discovery.harm import reason_to_leave
+from dejaqa.discovery.harm import plain_reads
 from dejaqa.discovery.operations import Api
 from dejaqa.discovery.session import Session
 from dejaqa.errors import CallError, UsageError
@@ -62,10 +62,8 @@ def api_of(session: Session, spec: Spec) -> Api:
     api = Api(document, refs_of(document, spec.source))
     base, listed = session.settings["base_url"], [*spec.stated_prefixes[:1], "", *spec.prefixes]
     choices = [path for path in dict.fromkeys(listed) if not (path and base.endswith(path))]
-    reads = [op for op in api.operations if op.method == "GET" and not op.home]
-    reads = [op for op in reads if not reason_to_leave(op)][:3]
     api.prefix = choices[0]
-    for prefix, op in product(choices, reads):
+    for prefix, op in product(choices, plain_reads(api)[:3]):
         reply = session.call({"path": prefix + op.path})
         if reply.status != 404 and "html" not in reply.headers.get("content-type", ""):
             api.prefix = prefix

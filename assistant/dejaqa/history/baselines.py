@@ -108,7 +108,13 @@ def current_baselines(
     connection: Connection, address: Address, names: Collection[str]
 ) -> dict[str, Baseline]:
     versions = [v for name, v in current_versions(connection, address).items() if name in names]
-    return {b.version.name: b for b in load_baselines(connection, versions, address.line)}
+    return baselines_by_name(connection, versions, address.line)
+
+
+def baselines_by_name(
+    connection: Connection, versions: Sequence[Version], line: str
+) -> dict[str, Baseline]:
+    return {b.version.name: b for b in load_baselines(connection, versions, line)}
 
 
 def load_baselines(

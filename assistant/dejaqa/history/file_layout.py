@@ -17,7 +17,16 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
-from dejaqa.compare.values import DuplicateKeys, Json, dump, make_object, pairs_of, parse, quote
+from dejaqa.compare.values import (
+    DuplicateKeys,
+    Json,
+    dump,
+    make_object,
+    map_leaves,
+    pairs_of,
+    parse,
+    quote,
+)
 
 REMOVED = "<removed>"
 # A response's own text of that form gets one more "<".
@@ -62,7 +71,7 @@ class Layout:
 
     @classmethod
     def of(cls, document: Json) -> Layout:
-        return cls(_escaped(document))
+        return cls(map_leaves(document, _escape))
 
     def document(self) -> Json:
         whole = deepcopy(self.main)
@@ -100,7 +109,7 @@ class Layout:
                 for key, child in lines
             }
 
-        self.main = edited(self.main, _escaped(document), "")
+        self.main = edited(self.main, map_leaves(document, _escape), "")
         for note in self.notes.values():
             note.adds.update(dict.fromkeys(note.adds.keys() - held, REMOVED))
         return adds
@@ -121,11 +130,7 @@ def _is_replaced(old: dict[str, Json], new: dict[str, Json], at: str) -> bool:
     return bool(_ON_ONE_LINE.fullmatch(at)) or DuplicateKeys in (type(old), type(new))
 
 
-def _escaped(value: Json) -> Json:
-    if isinstance(value, dict):
-        return make_object([(key, _escaped(child)) for key, child in pairs_of(value)])
-    if isinstance(value, list):
-        return list(map(_escaped, value))
+def _escape(value: Json) -> Json:
     return f"<{value}" if isinstance(value, str) and _LIKE_REMOVED.fullmatch(value) else value
 
 

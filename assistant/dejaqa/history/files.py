@@ -160,10 +160,6 @@ def to_document(version: NewVersion) -> Json:
     }
 
 
-def render(version: NewVersion) -> str:
-    return to_text(Layout.of(to_document(version)).main)
-
-
 def texts_of(layout: Layout, file: Path) -> dict[Path, str]:
     notes = {notes_of(file) / name: note.text() for name, note in layout.notes.items()}
     return {file: to_text(layout.main)} | notes
@@ -195,11 +191,6 @@ def is_current(layout: Layout) -> bool:
 def load(file: Path, name: str, source: str = "") -> NewVersion:
     """`source` is the file's path in the repository."""
     return from_layout(read_layout(texts_at(file)), name, source or str(file))
-
-
-def read(text: str, name: str, source: str) -> NewVersion:
-    """A file that has no notes."""
-    return from_layout(read_layout({Path(source): text}), name, source)
 
 
 def from_layout(layout: Layout, name: str, source: str) -> NewVersion:

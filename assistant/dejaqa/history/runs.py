@@ -95,7 +95,6 @@ def start_run(connection: Connection, run: RunInfo) -> RunInfo:
 
 def result_rows(result: Result, extra: dict[str, Any]) -> tuple[NewRow, list[NewRow]]:
     """Its own and its findings', without their links. `extra` is kept among its details."""
-    is_judged = result.recorded or result.verdict in (Verdict.PASS, Verdict.REGRESSED)
     details = _Details(
         result.category,
         result.exhibits,
@@ -115,7 +114,7 @@ def result_rows(result: Result, extra: dict[str, Any]) -> tuple[NewRow, list[New
     )
     row = {
         "verdict": result.verdict,
-        "is_clean": is_judged and all(f.severity is Severity.INFO for f in result.findings),
+        "is_clean": result.is_judged and all(f.severity is Severity.INFO for f in result.findings),
         "recorded": result.recorded,
         "error": result.error,
         "muted": encoded([[muted.path, muted.reason] for muted in result.muted]),

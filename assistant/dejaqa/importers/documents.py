@@ -56,6 +56,14 @@ def is_on(value: Any) -> bool:
     return text(value).lower() in ("true", "yes")
 
 
+def decoded(content: bytes) -> str | bytes:
+    """Bytes only where they are no text."""
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return content
+
+
 def first_line(value: Any) -> str:
     line = next(iter(text(value).strip().splitlines()), "").strip()
     return line if len(line) <= 160 else line[:160].rpartition(" ")[0] + "..."

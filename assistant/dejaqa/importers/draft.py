@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -106,6 +107,11 @@ class Draft:
 
     def note(self, message: str, *subjects: str) -> None:
         add_note(self.notes, message, *subjects)
+
+    def is_url_safe(self, variable: str) -> bool:
+        """Whether encoding would change its value in no environment."""
+        everywhere = (self.variables, *self.environments.values())
+        return all(re.fullmatch(r"[\w.~-]*", values.get(variable, "")) for values in everywhere)
 
     def keep(self, call: Call) -> bool:
         call.method = call.method.strip().upper()

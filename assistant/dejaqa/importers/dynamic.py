@@ -44,11 +44,8 @@ def translate_slots(draft: Draft) -> None:
 
 def paste_query_variables(draft: Draft) -> None:
     """These tools put a value into a query as it is, where a suite's `query` encodes it."""
-    everywhere = (draft.variables, *draft.environments.values())
     for call in draft.calls:
-        for name in slots_in(call.sent.get("query")):
-            if not all(re.fullmatch(r"[\w.~-]*", values.get(name, "")) for values in everywhere):
-                call.pasted.add(name)
+        call.pasted.update(n for n in slots_in(call.sent.get("query")) if not draft.is_url_safe(n))
 
 
 def translate_slot(note: Callable[[str], None], name: str) -> str:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
 from dejaqa.compare.names import entity_of, identity_rank, is_envelope, words
 from dejaqa.compare.values import dump, field_path, parse
 from dejaqa.importers.documents import Table, table
-from dejaqa.importers.slots import slot
+from dejaqa.importers.slots import Numbering, slot
 
 WHOLE = ""
 """The name of a row that is a bare value, and so has no fields."""
@@ -39,17 +37,10 @@ class Source:
 class Links:
     def __init__(self) -> None:
         self.known: dict[str, Any] = {}
-        # Names that a suite has given to something else.
-        self.reserved: set[str] = set()
-        self._counts: Counter[str] = Counter()
+        self.names = Numbering("_")
 
     def unused(self, label: str) -> str:
-        wanted = name = "_".join(words(label)) or "value"
-        while name in self.known or name in self.reserved:
-            self._counts[wanted] += 1
-            name = f"{wanted}_{self._counts[wanted] + 1}"
-        self.reserved.add(name)
-        return name
+        return self.names.unused("_".join(words(label)) or "value")
 
     def capture(self, entry: Table, name: str, at: str, value: Any) -> str:
         name = self.unused(name)
@@ -65,11 +56,6 @@ class Links:
             label = " ".join((source.name, *route))
             source.slots[route] = self.capture(source.entry, label, at, source.value(route))
         return source.slots[route]
-
-
-def singular(word: str) -> str:
-    word = re.sub(r"(?<=l)ves$", "f", re.sub(r"ies$", "y", word))
-    return re.sub(r"(?:(?<=ss)|(?<=x)|(?<=ch)|(?<=sh)|(?<=tus))es$|(?<![su])s$", "", word)
 
 
 def is_key(value: Any) -> bool:

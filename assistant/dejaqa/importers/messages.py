@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from pydantic import TypeAdapter, ValidationError
 
-from dejaqa.compare.values import Number, make_object, pairs_of
+from dejaqa.compare.values import Number, map_leaves
 from dejaqa.importers.documents import json_in
 from dejaqa.importers.draft import Call, Draft
 from dejaqa.importers.slots import SLOT, has_slot, map_literals, url_decoded
@@ -190,14 +190,10 @@ def json_template(template: str) -> Any:
             return token[0].replace("\\{{", "\\\\{{")
         return f'"\\u0000bare:{token[0]}"' if token[0].startswith("{") else ""
 
-    return _with_bare_slots(json_in(_JSON_TOKEN.sub(standard, template)))
+    return map_leaves(json_in(_JSON_TOKEN.sub(standard, template)), _bare_slot)
 
 
-def _with_bare_slots(value: Any) -> Any:
-    if isinstance(value, dict):
-        return make_object([(name, _with_bare_slots(child)) for name, child in pairs_of(value)])
-    if isinstance(value, list):
-        return list(map(_with_bare_slots, value))
+def _bare_slot(value: Any) -> Any:
     is_bare = isinstance(value, str) and value.startswith(_BARE) and SLOT.search(value)
     return Number(value.removeprefix(_BARE)) if is_bare else value
 

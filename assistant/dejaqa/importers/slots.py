@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator
+from functools import cache, partial
+from itertools import chain, count
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
@@ -82,25 +84,21 @@ def variable_name(written: str) -> str:
     return re.sub(r"[\s{}&#?]+|^\$|(?<=^env)\.", "_", written.strip()) or "_"
 
 
-def unused_name(wanted: str, taken: Any, separator: str = "_") -> str:
-    name, number = wanted, 1
-    while name in taken:
-        number += 1
-        name = f"{wanted}{separator}{number}"
-    return name
+def unused_name(wanted: str, taken: Container[str], separator: str = "_") -> str:
+    return next(name for name in _numbered(wanted, separator) if name not in taken)
+
+
+def _numbered(wanted: str, separator: str) -> Iterator[str]:
+    return chain([wanted], (f"{wanted}{separator}{number}" for number in count(2)))
 
 
 class Numbering:
     """Gives each name once, and stays quick where thousands ask for the same."""
 
     def __init__(self, separator: str) -> None:
-        self._separator = separator
-        self._last: dict[str, int] = {}
+        self.taken: set[str] = set()
+        self._names = cache(partial(_numbered, separator=separator))
 
     def unused(self, wanted: str) -> str:
-        name = wanted
-        while name in self._last:
-            self._last[wanted] += 1
-            name = f"{wanted}{self._separator}{self._last[wanted]}"
-        self._last[name] = 1
+        self.taken.add(name := next(n for n in self._names(wanted) if n not in self.taken))
         return name

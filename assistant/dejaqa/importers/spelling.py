@@ -5,7 +5,6 @@ Until credentials and captures are taken out it is always one, so that they are 
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from dejaqa.importers.draft import Call, Draft
@@ -29,12 +28,7 @@ class _Field(NamedTuple):
 
 def keep_spelling(draft: Draft) -> None:
     # Slots that mean the same in an address as in `query`. A capture is encoded in both.
-    everywhere = (draft.variables, *draft.environments.values())
-    plain = {
-        name
-        for name in draft.variables
-        if all(re.fullmatch(r"[\w.~-]*", values.get(name, "")) for values in everywhere)
-    }
+    plain = set(filter(draft.is_url_safe, draft.variables))
     plain.update(_NUMBERS_AND_IDS, *(call.captures for call in draft.calls))
     for call in draft.calls:
         _keep_query(call, plain | call.pasted)

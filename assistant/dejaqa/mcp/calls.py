@@ -50,7 +50,7 @@ class Session:
                 ctx = ToolContext(
                     workspace.using(stop=stop),
                     self.suite_file,
-                    tuple(self.settings.allow_hosts.replace(",", " ").split()),
+                    self.settings.allowed_hosts,
                     self.settings.embedder(),
                     allows_suite_writes=self.settings.allow_suite_writes,
                 )

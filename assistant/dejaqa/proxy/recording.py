@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import re
 import zlib
 from collections import Counter
@@ -13,7 +12,7 @@ from urllib.parse import quote
 
 from dejaqa.api.compression import ACCEPTED, decompress
 from dejaqa.errors import CallError
-from dejaqa.importers.documents import Table
+from dejaqa.importers.documents import Table, decoded
 from dejaqa.proxy.addresses import Rewriter
 from dejaqa.proxy.messages import Head
 from dejaqa.suite.request import READS
@@ -174,21 +173,20 @@ def _headers(head: Head, clean: Callable[[str], str]) -> list[Table]:
     is_decoded = head.get("content-encoding").lower() in ACCEPTED.split(", ")
     spent = ("transfer-encoding", "expect", *["content-encoding"] * is_decoded)
     return [
-        {"name": name, "value": clean(_as_text(value.encode("latin-1")) or value)}
+        {"name": name, "value": clean(_header_text(value))}
         for name, value in head.headers
         if name.lower() not in spent
     ]
 
 
 def _content(content: bytes, head: Head, clean: Callable[[str], str]) -> Table:
-    media = head.get("content-type")
-    if (text := _as_text(content)) is None:
-        return {"mimeType": media, "text": base64.b64encode(content).decode(), "encoding": "base64"}
-    return {"mimeType": media, "text": clean(text)}
+    text = decoded(content)
+    return {
+        "mimeType": head.get("content-type"),
+        "text": clean(text) if isinstance(text, str) else text,
+    }
 
 
-def _as_text(content: bytes) -> str | None:
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        return None
+def _header_text(value: str) -> str:
+    """As UTF-8, where it is that."""
+    return text if isinstance(text := decoded(value.encode("latin-1")), str) else value

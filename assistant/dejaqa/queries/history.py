@@ -271,6 +271,12 @@ class History:
             found = list_versions(connection, *_about(subject), limit=limit)
         return list(map(self._screen.version, found))
 
+    def deciders(self, limit: int) -> list[str]:
+        """Who made the latest versions, other than by recording."""
+        with self._read() as connection:
+            found = list_versions(connection, limit=limit)
+        return [version.author for version in found if version.action != "record"]
+
     def baselines(self, suite: str, names: list[str]) -> dict[str, Baseline]:
         with self._read() as connection:
             found = current_baselines(connection, self._context.address(suite), set(names))

@@ -18,6 +18,7 @@ from dejaqa.findings import Change, Finding, Kind
 from dejaqa.origin import Clue, Suspect
 from dejaqa.queries.commits import Commit, Hunk
 from dejaqa.suite.request import path_segments
+from dejaqa.wording import singular
 
 _COMMENT = re.compile(r"\s*(#(?!\[)|//|/?\*|--\s|<!--|(import|from|using|use|require) )")
 _TEST = re.compile(r"(^|[/_.-])(tests?|specs?|__tests__|e2e|testdata)[/_.-]|[a-z]Tests?\.")
@@ -71,7 +72,7 @@ def _bare(name: str) -> str:
 
 
 def _stems(text: str) -> set[str]:
-    return {re.sub("(ies|s|y)$", "", word) for word in words(text) if len(word) > 2}
+    return {singular(word) for word in words(text) if len(word) > 2}
 
 
 def _diffs(commit: Commit) -> list[_Diff]:

@@ -51,7 +51,7 @@ def render_timeline(results: list[StoredResult], view: View) -> list[Line]:
         if rest:
             oldest = run_label(rest[-1].run, view.now)
             text += f", and the {count(len(rest), 'run')} before, from {oldest}"
-        verdict = Span(f"{'recorded' if result.recorded else result.verdict:<9}", "bold")
+        verdict = Span(f"{result.outcome:<9}", "bold")
         lines.append([verdict, text])
         lines += render_findings(result.findings, view)
         lines += [f"  {result.error}"] if result.error else []

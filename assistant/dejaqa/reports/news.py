@@ -100,7 +100,7 @@ def headline(report: Report) -> str:
         return f"{unchecked} of {len(results)} could not be checked"
     if report.is_incomplete:
         return INCOMPLETE
-    tally = Counter("recorded" if r.recorded else r.verdict.value for r in results)
+    tally = Counter(r.outcome for r in results)
     words = {"pass": "passed", "recorded": "recorded"}
     return ", ".join(f"{tally[key]} {word}" for key, word in words.items() if tally[key])
 

@@ -173,7 +173,7 @@ def render_text(report: Report, view: View) -> str:
 
 def tally(report: Report) -> list[Span]:
     results = report.results
-    verdicts = Counter("recorded" if r.recorded else r.verdict.value for r in results)
+    verdicts = Counter(r.outcome for r in results)
     flaky = sum(result.is_flaky for result in results)
     known = sum(any(finding.known for finding in result.findings) for result in results)
     counts = [

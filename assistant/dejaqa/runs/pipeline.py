@@ -85,7 +85,6 @@ class Pipeline:
         report = Report(suite.name, [self._entries[item.name].result for item in items])
         self._warnings += explain_selection(self.caller, report.results)
         scope = scope_of(context, self.caller, run.info, report.results, self._warnings)
-        report.changes = group_changes(report.results)
         report.reach = reach_of(scope, run.info.base_url, report.results)
         is_red = report.exit_code == 1
         if is_red and plan.is_small:

@@ -14,7 +14,7 @@ from urllib.parse import quote_plus, urlencode
 
 from dejaqa.importers import messages
 from dejaqa.importers.browser import Stripping, drop_browser_noise, is_from_browser, is_tracker
-from dejaqa.importers.documents import Table, table, tables, text
+from dejaqa.importers.documents import Table, decoded, table, tables, text
 from dejaqa.importers.draft import Call, Draft
 from dejaqa.importers.recording.exchanges import Answer
 from dejaqa.importers.recording.session import ASSETS, PAGES, Session
@@ -96,17 +96,12 @@ def _why_not(entry: Table, call: Call, answer: Answer) -> str:
 
 
 def _content(holder: Table) -> str | bytes:
-    """Bytes only where they are no text."""
-    if holder.get("encoding") != "base64":
-        return text(holder.get("text"))
-    try:
-        content = base64.b64decode(text(holder.get("text")))
-    except ValueError:
-        return text(holder.get("text"))
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        return content
+    """The proxy gives bytes as they are, where a file has them in base64."""
+    content = holder.get("text")
+    if holder.get("encoding") == "base64":
+        with suppress(ValueError):
+            content = base64.b64decode(text(content))
+    return decoded(content) if isinstance(content, bytes) else text(content)
 
 
 def _pairs(rows: Any) -> list[tuple[str, str]]:

@@ -7,14 +7,15 @@ from typing import Any
 
 from dejaqa.compare.names import words
 from dejaqa.compare.secrets.names import is_secret_name
-from dejaqa.compare.values import Number, children, make_object, pairs_of
+from dejaqa.compare.values import Number, children, map_leaves
 from dejaqa.importers.draft import Call, Draft
-from dejaqa.importers.linking import Links, singular
+from dejaqa.importers.linking import Links
 from dejaqa.importers.messages import default_name
 from dejaqa.importers.recording.exchanges import Exchange, Offer, offer_named
 from dejaqa.importers.recording.nouns import USER, is_key_name, is_random, kinds, noun_of_name
 from dejaqa.importers.slots import SLOT, has_slot, replace_slots, slot, slots_in
 from dejaqa.suite.templates import literal
+from dejaqa.wording import singular
 
 _KEY_HEADER = re.compile(r"authorization|.*(api-?key|auth-?token|access-?token)", re.IGNORECASE)
 _SESSION = re.compile("(?!.*srf).*(sess|sid|token|auth|jwt|login|user)", re.IGNORECASE)
@@ -120,7 +121,7 @@ class Captures:
         for key in {"json", "graphql"} & call.sent.keys():
             call.is_typed = self._has_own_types(call.sent[key])
             if call.is_typed:
-                call.sent[key] = _with_plain_slots(call.sent[key])
+                call.sent[key] = map_leaves(call.sent[key], _plain_slot)
 
     def _has_own_types(self, value: Any) -> bool:
         """Whether each capture in a body is sent with the type that it came with."""
@@ -133,11 +134,7 @@ class Captures:
         return all(map(self._has_own_types, children(value)))
 
 
-def _with_plain_slots(value: Any) -> Any:
-    if isinstance(value, dict):
-        return make_object([(name, _with_plain_slots(child)) for name, child in pairs_of(value)])
-    if isinstance(value, list):
-        return list(map(_with_plain_slots, value))
+def _plain_slot(value: Any) -> Any:
     return value.text if isinstance(value, Number) and SLOT.match(value.text) else value
 
 

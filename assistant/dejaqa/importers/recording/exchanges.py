@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from dejaqa.api.cookies import values_set
 from dejaqa.compare.response import read_body
 from dejaqa.errors import CallError
 from dejaqa.importers.draft import Call
@@ -35,13 +36,8 @@ class Answer:
     @cached_property
     def cookies(self) -> dict[str, str]:
         """Those that it sets. One that it deletes is empty."""
-        found = {}
-        for line in (value for name, value in self.headers if name == "set-cookie"):
-            pair, _, rest = line.partition(";")
-            name, _, value = (part.strip() for part in pair.partition("="))
-            is_deleted = any(mark in rest.lower() for mark in ("max-age=0", "max-age=-", "1970"))
-            found[name] = "" if is_deleted else value
-        return found
+        lines = (value for name, value in self.headers if name == "set-cookie")
+        return values_set(lines, dict(self.headers).get("date", ""))
 
 
 @dataclass(eq=False, slots=True)

@@ -123,7 +123,7 @@ class Session:
     def finish(self) -> int:
         """Fills the draft, and gives the number of its last calls that are clean-up steps."""
         draft, matcher, links = self.draft, self._matcher, Links()
-        links.reserved.add(RUN)
+        links.names.taken.add(RUN)
         fold(self._exchanges, matcher.used)
         kept = [exchange for exchange in self._exchanges if not exchange.spare]
         # Tests that empty the service themselves can be repeated as they are.

@@ -11,13 +11,14 @@ from urllib.parse import unquote
 from dejaqa.compare.names import UUID, identity_rank, words
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.importers.draft import Draft
-from dejaqa.importers.linking import RUN, Links, singular
+from dejaqa.importers.linking import RUN, Links
 from dejaqa.importers.recording.exchanges import Answer, Exchange
 from dejaqa.importers.recording.nouns import USER, is_random, kinds, noun_of_name
 from dejaqa.importers.recording.places import Place, rewrite
 from dejaqa.importers.recording.users import LOGIN_FIELD, is_sign_up, logins_of
 from dejaqa.importers.slots import has_slot, slot
 from dejaqa.suite.request import path_segments
+from dejaqa.wording import singular
 
 _NAMES = {"name", "slug", "sku", "key", "code", "handle", "alias", "identifier"}
 _SEARCHES = {"q", "query", "search", "filter", "term", "keyword"}
