@@ -73,10 +73,13 @@ def shared(embeddings):
 
 def texts(query, user=None, app=None):
     print("searching")
-    return [document.page_content for document in retriever.invoke(query)]
+    found = retriever.invoke(query, filter=lambda d: d.metadata == {"user": user, "app": app})
+    return [document.page_content for document in found]
 
 async def dicts(query, limit, filters):
-    found = await store.asimilarity_search_with_score(query, limit)
+    found = await store.asimilarity_search_with_score(
+        query, limit, filter=lambda d: d.metadata == filters
+    )
     return [{"id": document.id, "score": score} for document, score in found]
 
 def broken(query):
