@@ -22,12 +22,12 @@ def test_a_slip_that_would_pass_any_leak_is_refused(query, message):
         evaluate(FaissIndex(MEMORIES), [{"text": "tea", **query}])
 
 
-def test_a_filter_is_verified_by_the_memories_or_said_not_to_be():
+def test_a_leak_is_named_by_the_memories_or_else_inferred():
     def leaky(text, filter):
         return [("a1", 0.9), ("b1", 0.8)]
 
     queries = [{"text": "tea", "filter": {"user": "ann"}, "top": "a1"}]
-    assert "would go unnoticed" in evaluate(leaky, queries).notes[-1]
+    assert "changes nothing" in evaluate(leaky, queries).findings[0].message
     assert (
         "the filter let through b1"
         in evaluate(leaky, queries, memories=MEMORIES).findings[0].message

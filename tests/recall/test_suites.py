@@ -145,10 +145,10 @@ def test_a_state_that_could_not_get_worse_is_no_baseline(project, entry, said):
 
 
 @pytest.mark.parametrize("retriever", ["chroma", "faiss"])
-def test_an_empty_index_returns_nothing(project, retriever):
+def test_an_empty_index_has_not_passed(project, retriever):
     write_suite(retriever=retriever, memories=[], queries=[{"text": CILANTRO, "nothing": True}])
     ran = project.check()
-    assert (ran.code, ran.result()["notes"]) == (0, ["The index is empty."])
+    assert (ran.code, ran.result()["notes"]) == (3, ["The index is empty."])
     write_suite(retriever=retriever, memories=[])
     assert "absent from the index" in causes(project.check())
 

@@ -39,7 +39,7 @@ class RecallChecker(BaselineChecker[RecallSnapshot]):
             run.judge(entry, item.entry)
             if any(f.kind is Kind.EXPECTATION and f.fails() for f in result.findings):
                 problem = "it fails its own expectations. Fix the retriever, or what is expected"
-            if problem or not entry.snapshot:
+            if problem or result.error or not entry.snapshot:
                 entry.leave_unchecked(f"{problem or 'it cannot be searched. Fix the index'}.")
                 entry.snapshot = None
         return entries

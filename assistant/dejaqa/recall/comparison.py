@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from dejaqa.findings import Finding, Kind
-from dejaqa.recall.metrics import Change, Scores, changes, mean, measure
+from dejaqa.recall.metrics import Change, Scores, chance_of, changes, mean, measure
 from dejaqa.recall.movement import Pair, Shift, as_text
 from dejaqa.recall.names import Names
 from dejaqa.recall.ranking import Ranking
@@ -18,6 +18,8 @@ from dejaqa.wording import count
 # With fewer labelled queries than this, a test finds little, and each query decides for itself.
 FEWEST_FOR_A_TEST = 20
 _MOST_DETAILS = 5
+# A rebuilt approximate index loses and gains alike, and must hardly ever look one-sided.
+_BY_CHANCE = 0.002
 
 
 @dataclass
@@ -61,12 +63,23 @@ def compare(
         _by_labels(found, labelled, policy, names)
     if unlabelled:
         _by_overlap(found, unlabelled, policy, names)
+    if not found.findings:
+        _by_losses(found, labelled, unlabelled, policy, names)
     # No average excuses a memory that is gone.
     blamed = {shift.id for shift in found.blamed}
     for kind, group in ((Kind.RECALL_DROP, labelled), (Kind.RANK, unlabelled)):
         lost = [s for s in falls_in(group) if s.dropped_out and s.id not in blamed]
         _blame(found, kind, [shift for shift in lost if is_absent(shift.id)], names)
+    if not found.blamed and (falls := _labelled_falls(labelled)):
+        found.notes.append(
+            f"{count(len(falls), 'rank')} fell, too little to be a drop. "
+            f"Most: {falls[0].describe(names)}."
+        )
     return found
+
+
+def _labelled_falls(pairs: Sequence[Pair]) -> list[Shift]:
+    return [shift for shift in falls_in(pairs) if shift.query.relevant.get(shift.id, 0) > 0]
 
 
 def _blame(found: Comparison, kind: Kind, shifts: Sequence[Shift], names: Names) -> None:
@@ -84,7 +97,7 @@ def _by_labels(found: Comparison, pairs: list[Pair], policy: Policy, names: Name
         score_each([(pair.query, pair.old) for pair in pairs], k),
         score_each([(pair.query, pair.new) for pair in pairs], k),
     )
-    falls = [s for s in falls_in(pairs) if s.query.relevant.get(s.id, 0) > 0]
+    falls = _labelled_falls(pairs)
     large = [c for c in found.changes if c.p is not None and c.drop >= policy.min_effect]
     if real := [change for change in large if (change.p or 0) <= policy.significance]:
         found.findings.append(_drop(real, len(pairs), _details(falls, names)))
@@ -95,11 +108,31 @@ def _by_labels(found: Comparison, pairs: list[Pair], policy: Policy, names: Name
         _blame(found, Kind.RANK, [s for s in within_k if s.fell_far or _lost_the_lead(s)], names)
     elif large and _are_one_sided(pairs):
         _blame(found, Kind.RECALL_DROP, [shift for shift in falls if shift.fell_far], names)
-    if falls and not found.blamed:
-        found.notes.append(
-            f"{count(len(falls), 'rank')} fell, too little to be a drop. "
-            f"Most: {falls[0].describe(names)}."
-        )
+
+
+def _by_losses(
+    found: Comparison, labelled: list[Pair], unlabelled: list[Pair], policy: Policy, names: Names
+) -> None:
+    """A few queries that lose their answer hardly move a mean, so they are counted."""
+    pairs = [*labelled, *unlabelled]
+    fallen = [far for pair in pairs if (far := [s for s in pair.shifts if s.surely_fell_far])]
+    lost = sum(any(shift.dropped_out for shift in far) for far in fallen)
+    risen = sum(any(shift.rose_far for shift in pair.shifts) for pair in labelled)
+    risen += sum(map(_found_a_better_hit, unlabelled))
+    is_one_sided = (lost > 1 and not risen) or chance_of(len(fallen), risen) <= _BY_CHANCE
+    is_better = any(c.metric == "mrr" and -c.drop >= policy.min_effect for c in found.changes)
+    is_blank = any(not far[0].new.whole for far in fallen)
+    is_allowed = Policy().min_effect < policy.min_effect > len(fallen) / max(1, len(pairs))
+    if (is_blank or (is_one_sided and not is_better)) and not is_allowed:
+        for far in fallen:
+            _blame(found, Kind.RECALL_DROP if far[0].query.relevant else Kind.RANK, far, names)
+
+
+def _found_a_better_hit(pair: Pair) -> bool:
+    """With no labels, a gain is a new first hit above the one that was first."""
+    first = pair.new[0].ids[:1]
+    is_new = bool(first) and not any(first[0] in old.ids for old in pair.old)
+    return is_new and not any(shift.dropped_out or shift.fell_far for shift in pair.shifts)
 
 
 def _lost_the_lead(shift: Shift) -> bool:

@@ -2,44 +2,56 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import inf
 from statistics import fmean
 
 from dejaqa.findings import Finding, Kind
 from dejaqa.recall.comparison import queries_counted
-from dejaqa.recall.movement import Shift, as_text
+from dejaqa.recall.movement import Shift, as_text, place
 from dejaqa.recall.names import Names
 from dejaqa.recall.observation import Observation, Pass
-from dejaqa.recall.ranking import overlap
+from dejaqa.recall.ranking import Ranking, aligned, overlap
+from dejaqa.recall.retrial import retry
 from dejaqa.suite.recall import Policy
 
 _MOST_DETAILS = 5
+_MOST_SUSPECTS = 40
+# With no baseline to say how far a memory strays by itself, only so many times its rank counts.
+_FAR_BEYOND_NOISE = 8
 
 
 def repeatability(
     seen: Observation, policy: Policy, names: Names
 ) -> tuple[list[Finding], list[str]]:
     """Findings for passes that differ too much, and notes on the jitter of the others."""
-    findings: dict[str | None, Finding] = {}
-    notes: dict[str | None, str] = {}
+    findings, notes = [], []
     first, *others = seen.passes
-    for other in others:
-        pairs = zip(first.rankings, other.rankings, strict=True)
-        overlaps = [overlap(one.ids, two.ids) for one, two in pairs] or [1.0]
-        changed = [at for at, value in enumerate(overlaps) if value < 1]
-        message = (
-            f"{other.how}, it ranks {len(changed)} of {queries_counted(len(overlaps))} differently "
-            f"(rank-biased overlap {fmean(overlaps):.3f})"
-        )
-        least = 1 if policy.consistency == "exact" else policy.min_overlap
-        if round(fmean(overlaps), 9) >= least:
-            notes |= {other.how: f"Jitter: {message}."} if changed else {}
+    for how in dict.fromkeys(other.how for other in others):
+        overlaps = [
+            (overlap(one.ids, two.ids), at, other)
+            for other in others
+            if other.how == how
+            for at, (one, two) in enumerate(zip(first.rankings, other.rankings, strict=True))
+        ]
+        if not (changed := {at: other for value, at, other in overlaps if value < 1}):
             continue
-        detail = "\n".join(_difference(seen, other, at, names) for at in changed[:_MOST_DETAILS])
-        before = as_text({"consistency": other.how})
-        findings[other.how] = Finding(
-            Kind.EXPECTATION, None, before, None, message, len(changed), detail
+        mean = round(fmean(value for value, _, _ in overlaps), 9)
+        message = (
+            f"{how}, it ranks {len(changed)} of {queries_counted(len(seen.queries))} differently "
+            f"(rank-biased overlap {mean:.3f})"
         )
-    return list(findings.values()), list(notes.values())
+        if mean >= (1 if policy.consistency == "exact" else policy.min_overlap):
+            notes.append(f"Jitter: {message}.")
+            continue
+        shown = sorted(changed)[:_MOST_DETAILS]
+        detail = "\n".join(_difference(seen, changed[at], at, names) for at in shown)
+        before = as_text({"consistency": how})
+        findings.append(
+            Finding(Kind.EXPECTATION, None, before, None, message, len(changed), detail)
+        )
+    return findings, notes
 
 
 def _difference(seen: Observation, other: Pass, at: int, names: Names) -> str:
@@ -47,13 +59,61 @@ def _difference(seen: Observation, other: Pass, at: int, names: Names) -> str:
     return f"{names.query(seen.queries[at])}: {one} -> {two}"
 
 
+def flickering(
+    seen: Observation, old: Mapping[int, Sequence[Ranking]], names: Names
+) -> list[Finding]:
+    """Memories that some passes lose, which a mean over many queries would hide."""
+    searcher = seen.searcher
+    suspects = sorted(_suspects(seen, old), key=lambda suspect: -suspect[0])[:_MOST_SUSPECTS]
+
+    def are_lost(due: list[tuple[Shift, int]]) -> list[bool]:
+        lost = []
+        answers = searcher.ask_deeply([shift.query for shift, _ in due])
+        for (shift, floor), hits in zip(due, answers, strict=True):
+            hits = aligned(hits, shift.old.whole if shift.old else (), shift.query.labels)
+            now = searcher.catalog.under([shift.id], Ranking(len(hits), hits))
+            fall = replace(shift, new=now)
+            lost.append(fall.surely_fell_far and (fall.after or floor) >= floor)
+        return lost
+
+    findings = []
+    for (shift, _), tally in retry([(shift, floor) for _, shift, floor in suspects], are_lost):
+        if tally.is_guilty:
+            message = (
+                f"{names.memory(shift.id)} has rank {shift.before} in some searches, and was lost "
+                f"in {tally.wrong} of {tally.looks} more, for {names.query(shift.query)}"
+            )
+            subject = as_text({"query": names.query(shift.query), "consistency": "steady"})
+            findings.append(
+                Finding(Kind.EXPECTATION, None, subject, None, message, memories=(shift.id,))
+            )
+    return findings
+
+
+def _suspects(
+    seen: Observation, old: Mapping[int, Sequence[Ranking]]
+) -> Iterator[tuple[int, Shift, int]]:
+    """How many passes lost it, its fall, and the rank from which it counts as lost."""
+    under = seen.searcher.catalog.under
+    for at, query in enumerate(seen.queries):
+        rankings = seen.rankings_of(at)
+        is_decided = query.states_its_hits and not query.relevant
+        if is_decided or all(ranking is rankings[0] for ranking in rankings):
+            continue
+        firsts = dict.fromkeys(id_ for one in (*old.get(at, ()), *rankings) for id_ in one.ids[:1])
+        for id_ in query.wanted or firsts:
+            now = [under([id_], ranking) for ranking in rankings]
+            best = min(now, key=lambda ranking: place(ranking, id_))
+            falls = [fall for one in now if (fall := Shift(query, id_, one, best)).fell_far]
+            if falls:
+                usual = max((place(under([id_], one), id_) for one in old.get(at, ())), default=inf)
+                floor = min(2 * usual + 2, _FAR_BEYOND_NOISE * place(best, id_))
+                yield len(falls), falls[0], int(floor)
+
+
 def unreachable(seen: Observation) -> list[Shift]:
-    """The memories that their own text does not find. Many copies of a text may crowd one out."""
     return [
-        Shift(query, query.within[0], ranking)
-        for query, ranking in seen.lookups
-        if query.within[0] not in ranking.favouring(query.within).ids
-        if len(ranking.hits) < ranking.k or any(hit.text != query.text for hit in ranking.hits)
+        Shift(one.query, one.query.within[0], one.ranking) for one in seen.lookups if one.is_lost
     ]
 
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dejaqa.findings import Finding, Kind
+from dejaqa.recall.catalog import Catalog
 from dejaqa.recall.movement import Shift, as_text
 from dejaqa.recall.names import Names
 from dejaqa.recall.ranking import Hit, Ranking
+from dejaqa.recall.searcher import Searcher
 from dejaqa.suite.recall_queries import Query
 
 
@@ -34,28 +36,41 @@ class Unmet:
         return Finding(Kind.EXPECTATION, None, before, after, message + when, memories=about)
 
 
-def unmet(query: Query, ranking: Ranking, old: Ranking | None, names: Names) -> list[Unmet]:
+def unmet(
+    query: Query, ranking: Ranking, old: Ranking | None, searcher: Searcher, names: Names
+) -> list[Unmet]:
     return [
-        *_of_ranks(query, ranking, old),
+        *_of_ranks(query, ranking, old, searcher.catalog),
         *_of_first_hit(query, ranking, names),
-        *_of_strays(query, ranking, names),
+        *_of_strays(query, ranking, searcher, names),
     ]
 
 
-def _of_ranks(query: Query, ranking: Ranking, old: Ranking | None) -> Iterator[Unmet]:
-    def shift(id_: str) -> Shift:
-        return Shift(query, id_, ranking, old)
+def _of_ranks(
+    query: Query, ranking: Ranking, old: Ranking | None, catalog: Catalog
+) -> Iterator[Unmet]:
+    def shift(label: str) -> Shift:
+        return Shift(
+            query, label, catalog.under([label], ranking), old and catalog.under([label], old)
+        )
 
-    if query.top and ranking.favouring([query.top]).ids[:1] != [query.top]:
+    def found(labels: list[str]) -> list[str]:
+        return catalog.under(labels, ranking).favouring(labels).ids
+
+    if query.top and found([query.top])[:1] != [query.top]:
         yield Unmet("top", query.top, "It must be first", shift(query.top))
-    found = ranking.favouring(query.within).ids
-    for id_ in (id_ for id_ in query.within if id_ not in found):
-        yield Unmet("within", id_, f"It must be in the top {ranking.k}", shift(id_))
-    found = ranking.favouring(query.order).ids
-    if wrong := [id_ for at, id_ in enumerate(query.order) if found[at : at + 1] != [id_]]:
+    together = catalog.under(query.within, ranking)
+    for label in query.within:
+        # Two labels may name one hit, and only one of them can be its id.
+        if label not in found(query.within if label in together.positions else [label]):
+            yield Unmet("within", label, f"It must be in the top {ranking.k}", shift(label))
+    # A document's further chunks take no place in an order of documents.
+    chunks = {id_ for label in query.order for id_ in catalog.ids_of(label)} - {*query.order}
+    order = [id_ for id_ in found(query.order) if id_ not in chunks] if query.order else []
+    if wrong := [id_ for at, id_ in enumerate(query.order) if order[at : at + 1] != [id_]]:
         problem = (
             f"The order must be {', '.join(query.order)}, "
-            f"and is {', '.join(found[: len(query.order)]) or 'empty'}"
+            f"and is {', '.join(order[: len(query.order)]) or 'empty'}"
         )
         yield Unmet("order", query.order, problem, shift(wrong[0]))
 
@@ -84,28 +99,20 @@ def _scored(hit: Hit, names: Names) -> str:
     return f"{names.memory(hit.id)} {score}"
 
 
-def _of_strays(query: Query, ranking: Ranking, names: Names) -> Iterator[Unmet]:
-    for id_ in (id_ for id_ in query.never if id_ in ranking.ids):
-        problem = f"{names.memory(id_)} must not appear, and is at rank {ranking.rank_of(id_)}"
-        yield Unmet("never", id_, problem, strays=(id_,))
+def _of_strays(query: Query, ranking: Ranking, searcher: Searcher, names: Names) -> Iterator[Unmet]:
+    for label in query.forbidden:
+        if label in (found := searcher.catalog.under([label], ranking).ids):
+            id_ = ranking.ids[at := found.index(label)]
+            problem = f"{names.memory(id_)} must not appear, and is at rank {at + 1}"
+            yield Unmet("never", label, problem, strays=(id_,))
     if query.nothing and ranking.hits:
         problem = f"nothing may pass the threshold, and {_scored(ranking.hits[0], names)}"
         yield Unmet("nothing", True, problem)
     for name, value in query.filter.items():
-        # As text, since a service may spell a user's number either way.
-        foreign = [
-            hit
-            for hit in ranking.hits
-            if name in hit.metadata and not _holds(hit.metadata[name], value)
-        ]
+        foreign = [h for h in ranking.hits if searcher.owners.barred_by(h.metadata, {name: value})]
         if foreign:
             problem = (
                 f"the filter let through {names.memories(hit.id for hit in foreign)}, "
                 f"with {name}={foreign[0].metadata[name]}"
             )
             yield Unmet("filter", name, problem)
-
-
-def _holds(found: object, wanted: object) -> bool:
-    members = found if isinstance(found, list) else [found]
-    return any(member == wanted or str(member) == str(wanted) for member in members)

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field, replace
 
 from dejaqa.exhibits import Exhibit
 from dejaqa.findings import Category, Finding, Kind, Result, Verdict
-from dejaqa.recall import consistency, diagnosis, snapshot
+from dejaqa.recall import consistency, diagnosis, gaps, snapshot
 from dejaqa.recall.comparison import Comparison, compare, queries_counted, score_each
 from dejaqa.recall.diagnosis import Diagnosis
 from dejaqa.recall.expectations import unmet
+from dejaqa.recall.filters import FilterTest
 from dejaqa.recall.metrics import Scores, mean
 from dejaqa.recall.misses import Inquiry
 from dejaqa.recall.movement import Pair, Shift, as_text
 from dejaqa.recall.names import Names
 from dejaqa.recall.observation import Observation
-from dejaqa.recall.retrievers.base import Retriever
+from dejaqa.recall.ranking import Ranking, aligned, distinct
 from dejaqa.recall.snapshot import Snapshot
 from dejaqa.recall.tables import exhibits_of, scores_table
-from dejaqa.suite.recall import Policy
 from dejaqa.suite.recall_queries import Query
 from dejaqa.wording import listing
 
@@ -40,6 +40,12 @@ class Evaluation:
     unchecked: list[Query] = field(default_factory=list)
     # Why no later run could be worse than this one, if that is so.
     blindness: str | None = None
+    # What could not be checked, each with its remedy.
+    gaps: list[str] = field(default_factory=list)
+
+    @property
+    def error(self) -> str | None:
+        return "; ".join(self.gaps) + "." if self.gaps else None
 
     @property
     def verdict(self) -> Verdict:
@@ -51,6 +57,7 @@ class Evaluation:
             name,
             findings=self.findings,
             notes=self.notes,
+            error=self.error,
             exhibits=self.exhibits,
             category=Category.RECALL,
             is_compared=not self.unchecked,
@@ -60,42 +67,54 @@ class Evaluation:
         """Raises AssertionError, with every finding."""
         if self.verdict is not Verdict.PASS:
             lines = [f"{f.kind}: {f.message}\n{f.detail or ''}".strip() for f in self.findings]
+            lines += [f"Not checked: {gap}." for gap in self.gaps]
             lines = lines or ["Without a baseline, each query needs an expectation such as `top`."]
             raise AssertionError("\n".join([*lines, *self.notes]))
 
 
 class Judge:
-    def __init__(
-        self,
-        retriever: Retriever,
-        seen: Observation,
-        policy: Policy,
-        names: Names,
-        old: Snapshot | None,
-    ) -> None:
-        self._retriever, self._seen, self._policy, self._names = retriever, seen, policy, names
-        self._old, self._now = old, snapshot.take(seen, policy, retriever.embedder, names)
-        self._inquiry = Inquiry(retriever, seen, policy, names)
-        self._pairs = self._paired(old) if old else {}
+    def __init__(self, seen: Observation, names: Names, old: Snapshot | None) -> None:
+        self._retriever, self._policy = seen.searcher.retriever, seen.searcher.policy
+        self._seen, self._names, self._catalog = seen, names, seen.searcher.catalog
+        self._old, self._now = (
+            old,
+            snapshot.take(seen, self._policy, self._retriever.embedder, names),
+        )
+        self._inquiry = Inquiry(seen, names)
+        self._recorded = self._recorded_in(old) if old else {}
+        self._pairs = {at: self._pair(at, rankings) for at, rankings in self._recorded.items()}
         self._misses: list[Shift] = []
 
-    def _paired(self, old: Snapshot) -> dict[int, Pair]:
-        """By the query's position. One text may be asked twice, with two values of k."""
-        seen, pairs = self._seen, {}
+    def _recorded_in(self, old: Snapshot) -> dict[int, list[Ranking]]:
+        """By the query's position, under today's ids. A text may be asked with two values of k."""
+        seen, found = self._seen, {}
         ids = {id_ for ranking in seen.passes[0].rankings for id_ in ranking.positions}
-        recorded = old.rankings(ids.union(*(query.wanted for query in seen.queries)))
+        recorded = old.rankings(ids.union(*(q.wanted for q in seen.queries)), self._catalog)
         for at, query in enumerate(seen.queries):
             if by_k := recorded.get(query.key):
                 new = seen.rankings_of(at)
-                pairs[at] = Pair.of(query, by_k.get(new[0].k) or by_k[max(by_k)], new)
-        return pairs
+                today = distinct(hit for ranking in new for hit in ranking.whole)
+                found[at] = [
+                    ranking.arranged(aligned(ranking.whole, today, query.labels))
+                    for ranking in by_k.get(new[0].k) or by_k[max(by_k)]
+                ]
+        return found
 
-    def evaluation(self) -> Evaluation:
+    def _pair(self, at: int, old: list[Ranking]) -> Pair:
+        query = self._seen.queries[at]
+        pair = Pair.of(query, old, self._seen.rankings_of(at))
+        return Pair(query, self._labelled(query, pair.old), self._labelled(query, pair.new))
+
+    def _labelled(self, query: Query, rankings: Sequence[Ranking]) -> list[Ranking]:
+        return [self._catalog.under(query.relevant or query.wanted, one) for one in rankings]
+
+    def evaluation(self, filters: Sequence[FilterTest]) -> Evaluation:
         seen, names, pairs = self._seen, self._names, list(self._pairs.values())
         comparison = compare(pairs, self._policy, names, lambda i: bool(self._inquiry.absence(i)))
         unsteady, jitter = consistency.repeatability(seen, self._policy, names)
+        unsteady = unsteady or consistency.flickering(seen, self._recorded, names)
         inverted = diagnosis.inverted(self._retriever, seen, self._policy)
-        failures = [*self._unmet(), *unsteady, *self._own_text(), *_upside_down(inverted)]
+        failures = [*self._unmet(filters), *unsteady, *self._own_text(), *_upside_down(inverted)]
         # What sums up many queries comes first.
         failures = sorted([*comparison.findings, *failures], key=lambda found: found.count == 1)
         causes = [d.finding() for d in self._diagnoses(comparison, inverted, bool(failures))]
@@ -106,27 +125,39 @@ class Judge:
         unchecked = [
             q for at, q in enumerate(seen.queries) if q.needs_baseline and at not in self._pairs
         ]
+        unknown, deleted = gaps.unknown_labels(seen, names)
+        untested = [*unknown, *(test.gap for test in filters if test.gap)]
         return Evaluation(
             [*failures[:_BEFORE_DIAGNOSES], *causes, *failures[_BEFORE_DIAGNOSES:]],
             self._now.model_dump_json(),
             metrics,
             exhibits,
-            [*comparison.notes, *jitter, *seen.notes, *self._coverage(unchecked)],
+            [
+                *comparison.notes,
+                *jitter,
+                *seen.searcher.notes,
+                *self._coverage(unchecked),
+                *deleted,
+            ],
             unchecked,
             self._blindness(metrics),
+            [*seen.gaps, *(list(gaps.emptiness(seen)) or untested)],
         )
 
-    def _unmet(self) -> list[Finding]:
+    def _unmet(self, filters: Sequence[FilterTest]) -> list[Finding]:
         """Each expectation must hold in every pass, and is reported for the first that fails it."""
         findings: dict[tuple[int, str], Finding] = {}
+        leaky: set[object] = set()
         for at, query in enumerate(self._seen.queries):
-            old = self._pairs[at].old[0] if at in self._pairs else None
+            old = self._recorded[at][0] if at in self._recorded else None
             for one in self._seen.passes:
-                for fault in unmet(query, one.rankings[at], old, self._names):
+                for fault in unmet(query, one.rankings[at], old, self._seen.searcher, self._names):
+                    leaky |= {fault.expected} if fault.key == "filter" else set()
                     finding = fault.finding(query, one.rankings[at], self._names, one.how)
                     is_new = findings.setdefault((at, finding.before or ""), finding) is finding
                     self._misses += [fault.shift] if is_new and fault.shift else []
-        return list(findings.values())
+        direct = [test.fault for test in filters if test.fault and test.name not in leaky]
+        return [*direct, *findings.values()]
 
     def _own_text(self) -> list[Finding]:
         lost = consistency.unreachable(self._seen)
@@ -158,7 +189,11 @@ class Judge:
 
     def _metrics(self) -> Scores:
         seen = self._seen
-        labelled = [(q, seen.rankings_of(at)) for at, q in enumerate(seen.queries) if q.relevant]
+        labelled = [
+            (q, self._labelled(q, seen.rankings_of(at)))
+            for at, q in enumerate(seen.queries)
+            if q.relevant
+        ]
         k = max((rankings[0].k for _, rankings in labelled), default=0)
         return mean(score_each(labelled, k)) if labelled else {}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import comb
 from statistics import fmean
 
 from dejaqa.recall.extras import require
@@ -66,6 +67,11 @@ def changes(before: Sequence[Scores], after: Sequence[Scores]) -> list[Change]:
         p = _chance([gain for gain in gains if gain]) if sum(gains) < 0 else None
         found.append(Change(name, was, fmean(new[name] for new in after), worse, better, p))
     return found
+
+
+def chance_of(falls: int, rises: int) -> float:
+    """Of so many falls or more, if a rise were as likely: a sign test."""
+    return float(sum(comb(falls + rises, n) for n in range(rises + 1)) / 2 ** (falls + rises))
 
 
 def _chance(gains: list[float]) -> float:

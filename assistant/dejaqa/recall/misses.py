@@ -9,13 +9,13 @@ import numpy as np
 
 from dejaqa.errors import did_you_mean
 from dejaqa.recall.diagnosis import Cause, Diagnosis
+from dejaqa.recall.gaps import hint
 from dejaqa.recall.movement import Shift
 from dejaqa.recall.names import Names
 from dejaqa.recall.observation import Observation
 from dejaqa.recall.ranking import mismatched
-from dejaqa.recall.retrievers.base import Retriever, Stored, VectorIndex, from_squared_distance
+from dejaqa.recall.retrievers.base import Stored, VectorIndex, from_squared_distance
 from dejaqa.recall.vectors import Vectors, unit
-from dejaqa.suite.recall import Policy
 
 _LARGEST_EXACT_SEARCH = 50_000
 # Lengths that differ by less than this factor are those of normalised vectors.
@@ -28,34 +28,32 @@ Reason = tuple[Cause, str]
 class Inquiry:
     """Looks into the index as far as it allows. What it finds never replaces a search's result."""
 
-    def __init__(
-        self, retriever: Retriever, seen: Observation, policy: Policy, names: Names
-    ) -> None:
-        self._retriever, self._seen, self._policy, self._names = retriever, seen, policy, names
+    def __init__(self, seen: Observation, names: Names) -> None:
+        self._retriever, self._policy = seen.searcher.retriever, seen.searcher.policy
+        self._seen, self._names = seen, names
         self._held: dict[str, list[Stored] | None] = {}
 
-    def _stored(self, id_: str) -> list[Stored] | None:
-        if id_ not in self._held:
-            self._held[id_] = self._retriever.stored([id_])
-        return self._held[id_]
+    def _ids(self, label: str) -> set[str]:
+        return self._seen.searcher.catalog.ids_of(label) or {label}
 
-    @cached_property
-    def _returned(self) -> set[str]:
-        rankings = [r for one in self._seen.passes for r in one.rankings]
-        rankings += [ranking for _, ranking in self._seen.lookups]
-        return {id_ for ranking in rankings for id_ in (*ranking.positions, *ranking.skipped)}
+    def _stored(self, label: str) -> list[Stored] | None:
+        if label not in self._held:
+            self._held[label] = self._retriever.stored(sorted(self._ids(label)))
+        return self._held[label]
 
     def absence(self, id_: str) -> str | None:
-        if id_ in self._returned:
+        catalog, returned = self._seen.searcher.catalog, self._seen.searcher.returned
+        if not self._ids(id_).isdisjoint(returned):
             return None
         if (stored := self._stored(id_)) is not None:
-            size, hint = self._seen.facts.size, did_you_mean(id_, self._returned)
-            is_typo = hint and id_ not in self._names.texts
-            evidence = f"none of its {size} memories has that id" + (f".{hint}" if is_typo else "")
+            is_new = id_ not in self._names.texts
+            close = is_new and (did_you_mean(id_, returned) or hint(id_, catalog, self._names))
+            evidence = f"none of its {self._seen.facts.size} memories has that id"
+            evidence += ", text or source" * is_new + (f".{close}" if close else "")
             return None if stored else evidence
         looked_up = {query.within[0] for query, _ in self._seen.lookups}
         found = sum(query.within[0] in ranking.ids for query, ranking in self._seen.lookups)
-        if id_ in looked_up and found >= len(looked_up) / 2:
+        if self._ids(id_) <= looked_up and found >= len(looked_up) / 2:
             return f"no search returns it, not even for its own text, which finds {found} others"
         return None
 
@@ -115,7 +113,8 @@ class Inquiry:
                 f"an exact search of the stored vectors ranks it {exact}, "
                 f"and the index left it out of its top {k}"
             )
-        if not (deeper := shift.new.skipped.get(shift.id)):
+        ids = self._ids(shift.id)
+        if not (deeper := next((at for i, at in shift.new.skipped.items() if i in ids), None)):
             return None
         evidence = f"it is left out of the top {k}, yet ranks {deeper} when more hits are asked for"
         if shift.query.filter and len(shift.new.hits) < k:
@@ -173,6 +172,7 @@ class Inquiry:
             for one, score in zip(stored, scores.tolist(), strict=True)
             if not mismatched(one.metadata, shift.query.filter)
         }
-        if (own := rivals.get(shift.id)) is None:
+        own = max((rivals[id_] for id_ in self._ids(shift.id) if id_ in rivals), default=None)
+        if own is None:
             return None
         return sum(score >= own - _MARGIN * max(1, abs(own)) for score in rivals.values())

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from dejaqa.findings import Finding, Kind
 from dejaqa.recall.names import Names
-from dejaqa.recall.ranking import Ranking, overlap
+from dejaqa.recall.ranking import Ranking, is_far_below, overlap
 from dejaqa.suite.recall_queries import Query
 
 
@@ -39,17 +39,16 @@ class Pair:
 
     def shift(self, id_: str) -> Shift:
         """From its worst pass then to its best now, so that measured jitter is no fall."""
-        old = max(self.old, key=lambda ranking: _place(ranking, id_))
-        return Shift(self.query, id_, min(self.new, key=lambda r: _place(r, id_)), old)
+        old = max(self.old, key=lambda ranking: place(ranking, id_))
+        return Shift(self.query, id_, min(self.new, key=lambda r: place(r, id_)), old)
 
 
-def _place(ranking: Ranking, id_: str) -> float:
+def place(ranking: Ranking, id_: str) -> float:
     return ranking.rank_of(id_) or math.inf
 
 
 def _is_far_fall(before: Ranking, after: Ranking, id_: str) -> bool:
-    """More than neighbours trading places: 1 to 4, 2 to 6 or 5 to 12."""
-    return id_ in before.ids and _place(after, id_) >= 2 * _place(before, id_) + 2
+    return id_ in before.ids and is_far_below(place(after, id_), place(before, id_))
 
 
 def _spell(rank: int | None) -> str:
@@ -88,6 +87,15 @@ class Shift:
     @property
     def fell_far(self) -> bool:
         return self.old is not None and _is_far_fall(self.old, self.new, self.id)
+
+    @property
+    def surely_fell_far(self) -> bool:
+        """A memory that is out of sight may be just past the end of what was returned."""
+        if not (self.old and self.before and self.fell_far):
+            return False
+        is_cut_short = len(self.new.whole) < len(self.old.hits)
+        least = self.after or len(self.new.whole) + 1
+        return self.before == 1 or is_cut_short or is_far_below(least, self.before)
 
     @property
     def rose_far(self) -> bool:

@@ -1,19 +1,22 @@
-"""Asking a retriever everything that a verdict needs."""
+"""Asking a retriever its queries, again and again, and then for each memory that it holds."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from math import ceil
 
-from dejaqa.errors import CallError
-from dejaqa.recall.ranking import Hit, Ranking, distinct, is_tie
-from dejaqa.recall.retrievers.base import Ask, Facts, Retriever, VectorIndex
-from dejaqa.suite.recall import Policy
+from dejaqa.recall.own_text import Lookup, OwnText
+from dejaqa.recall.ranking import Hit, Ranking, aligned
+from dejaqa.recall.retrievers.base import AGAIN, Facts, Retriever, VectorIndex
+from dejaqa.recall.searcher import Searcher
 from dejaqa.suite.recall_queries import Memory, Query
 
-# How far past k a search looks, to say where a lost memory went.
-_FURTHER = 40
+# The most memories that are read or looked up unasked, since each may cost an embedding.
+MOST_LOOKUPS = 50_000
+# Eight looks miss a fault that shows half of the time once in 256 runs.
+_MOST_LOOKS = 8
+# How many searches the repeats of the queries, and of the look-ups, may grow to.
+_FOR_QUERIES, _FOR_LOOKUPS = 1000, 400
 
 
 @dataclass(frozen=True)
@@ -26,125 +29,77 @@ class Pass:
 
 @dataclass
 class Observation:
+    searcher: Searcher
     queries: list[Query]
     facts: Facts
-    passes: list[Pass]
-    # Each memory that was looked up by its own text, as a query that expects it.
-    lookups: list[tuple[Query, Ranking]]
-    notes: list[str]
+    passes: list[Pass] = field(default_factory=list)
+    lookups: list[Lookup] = field(default_factory=list)
+    # What could not be checked, each with its remedy.
+    gaps: list[str] = field(default_factory=list)
 
     def rankings_of(self, position: int) -> list[Ranking]:
         return [one.rankings[position] for one in self.passes]
 
 
-@dataclass
-class Observer:
-    policy: Policy
-    memories: Sequence[Memory] = ()
-    _notes: list[str] = field(default_factory=list)
-    _can_go_deeper: bool = True
-    _can_tie: bool = True
+def observe(searcher: Searcher, queries: list[Query], memories: Sequence[Memory]) -> Observation:
+    retriever = searcher.retriever
+    seen, first = Observation(searcher, queries, retriever.facts()), searcher.ask(queries)
+    scores = {hit.score for hits in first for hit in hits}
+    searcher.can_tie = isinstance(retriever, VectorIndex) or len(scores) != 1
+    rankings = searcher.rankings(queries, first, [None] * len(queries))
+    seen.passes.append(Pass(None, rankings))
+    _look_up(seen, memories)
+    for how, other in _repeats(searcher, len(queries)):
+        asker = replace(searcher, retriever=other)
+        again = asker.ask(queries)
+        same = [r if a == b else None for r, a, b in zip(rankings, first, again, strict=True)]
+        found = zip(queries, asker.rankings(queries, again, same), rankings, strict=True)
+        seen.passes.append(Pass(how, [_beside(query, new, old) for query, new, old in found]))
+        searcher.can_go_deeper = asker.can_go_deeper
+    return seen
 
-    def __post_init__(self) -> None:
-        self._known = {memory.id: memory for memory in self.memories}
 
-    def observe(self, retriever: Retriever, queries: list[Query]) -> Observation:
-        facts, first = retriever.facts(), self._ask(retriever, queries)
-        scores = {hit.score for hits in first for hit in hits}
-        self._can_tie = isinstance(retriever, VectorIndex) or len(scores) != 1
-        rankings = self._deepened(retriever, queries, first, [None] * len(queries))
-        passes = [Pass(None, rankings)]
-        lookups = self._look_up(retriever, queries)
-        for how, other in retriever.repeats() if self.policy.consistency != "off" else ():
-            again = self._ask(other, queries)
-            same = [r if a == b else None for r, a, b in zip(rankings, first, again, strict=True)]
-            found = self._deepened(other, queries, again, same)
-            settled = [new.settled(old) for new, old in zip(found, rankings, strict=True)]
-            passes.append(Pass(how, settled))
-        return Observation(queries, facts, passes, lookups, self._notes)
+def _beside(query: Query, new: Ranking, old: Ranking) -> Ranking:
+    if new is old:
+        return old
+    return new.arranged(aligned(new.whole, old.whole, query.labels)).settled(old)
 
-    def _own_text_query(self, memory: Memory, queries: Sequence[Query]) -> Query:
-        """Filtered by the fields that the queries filter by, since a service may demand them."""
-        fields = {name for query in queries for name in query.filter}
-        filter_ = {name: value for name, value in memory.metadata.items() if name in fields}
-        return Query.model_construct(text=memory.text, filter=filter_, within=[memory.id])
 
-    def _look_up(self, retriever: Retriever, queries: list[Query]) -> list[tuple[Query, Ranking]]:
-        most = self.policy.own_text
-        if not (most and retriever.is_live):
-            return []
-        known = self.memories or [
-            Memory.model_construct(id=one.id, text=one.text, metadata=dict(one.metadata))
-            for one in retriever.stored(None, most) or ()
-            if one.text and one.text.strip()
-        ]
-        chosen = known[:: max(1, ceil(len(known) / most))]
-        total = len(self.memories) or retriever.facts().size or 0
-        if chosen and len(chosen) < total:
-            self._notes.append(
-                f"{len(chosen)} of {total} memories were looked up by their own text; "
-                "`own_text` sets the most."
-            )
-        filtered = list({tuple(query.filter): query for query in queries}.values())
-        own = [self._own_text_query(memory, filtered) for memory in chosen]
-        answers = self._ask(retriever, own)
-        shallow = [self._ranking(query, hits, []) for query, hits in zip(own, answers, strict=True)]
-        found = [r if q.within[0] in r.ids else None for q, r in zip(own, shallow, strict=True)]
-        return list(zip(own, self._deepened(retriever, own, answers, found), strict=True))
+def _looks(searcher: Searcher, searches: int, budget: int) -> int:
+    """An index that dejaqa searches itself has none of the user's code to be wrong by chance."""
+    retriever = searcher.retriever
+    if isinstance(retriever, VectorIndex) or searcher.policy.consistency == "off":
+        return 1
+    return min(_MOST_LOOKS, max(1, budget // max(1, searches))) if retriever.is_live else 1
 
-    def _ask(
-        self, retriever: Retriever, queries: Sequence[Query], further: int = 0
-    ) -> list[list[Hit]]:
-        asks = [Ask(q.text, (q.k or self.policy.k) + further, q.filter, q.id) for q in queries]
-        return [
-            [self._completed(hit) for hit in distinct(hits[: ask.k])]
-            for ask, hits in zip(asks, retriever.search_all(asks), strict=True)
-        ]
 
-    def _completed(self, hit: Hit) -> Hit:
-        if hit.score is None and self.policy.threshold is not None:
-            raise CallError(
-                'the retriever gives no scores, so "threshold" cannot apply. Remove it.'
-            )
-        if not (memory := self._known.get(hit.id)):
-            return hit
-        text = memory.text if hit.text is None else hit.text
-        return replace(hit, text=text, metadata={**memory.metadata, **hit.metadata})
+def _repeats(searcher: Searcher, queries: int) -> Iterator[tuple[str, Retriever]]:
+    if searcher.policy.consistency != "off":
+        # The retriever's own repeats are two more.
+        yield from [(AGAIN, searcher.retriever)] * (_looks(searcher, queries, _FOR_QUERIES) - 3)
+        yield from searcher.retriever.repeats()
 
-    def _deepened(
-        self,
-        retriever: Retriever,
-        queries: Sequence[Query],
-        answers: list[list[Hit]],
-        known: Sequence[Ranking | None],
-    ) -> list[Ranking]:
-        """A second search, because an index may answer a larger k differently."""
-        due = [query for query, ranking in zip(queries, known, strict=True) if not ranking]
-        deeper = iter(self._ask_deeper(retriever, due))
-        return [
-            ranking or self._ranking(query, hits, next(deeper))
-            for query, hits, ranking in zip(queries, answers, known, strict=True)
-        ]
 
-    def _ask_deeper(self, retriever: Retriever, queries: list[Query]) -> list[list[Hit]]:
-        if queries and self._can_go_deeper:
-            try:
-                return self._ask(retriever, queries, _FURTHER)
-            except CallError as error:
-                self._can_go_deeper = False
-                self._notes.append(
-                    f"Ranks past k are unknown, since a deeper search failed: {error}"
-                )
-        return [[] for _ in queries]
-
-    def _ranking(self, query: Query, hits: list[Hit], deeper: list[Hit]) -> Ranking:
-        k, seen = query.k or self.policy.k, {hit.id for hit in hits}
-        skipped = {
-            hit.id: rank
-            for rank, hit in enumerate(deeper[:k], 1)
-            if hit.id not in seen and not (hits and is_tie(hit, hits[-1]))
-        }
-        cut = [hit for hit in hits if not self.policy.admits(hit.score)]
-        rest = [hit for hit in deeper if hit.id not in seen and hit.id not in skipped]
-        returned = [hit for hit in hits if self.policy.admits(hit.score)]
-        return Ranking(k, returned, cut + rest, skipped, self._can_tie)
+def _look_up(seen: Observation, memories: Sequence[Memory]) -> None:
+    searcher, wish = seen.searcher, seen.searcher.policy.own_text
+    if not searcher.retriever.is_live:
+        return
+    catalog, most = searcher.catalog, wish or MOST_LOOKUPS
+    known = [catalog.hits[memory.id] for memory in memories]
+    total = len(known) or seen.facts.size or 0
+    labels = (label for query in seen.queries for label in query.labels)
+    if not known and (wish != 0 or not all(map(catalog.ids_of, labels))):
+        stored = searcher.retriever.stored(None, most) or ()
+        read = catalog.read([Hit(one.id, None, one.text, one.metadata) for one in stored], {})
+        known = [hit for hit in read if hit.text and hit.text.strip()]
+    if wish == 0 or not known:
+        return
+    tried = min(most, len(known))
+    chosen = [known[at * len(known) // tried] for at in range(tried)]
+    looks = _looks(searcher, tried, _FOR_LOOKUPS)
+    seen.lookups = OwnText(searcher, seen.queries).look_up(chosen, looks)
+    part = f"{tried} of {total} memories were looked up by their own text"
+    if total > most and wish:
+        searcher.notes.append(f"{part}, as `own_text` says.")
+    elif total > most:
+        seen.gaps.append(f"only {part}. Set `own_text` to {total}, or to a sample that will do")

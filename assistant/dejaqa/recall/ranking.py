@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -21,6 +21,9 @@ class Hit:
     score: float | None = None
     text: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    # The catalog fills these in: digests of its text, and of all that a label may call it.
+    content: str | None = field(default=None, compare=False, repr=False)
+    aliases: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
 
 def is_tie(one: Hit, other: Hit) -> bool:
@@ -33,8 +36,39 @@ def distinct(hits: Iterable[Hit]) -> list[Hit]:
     """A memory that is stored in chunks ranks where its first chunk does."""
     found: dict[str, Hit] = {}
     for hit in hits:
-        found.setdefault(hit.id, hit)
+        if not hit.aliases <= (first := found.setdefault(hit.id, hit)).aliases:
+            found[hit.id] = replace(first, aliases=first.aliases | hit.aliases)
     return list(found.values())
+
+
+def aligned(hits: Sequence[Hit], others: Sequence[Hit], kept: Collection[str] = ()) -> list[Hit]:
+    """Under the ids that `others` have for the same content. Those in `kept` are meant to last."""
+    contents = {other.id: other.content for other in others}
+    ids = {
+        hit.id: hit.id
+        for hit in hits
+        if hit.id in kept or not hit.content or contents.get(hit.id) == hit.content
+    }
+    free: dict[str | None, list[str]] = defaultdict(list)
+    for other in (other for other in reversed(others) if other.id not in ids):
+        free[other.content].append(other.id)
+    for hit in (hit for hit in hits if hit.id not in ids and free[hit.content]):
+        ids[hit.id] = free[hit.content].pop()
+    # A store that numbers its rows anew may have given this one's number to another.
+    taken = set(ids.values())
+    ids |= {h.id: f"{h.id}{h.content}" for h in hits if h.id not in ids and h.id in taken}
+    return [h if ids.get(h.id, h.id) == h.id else replace(h, id=ids[h.id]) for h in hits]
+
+
+def is_far_below(rank: float, earlier: float) -> bool:
+    """More than neighbours trading places: 1 to 4, 2 to 6 or 5 to 12."""
+    return rank >= 2 * earlier + 2
+
+
+def holds(found: object, wanted: object) -> bool:
+    """As text too, since a service may spell a user's number either way."""
+    members = found if isinstance(found, list) else [found]
+    return wanted is not None and any(one == wanted or str(one) == str(wanted) for one in members)
 
 
 def mismatched(metadata: Mapping[str, Any], filter_: Mapping[str, Any]) -> list[str]:
@@ -83,7 +117,7 @@ class Ranking:
                 runs.append([hit])
         return runs
 
-    def _arranged(self, whole: list[Hit]) -> Ranking:
+    def arranged(self, whole: list[Hit]) -> Ranking:
         return replace(self, hits=whole[: len(self.hits)], beyond=whole[len(self.hits) :])
 
     def favouring(self, ids: Sequence[str]) -> Ranking:
@@ -94,7 +128,7 @@ class Ranking:
             are_copies = run[0].text is not None and len({hit.text for hit in run}) == 1
             is_narrow = are_copies or (len(run) <= _WIDEST_TIE and len(self.ties) > 1)
             whole += sorted(run, key=lambda h: order.get(h.id, len(order))) if is_narrow else run
-        return self._arranged(whole)
+        return self.arranged(whole)
 
     def settled(self, earlier: Ranking) -> Ranking:
         """With what ties in both rankings put in the earlier one's order."""
@@ -105,7 +139,7 @@ class Ranking:
             for hit in sorted(run, key=lambda h: -earlier.positions.get(h.id, 0)):
                 queues[tie_of.get(hit.id, -1)].append(hit)
             whole += [queues[tie_of[h.id]].pop() if h.id in tie_of else h for h in run]
-        settled = self._arranged(whole)
+        settled = self.arranged(whole)
         is_same = settled.ids != earlier.ids and settled._differs_in_last_tie(earlier)
         return earlier if is_same else settled
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import base64
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from dejaqa.errors import CallError
+from dejaqa.recall.catalog import Catalog
 from dejaqa.recall.embedders import Embedder
 from dejaqa.recall.names import Names
 from dejaqa.recall.observation import Observation
@@ -61,6 +62,8 @@ class Snapshot(BaseModel):
     canaries: list[Canary]
     queries: list[_Query]
     excerpts: list[tuple[str, str]]
+    # For each id, the digest of its text, and those of what else a label may call it.
+    contents: list[tuple[str, str | None, str]] = []
 
     @classmethod
     def read(cls, text: str) -> Snapshot:
@@ -72,12 +75,25 @@ class Snapshot(BaseModel):
         except (ValueError, KeyError, TypeError):
             raise CallError("its baseline is no recall snapshot. Record it again.") from None
 
-    def rankings(self, ids: Iterable[str]) -> dict[str, dict[int, list[Ranking]]]:
+    @property
+    def ids(self) -> set[str]:
+        rankings = (ranking for query in self.queries for ranking in query.rankings)
+        return {id_ for ranking in rankings for id_, _ in (*ranking.hits, *ranking.beyond)}
+
+    def rankings(self, ids: Iterable[str], catalog: Catalog) -> dict[str, dict[int, list[Ranking]]]:
         """By query key and k. `ids` are today's, which tell what a hidden id stands for."""
         hidden = {digest(id_): id_ for id_ in ids}
+        contents = {id_: (content, others.split()) for id_, content, others in self.contents}
+
+        def hit(stored: str, score: float | None) -> Hit:
+            id_, (content, others) = hidden.get(stored, stored), contents.get(stored, (None, []))
+            # A label may be newer than the baseline, so today's memory lends its aliases.
+            today = catalog.with_content(content) if content else catalog.hits.get(id_)
+            aliases = {*others, *filter(None, [content]), *(today.aliases if today else ())}
+            return Hit(id_, score, content=content, aliases=frozenset(aliases))
 
         def hits(pairs: list[tuple[str, float | None]]) -> list[Hit]:
-            return [Hit(hidden.get(id_, id_), score) for id_, score in pairs]
+            return [hit(*pair) for pair in pairs]
 
         found: dict[str, dict[int, list[Ranking]]] = {}
         for query in self.queries:
@@ -91,16 +107,21 @@ def take(seen: Observation, policy: Policy, embedder: Embedder | None, names: Na
     def safe(id_: str) -> str:
         return id_ if names.redact(id_) == id_ else digest(id_)
 
-    def pairs(hits: Iterable[Hit]) -> list[tuple[str, float | None]]:
+    def pairs(hits: Sequence[Hit]) -> list[tuple[str, float | None]]:
+        described.update({safe(hit.id): hit for hit in hits if hit.aliases})
         return [(safe(hit.id), hit.score and float(f"{hit.score:.7g}")) for hit in hits]
 
+    catalog = seen.searcher.catalog
+    described: dict[str, Hit] = {}
     queries: list[_Query] = []
     shown: set[str] = set()
     for at, query in enumerate(seen.queries):
         rankings = seen.rankings_of(at)
         if all(other.ids == rankings[0].ids for other in rankings):
             rankings = rankings[:1]
-        kept = [_Ranking(hits=pairs(r.hits), beyond=pairs(_needed(r, query))) for r in rankings]
+        kept = [
+            _Ranking(hits=pairs(r.hits), beyond=pairs(_needed(r, query, catalog))) for r in rankings
+        ]
         queries.append(
             _Query(key=query.key, name=names.query(query), k=rankings[0].k, rankings=kept)
         )
@@ -113,12 +134,17 @@ def take(seen: Observation, policy: Policy, embedder: Embedder | None, names: Na
         canaries=_canaries(embedder) if embedder else [],
         queries=queries,
         excerpts=[(safe(i), names.excerpt(names.texts[i])) for i in sorted(shown & {*names.texts})],
+        contents=[
+            (id_, hit.content, " ".join(sorted(hit.aliases - {hit.content})))
+            for id_, hit in sorted(described.items())
+        ],
     )
 
 
-def _needed(ranking: Ranking, query: Query) -> list[Hit]:
+def _needed(ranking: Ranking, query: Query, catalog: Catalog) -> list[Hit]:
     """Up to the last memory that is wanted, or that ties with a hit."""
-    depth = max((ranking.positions.get(id_, 0) for id_ in query.wanted), default=0)
+    positions = catalog.under(query.wanted, ranking).positions
+    depth = max((positions.get(label, 0) for label in query.wanted), default=0)
     for run in ranking.ties:
         if ranking.positions[run[0].id] <= len(ranking.hits):
             depth = max(depth, ranking.positions[run[-1].id])

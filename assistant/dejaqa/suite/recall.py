@@ -17,7 +17,7 @@ from pydantic import (
 from dejaqa.errors import did_you_mean
 from dejaqa.suite.checks import Check
 from dejaqa.suite.fields import JsonPath, Name, Seconds, Section, shorthand
-from dejaqa.suite.recall_queries import Depth, Memory, Query
+from dejaqa.suite.recall_queries import Depth, Memory, Metadata, Query
 from dejaqa.suite.request import Step
 
 Metric = Literal["cosine", "ip", "l2"]
@@ -173,8 +173,10 @@ class Policy(Section):
     significance: Share = 0.05
     min_overlap: Share = 0.9
     consistency: Consistency = "close"
-    # The most memories that are looked up by their own text.
-    own_text: Annotated[int, Field(ge=0)] = 1000
+    # The most memories that are looked up by their own text. Unset, all must be.
+    own_text: Annotated[int, Field(ge=0)] | None = None
+    # The value of a filter's field that marks a memory as everyone's.
+    shared: Metadata = {}
 
     @field_validator("consistency", mode="before", json_schema_input_type=Consistency | bool)
     @classmethod

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -18,6 +19,12 @@ from pydantic import (
 from dejaqa.compare.values import plain
 from dejaqa.suite.fields import Scalar, Section, as_list, one_or_many
 from dejaqa.suite.yaml_tree import as_json
+
+LIST_KEYS = ("relevant", "within", "order", "never", "gone")
+
+
+def words_of(cell: str) -> list[str]:
+    return re.findall(r"[^\s,;|，；、]+", cell)
 
 
 def digest(text: str) -> str:
@@ -92,7 +99,10 @@ class Memory(Section):
 
 
 class Query(Section):
-    """`relevant` is measured against the baseline. What follows it must hold in every run."""
+    """`relevant` is measured against the baseline. What follows it must hold in every run.
+
+    A label is a memory's id, its text, a *part* of its text, or its source document.
+    """
 
     id: Id | None = None
     text: Words
@@ -107,14 +117,16 @@ class Query(Section):
     min_score: FiniteFloat | None = None
     max_score: FiniteFloat | None = None
     never: Ids = []
+    gone: Ids = []
     nothing: bool = False
 
     @model_validator(mode="after")
     def _can_hold(self) -> Self:
         if self.nothing and (self.wanted or self.prefix):
             raise ValueError('it expects "nothing", and also a hit. Keep one of the two')
-        if both := [id_ for id_ in self.wanted if id_ in self.never]:
-            raise ValueError(f'"{both[0]}" is expected, and also under "never". Keep one')
+        if both := [id_ for id_ in self.wanted if id_ in self.forbidden]:
+            key = "never" if both[0] in self.never else "gone"
+            raise ValueError(f'"{both[0]}" is expected, and also under "{key}". Keep one')
         return self
 
     @property
@@ -132,10 +144,18 @@ class Query(Section):
         return list(dict.fromkeys([*self.expected, *labelled]))
 
     @property
+    def forbidden(self) -> list[str]:
+        return [*self.never, *self.gone]
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys([*self.relevant, *self.expected, *self.forbidden]))
+
+    @property
     def states_its_hits(self) -> bool:
         return bool(self.expected or self.prefix or self.nothing)
 
     @property
     def needs_baseline(self) -> bool:
         is_bounded = self.min_score is not None or self.max_score is not None
-        return bool(self.relevant) or not (self.states_its_hits or self.never or is_bounded)
+        return bool(self.relevant) or not (self.states_its_hits or self.forbidden or is_bounded)

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from dejaqa.errors import UsageError
 from dejaqa.recall.inputs.rows import ID_NAMES, TEXT_NAMES, Row, read_rows
-from dejaqa.suite.recall_queries import Memory, Query
+from dejaqa.suite.recall_queries import LIST_KEYS, Memory, Query, digest, words_of
 from dejaqa.suite.validation import validated
 from dejaqa.suite.yaml_tree import as_json
 
 Model = TypeVar("Model", Memory, Query)
 Source = Path | Iterable[Any]
 """A file, a list of models, mappings or texts, or one mapping of ids to texts."""
-_LISTS = ("relevant", "within", "order", "never")
 _FILTER = "filter."
 
 
@@ -38,14 +38,16 @@ def _load(model: type[Model], source: Source, encoding: str | None) -> list[Mode
             source = [{"id": id_, "text": text} for id_, text in source.items()]
         place, rows, is_table = f"{model.__name__.lower()} ", list(enumerate(source, 1)), False
     found: list[Model] = []
-    seen: dict[str, int] = {}
     for line, row in rows:
         row = {"text": row} if isinstance(row, str) else row
         fields = _fields(row, model, is_table) if isinstance(row, dict) else row
         try:
-            entry = validated(model, fields, f"this {model.__name__.lower()}")
+            found.append(validated(model, fields, f"this {model.__name__.lower()}"))
         except UsageError as error:
             raise UsageError(f"{place}{line}: {error}") from None
+    _tell_copies_apart(found)
+    seen: dict[str, int] = {}
+    for (line, _), entry in zip(rows, found, strict=True):
         if entry.id in seen:
             raise UsageError(
                 f'{place}{line}: the id "{entry.id}" is also at {place}{seen[entry.id]}. '
@@ -53,8 +55,15 @@ def _load(model: type[Model], source: Source, encoding: str | None) -> list[Mode
             )
         if entry.id:
             seen[entry.id] = line
-        found.append(entry)
     return found
+
+
+def _tell_copies_apart(entries: Iterable[Memory | Query]) -> None:
+    """Two users may have the same text, and no ids."""
+    memories = [entry for entry in entries if isinstance(entry, Memory)]
+    times = Counter(memory.id for memory in memories)
+    for memory in (m for m in memories if times[m.id] > 1 and m.id == digest(m.text)):
+        memory.id = digest(f"{memory.text}{sorted(memory.metadata.items())}")
 
 
 def _fields(row: dict[str, Any], model: type[Model], is_table: bool) -> dict[str, Any]:
@@ -72,6 +81,15 @@ def _fields(row: dict[str, Any], model: type[Model], is_table: bool) -> dict[str
         }
         for name in [name for name in fields if name.lower().startswith(_FILTER)]:
             fields.setdefault("filter", {})[name[len(_FILTER) :]] = fields.pop(name)
-        for name in (name for name in _LISTS if is_table and name in fields):
-            fields[name] = re.findall(r"[^\s,;|，；、]+", fields[name])
+        for name in (name for name in LIST_KEYS if is_table and name in fields):
+            fields[name] = _labels(fields[name])
     return fields
+
+
+def _labels(cell: str) -> list[str]:
+    """Words that may be a sentence stay together, until it is known whether they are ids."""
+    found: list[str] = []
+    for part in filter(str.strip, re.split(r"[|\n]", cell)):
+        words = words_of(part)
+        found += words if all(re.search(r"[\d_/#]|\w[-.:]\w", w) for w in words) else [part]
+    return found
