@@ -21,7 +21,7 @@ _EXTRAS = {
     "postgres": "psycopg",
     "browser": "playwright",
     "mcp": "mcp",
-    "recall": "ir_measures",
+    "recall": "faiss",
     "sentence-transformers": "sentence_transformers",
 }
 

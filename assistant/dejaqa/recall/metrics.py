@@ -1,39 +1,38 @@
-"""Retrieval metrics from ir-measures, and whether they fell by more than chance."""
+"""Retrieval metrics as trec_eval defines them, and whether they fell by more than chance."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import comb
+from itertools import product
+from math import comb, log2
 from statistics import fmean
-
-from dejaqa.recall.extras import require
 
 Scores = dict[str, float]
 """By metric: recall@k, mrr, ndcg@k and map."""
-_RESAMPLES = 9999
+_RESAMPLES, _AT_ONCE = 9999, 1000
 
 
 def measure(judged: Sequence[tuple[Mapping[str, int], Sequence[str]]], k: int) -> list[Scores]:
     """For each pair of relevance grades and ranked ids."""
-    library = require("ir_measures", "recall", "scoring relevance labels")
-    names = {
-        library.R @ k: f"recall@{k}",
-        library.RR: "mrr",
-        library.nDCG @ k: f"ndcg@{k}",
-        library.AP: "map",
+    return [_scores(grades, ids, k) for grades, ids in judged]
+
+
+def _scores(grades: Mapping[str, int], ids: Sequence[str], k: int) -> Scores:
+    # An id that is given twice counts once, in its later place.
+    gains = [max(grades.get(id_, 0), 0) for id_ in reversed(dict.fromkeys(reversed(ids)))]
+    best = sorted((grade for grade in grades.values() if grade > 0), reverse=True)
+    ranks = [rank for rank, gain in enumerate(gains, 1) if gain]
+    return {
+        f"recall@{k}": sum(rank <= k for rank in ranks) / (len(best) or 1),
+        "mrr": 1 / ranks[0] if ranks else 0.0,
+        f"ndcg@{k}": _discounted(gains[:k]) / (_discounted(best[:k]) or 1),
+        "map": sum(found / rank for found, rank in enumerate(ranks, 1)) / (len(best) or 1),
     }
-    # Positions stand in for scores, so that the order is the retriever's own.
-    qrels = {str(at): dict(grades) for at, (grades, _) in enumerate(judged)}
-    run = {
-        str(at): {id_: float(len(ids) - n) for n, id_ in enumerate(ids)}
-        for at, (_, ids) in enumerate(judged)
-        if ids
-    }
-    scores = [dict.fromkeys(names.values(), 0.0) for _ in judged]
-    for found in library.pytrec_eval.iter_calc(list(names), qrels, run) if run else ():
-        scores[int(found.query_id)][names[found.measure]] = found.value
-    return scores
+
+
+def _discounted(gains: Sequence[int]) -> float:
+    return sum(gain / log2(rank + 1) for rank, gain in enumerate(gains, 1))
 
 
 def mean(scores: Sequence[Scores]) -> Scores:
@@ -78,14 +77,17 @@ def _chance(gains: list[float]) -> float:
     """A one-sided paired randomisation test, seeded so that a verdict can be repeated."""
     if len(gains) < 2:
         return 0.5
-    stats = require("scipy.stats", "recall", "the paired test")
-    test = stats.permutation_test(
-        (gains,),
-        lambda sample, axis: sample.mean(axis=axis),
-        permutation_type="samples",
-        alternative="less",
-        n_resamples=_RESAMPLES,
-        batch=1000,
-        random_state=0,
-    )
-    return float(test.pvalue)
+    import numpy
+
+    # A sum that differs from the observed one by rounding alone counts as the same.
+    values, observed = numpy.array(gains), sum(gains) + 1e-12
+    if 2 ** len(gains) <= _RESAMPLES:
+        every = numpy.array([*product((1, -1), repeat=len(gains))])
+        return float(numpy.mean(every @ values <= observed))
+    chance, as_low = numpy.random.RandomState(0), 0
+    for done in range(0, _RESAMPLES, _AT_ONCE):
+        # Each query's two scores are put in a random order.
+        draws = chance.random((min(_AT_ONCE, _RESAMPLES - done), len(gains), 2))
+        signs = numpy.where(draws[..., 0] < draws[..., 1], 1, -1)
+        as_low += int(numpy.sum(signs @ values <= observed))
+    return (as_low + 1) / (_RESAMPLES + 1)
