@@ -57,7 +57,7 @@ def test_a_recording_can_show_it_at_once_and_real_fields_keep_their_lives(projec
     project.suite()
     project.record()
     assert [project.check().code for _ in range(6)] == [0] * 6
-    assert sizes() == [1, 5]
+    assert sizes() == [1, 6]
     fields = {"sum": 1}
     assert project.check().code == 1
     with Workspace() as workspace:

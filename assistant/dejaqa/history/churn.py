@@ -13,14 +13,14 @@ from sqlalchemy import Connection, bindparam, select
 from dejaqa.compare.names import endpoint_of, is_entry_key
 from dejaqa.compare.response import Response
 from dejaqa.compare.values import Json, field_path, type_of
-from dejaqa.history.contents import Shape, shape_ids
+from dejaqa.history.contents import UNNAMED_KEYS, Shape, shape_ids
 from dejaqa.history.records import Address
 from dejaqa.history.responses import Added, NewResponses, load_responses, request_ids
 from dejaqa.history.schema import responses, results, shape_fields
 
 _LOOK_BACK = 7
 # So many different sets of keys are no service's development: in those runs, or in one.
-_OVER_RUNS, _IN_ONE_RUN = 5, 3
+_OVER_RUNS, _IN_ONE_RUN = 6, 3
 _THIS_RUN = 0
 
 _LAST = (
@@ -32,7 +32,7 @@ _LAST = (
 )
 # A result names the last of its samples, and the others were stored just before that.
 _RECENT = (
-    select(responses.c["id", "run_id", "shape_id", "url", "body_hash"])
+    select(*responses.c["id", "run_id", "shape_id", "url", "body_hash"])
     .join(_LAST, responses.c.id.between(_LAST.c.response_id - _IN_ONE_RUN, _LAST.c.response_id))
     .where(responses.c.request_id == _LAST.c.request_id, responses.c.run_id == _LAST.c.run_id)
     .where(responses.c.status == bindparam("status"))
@@ -120,6 +120,8 @@ class _Recent:
         fields = frozenset[str]().union(*keys.values())
         if self._keeps_changing(keys):
             fields = frozenset(key for key in fields if self._stays(path, key, keys))
+            for at in keys:
+                self._fields[at].add((path, "", UNNAMED_KEYS))
         below: dict[tuple[str, str], dict[int, list[Json]]] = {}
         for at, own in held.items():
             for value in own:

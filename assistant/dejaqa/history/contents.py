@@ -17,6 +17,8 @@ from dejaqa.history.database import Step, in_batches
 from dejaqa.history.inserting import insert_all, insert_numbered
 from dejaqa.history.schema import bodies, shape_fields, shapes
 
+# In a shape, the type of an object whose keys it leaves out.
+UNNAMED_KEYS = "changing"
 # PostgreSQL indexes no longer text.
 _LONGEST_NAME = 500
 _BODIES_AT_ONCE = 500

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from dejaqa.compare.values import is_within
+from dejaqa.history.contents import UNNAMED_KEYS
 from dejaqa.history.database import in_batches
 from dejaqa.history.runs import load_runs
 from dejaqa.history.schema import requests, shape_fields, shapes
@@ -67,25 +68,26 @@ def _spells(connection: Connection, past: Past, has: set[int], lacks: set[int]) 
 
 def _sort_shapes(connection: Connection, own: set[int], path: str) -> tuple[set[int], set[int]]:
     """The shapes with the path, and those without. An error or an empty list is neither."""
-    query = select(shapes.c.id, shapes.c.status, shapes.c.kind, shape_fields.c.path).join(
-        shape_fields
-    )
+    columns = shapes.c.id, shapes.c.status, shapes.c.kind, shape_fields.c.path, shape_fields.c.type
+    query = select(*columns).join(shape_fields)
     paths: dict[int, set[str]] = {}
-    good = set()
+    good, unnamed = set(), set()
     for batch in in_batches(list(own)):
-        for at, status, kind, found in connection.execute(query.where(shapes.c.id.in_(batch))):
-            paths.setdefault(at, set()).add(found)
-            if status < 300 and kind == "json":
-                good.add(at)
+        for row in connection.execute(query.where(shapes.c.id.in_(batch))):
+            paths.setdefault(row.id, set()).add(row.path)
+            if row.status < 300 and row.kind == "json":
+                good.add(row.id)
+            if row.type == UNNAMED_KEYS:
+                unnamed.add((row.id, row.path))
     has = {at for at, found in paths.items() if path in found}
 
     def is_emptied(found: set[str]) -> bool:
         members = (f"{parent}{step}" for parent in found for step in ("[*]", ".*"))
         return any(is_within(path, member) and member not in found for member in members)
 
-    def is_unnamed(found: set[str]) -> bool:
+    def is_unnamed(at: int) -> bool:
         """Whether it may be among the keys that a shape leaves out."""
-        maps = (at.removesuffix(".*") for at in found if at.endswith(".*"))
-        return max((at for at in found if is_within(path, at)), key=len, default="") in maps
+        nearest = max((own for own in paths[at] if is_within(path, own)), key=len, default="")
+        return (at, nearest) in unnamed
 
-    return has, {at for at in good - has if not (is_emptied(paths[at]) or is_unnamed(paths[at]))}
+    return has, {at for at in good - has if not (is_emptied(paths[at]) or is_unnamed(at))}
