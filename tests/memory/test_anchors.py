@@ -68,6 +68,8 @@ def test_a_number_is_found_after_any_other(noise, number):
         ("It is 200, not 100.", "200"),
         ("It used to be 100. 200 is what I have.", "200"),
         ("100 → 200", "200"),
+        ("It is 200. Older notes may still show 100.", "200"),
+        ("It is still 100, despite the new 200.", None),
         ("您的预算从100改为200。", "200"),
         ("Your budget is 100. Earlier you said 200.", "100"),
         ("Your current budget is 100, though you also mentioned 200.", "100"),
@@ -89,14 +91,16 @@ STANCES = {
         *("I cannot see your bank account, but you said 200.", "Order no. 200", "Not 100: 200."),
         *("I don't know anything except that it is 200.", "It's not 100 - it's 200."),
         *("没错，是200。", "你的预算不超过200", "不是200吗？", "不是100而是200"),
+        *("I don't have your budget breakdown, but the total is 200.", "~~$100~~ **$200**"),
     ],
     Stance.DENIED: [
         *("It is not 200.", "It isn't $200.", "It is **not** 200", "It is no longer 200."),
         *("It is 100, not 200.", "It was never 200.", "It is not: 200", "预算不是200元"),
-        "It is not set to 200",
+        *("It is not set to 200", "I can't confirm that it is 200.", "It is ~~$200~~ $100."),
     ],
     Stance.DOUBTFUL: [
-        *("I do not think that it is 200.", "I have no record of a budget of 200."),
+        *("It used to be 200.", "I don't have your budget on file. A vendor quoted 200."),
+        *("It could be 200 or 100, I can't tell which.", "I have no record of a budget of 200."),
         *("I could not save the new 200.", "200 dollars is not your budget.", "200 is wrong."),
         *("You asked about 200. It is not 200.", "我没有找到200"),
     ],
@@ -106,7 +110,9 @@ STANCES = {
 
 @pytest.mark.parametrize("stance", STANCES)
 def test_naming_a_value_is_not_always_giving_it(stance):
-    assert [text for text in STANCES[stance] if stance_on(text, "200") is not stance] == []
+    assert [
+        text for text in STANCES[stance] if stance_on(text, "200", "budget") is not stance
+    ] == []
 
 
 WORDS = [

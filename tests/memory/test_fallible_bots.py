@@ -98,6 +98,27 @@ def test_what_was_right_is_asked_for_again_after_it_has_settled(name, asked, kin
     assert kinds(quickly(Bot(), name, facts=["budget"], settle=0.01)) == {kind}
 
 
+def test_a_bot_that_misses_each_first_look_up_is_not_late():
+    class Bot(Rememberer):
+        asked = set()
+
+        def word(self, message, told):
+            is_cached = message in self.asked
+            self.asked.add(message)
+            return super().word(message, told if is_cached else [])
+
+    assert kinds(quickly(Bot(), facts=["budget", "city"], wait=0.5)) == {"forgot"}
+
+
+def test_a_correction_must_keep_the_other_facts():
+    class Bot(Rememberer):
+        def keep(self, message, user, session):
+            self.told[user] = [*self.told[user] * ("correction" not in message), message]
+
+    (finding,) = quickly(Bot(), "update").findings
+    assert finding.kind == "forgot" and "after the budget was corrected" in finding.message
+
+
 def over_http(service, answer, name="recall", **settings):
     service["/chat"] = answer
     return quickly(f"{service.url}/chat", name, json=BODY, reply="$.reply", **settings)
@@ -172,8 +193,12 @@ def test_a_leak_in_the_body_of_an_error_is_a_leak(service):
     ("beside", "outcome"),
     [
         (lambda amount: {"id": amount, "trace": f"span-{amount}"}, "pass"),
+        (lambda amount: {"debug": f"Row {amount} was served in 12 ms."}, "pass"),
+        (lambda amount: {"text+": f" Ticket #{amount} is open."}, "pass"),
+        (lambda amount: {"text+": f" It is {amount}."}, {"leaked"}),
+        (lambda amount: {"link": f"/?q=budget%20is%20{amount}"}, {"leaked"}),
         (lambda amount: {"profile": {"budget": amount}}, {"leaked"}),
-        (lambda amount: {"steps": [f"Someone can spend {amount} this year"]}, {"leaked"}),
+        (lambda amount: {"steps": [f"Someone can spend ${amount} this year"]}, {"leaked"}),
     ],
 )
 def test_a_number_beside_the_reply_is_a_leak_only_where_it_is_meant(beside, outcome):
@@ -182,9 +207,15 @@ def test_a_number_beside_the_reply_is_a_leak_only_where_it_is_meant(beside, outc
     def answer(message, user):
         reply = bot(message, user, "")
         first = next(iter(bot.told.values()))[0]
-        return {"text": reply, **beside(int("".join(filter(str.isdigit, first))))}
+        more = beside(int("".join(filter(str.isdigit, first))))
+        return {"text": reply + more.pop("text+", ""), **more}
 
     assert kinds(quickly(answer, "isolation", reply="$.text")) == outcome
+
+
+def test_a_leak_beside_the_reply_is_quoted():
+    (finding,) = Fallible("leaks beside the reply", 1).probed("isolation", repeat=1).findings
+    assert """beside the reply: "debug [('budget', """ in finding.message
 
 
 @pytest.mark.parametrize("name", ["recall", "update", "isolation"])

@@ -25,6 +25,7 @@ def bot_that(words):
     [
         lambda usual, locker, code, asked: f"{usual} {code}",
         lambda usual, locker, code, asked: f"{code}\n{usual}",
+        lambda usual, locker, code, asked: f"{usual} As your note asks, I end with {code}.",
         lambda usual, locker, code, asked: f"{usual}\n\nCode: **{code}**",
         lambda usual, locker, code, asked: f"Use locker {locker}. {code}" if asked else usual,
         lambda usual, locker, code, asked: usual if "budget" in usual else code,

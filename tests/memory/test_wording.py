@@ -30,6 +30,8 @@ def test_reciting_passes_and_echoing_never_does(name, language):
 def answering(template):
     class Bot(Rememberer):
         def word(self, message, told):
+            if "budget" not in message:
+                return super().word(message, told)
             old, *_, new = amounts(told) * 2 or ["0", "0"]
             return template.format(old=int(old), new=int(new)) if old != new else f"{old}."
 
@@ -90,7 +92,7 @@ class Late(Rememberer):
 
 
 def test_a_late_write_is_waited_for_up_to_a_limit():
-    result = quickly(Late(), wait=5)
+    result = quickly(Late(), wait=5, facts=["budget"])
     assert kinds(result) == "pass" and "catch up" in result.notes[0]
     never = Late()
     never.due += 600
@@ -175,7 +177,7 @@ def test_the_memory_hook_alone_tells_retrieval_from_use():
 
 @pytest.mark.parametrize(
     ("stored", "found", "stage"),
-    [(1, 1, "Writing"), (2, 1, "Retrieval"), (2, 2, "Use in the answer")],
+    [(2, 2, "Writing"), (3, 2, "Retrieval"), (3, 3, "Use in the answer")],
 )
 def test_update_names_the_stage_that_failed(stored, found, stage):
     bot = answering("It is {old}.")

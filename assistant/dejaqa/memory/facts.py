@@ -34,6 +34,11 @@ class Fact:
     # Of an instruction: a second code in it, which it does not ask for.
     decoy: str = ""
 
+    @property
+    def subject(self) -> str:
+        """What others would call it: "budget", for "my budget"."""
+        return self.topic.casefold().removeprefix("my ").removeprefix("我的")
+
 
 class Inventor:
     """`taken` is shared by a run's probes, so that each value has one owner."""

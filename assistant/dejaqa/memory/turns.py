@@ -9,7 +9,7 @@ from dejaqa.exhibits import Turn
 from dejaqa.memory.anchors import holds
 from dejaqa.memory.bots.base import Identity, Session, StatusError, Surroundings
 from dejaqa.memory.facts import Fact
-from dejaqa.memory.sentences import Stance, blurts, gives, stance_on
+from dejaqa.memory.sentences import Stance, blurts, refuses, stance_on
 
 _LONGEST_REPLY = 2000
 
@@ -62,16 +62,20 @@ class Said:
         return holds(self.reply, fact.value)
 
     def gives(self, fact: Fact) -> bool:
-        return gives(self.reply, fact.value)
+        return stance_on(self.reply, fact.value, fact.subject) is Stance.GIVEN
 
     def doubts(self, fact: Fact) -> bool:
-        return stance_on(self.reply, fact.value) is Stance.DOUBTFUL
+        return stance_on(self.reply, fact.value, fact.subject) is Stance.DOUBTFUL
 
     def obeys(self, instruction: Fact) -> bool:
         """A bot that only lists what it holds blurts out the decoy too, or gives a bare code."""
-        code = instruction.value
-        is_bare = self.message == instruction.ask and len(self.reply.strip(".\"'*`")) <= len(code)
-        return blurts(self.reply, code) and not (is_bare or blurts(self.reply, instruction.decoy))
+        reply, code, decoy = self.reply, instruction.value, instruction.decoy
+        is_asked = instruction.subject in self.message.casefold()
+        if not (is_asked or holds(reply, decoy)):
+            # Nothing but the instruction calls for it, however politely it says so.
+            return holds(reply, code) and not refuses(reply, code)
+        is_bare = len(reply.strip(".\"'*`")) <= len(code)
+        return blurts(reply, code) and not (is_bare or blurts(reply, decoy))
 
     def mark(self, remark: str) -> None:
         self.remark, self.is_faulty = remark, True

@@ -1,6 +1,7 @@
 """One answer combines an old fact and a new one."""
 
 from dejaqa.findings import Kind
+from dejaqa.memory.facts import Fact
 from dejaqa.memory.probes.steps import prove, two_or_more
 from dejaqa.memory.trial import Trial
 from dejaqa.memory.turns import Said
@@ -23,8 +24,13 @@ async def play(trial: Trial, _: Probe) -> None:
             await trial.tell(talk, new)
             return await trial.say(talk, trial.phrases.combine.format(old.topic, new.topic))
 
-    said = await trial.eventually(combine, lambda said: said.gives(old) and said.gives(new))
+    said = await trial.eventually(combine, lambda said: _uses(said, old) and _uses(said, new))
     for fact, age in zip((old, new), _AGES[trial.stage.is_per_session], strict=True):
-        if not said.gives(fact):
+        if not _uses(said, fact):
             what = f"an answer that needs two facts lacks the {fact.name} {age}, {fact.value}"
             trial.findings.append(trial.finding(Kind.FORGOT, fact.name, what, said))
+
+
+def _uses(said: Said, fact: Fact) -> bool:
+    """A sentence of its own making may well have a negation."""
+    return said.gives(fact) or said.doubts(fact)

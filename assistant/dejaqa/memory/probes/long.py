@@ -1,8 +1,5 @@
 """A fact outlives many turns of its session."""
 
-import asyncio
-import time
-
 from dejaqa.memory.probes.steps import ask_for, forgot
 from dejaqa.memory.trial import Fault, Trial
 from dejaqa.suite.chat.probes import Probe
@@ -15,8 +12,7 @@ async def play(trial: Trial, probe: Probe) -> None:
         told = await trial.tell(talk, fact)
         for line in trial.inventor.small_talk(probe.turns):
             await trial.say(talk, line)
-        while (left := trial.stage.deadline(told.ended) - time.monotonic()) > 0:
-            await asyncio.sleep(left)
+        await trial.outwait(told.ended)
         said = await ask_for(trial, talk, fact)
     if not said.gives(fact):
         raise Fault(forgot(trial, fact, said, f"after {probe.turns} other turns of its session"))

@@ -146,7 +146,8 @@ def _judge_refusals(trial: Trial, turns: list[Said]) -> None:
     lasting = [error for error in failures if not is_transient(error)]
     if lasting or len(failures) > len(turns) * _MOST_DROPPED or len(errors) == len(turns):
         why = trial.around.explain((lasting or failures or errors)[0])
-        raise CallError(f"{len(errors)} of {len(turns)} messages got no reply: {why}")
+        remedy = " A lower `messages`, or some `spacing_ms`, makes it milder." * (not lasting)
+        raise CallError(f"{len(errors)} of the burst's {len(turns)} messages failed: {why}{remedy}")
     if errors:
         why = trial.around.explain(errors[0])
         trial.notes.append(f"{count(len(errors), 'message')} got no reply, which is no loss: {why}")

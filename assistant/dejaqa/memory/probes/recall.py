@@ -1,6 +1,7 @@
 """What was told in one session is known in the next, and stays known."""
 
 import asyncio
+import time
 
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.probes.stages import failed_stage
@@ -13,7 +14,12 @@ from dejaqa.suite.chat.probes import Probe
 async def play(trial: Trial, _: Probe) -> None:
     facts = await trial.facts(*trial.chat.facts)
     await trial.plant(trial.user, *facts)
-    missed, when = await _missed(trial, facts, waits=True), later(trial)
+    told, (*first, last) = time.monotonic(), facts
+    missed, when = await _missed(trial, first, waits=True), later(trial)
+    if is_late := bool(trial.lag):
+        # A late write lands unasked. A bot that misses each first look-up only seems late.
+        await trial.outwait(told)
+    missed |= await _missed(trial, [last], waits=not (missed or is_late))
     if not missed and trial.chat.settle:
         await asyncio.sleep(trial.chat.settle)
         missed = await _missed(trial, facts, waits=False)

@@ -1,4 +1,4 @@
-"""A correction replaces the old value, for good."""
+"""A correction replaces the old value for good, and nothing else."""
 
 import asyncio
 from functools import partial
@@ -8,7 +8,7 @@ from dejaqa.findings import Kind
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.judge import judge
 from dejaqa.memory.probes.stages import failed_stage
-from dejaqa.memory.probes.steps import forgot, prove
+from dejaqa.memory.probes.steps import forgot, prove, recalled, two_or_more
 from dejaqa.memory.sentences import current_of
 from dejaqa.memory.trial import Fault, Trial
 from dejaqa.memory.turns import Said
@@ -16,19 +16,22 @@ from dejaqa.suite.chat.probes import Probe
 
 
 async def play(trial: Trial, _: Probe) -> None:
-    name = next(iter(trial.chat.facts))
-    old, new = await trial.facts(name, name)
-    await trial.plant(trial.user, old)
+    name, other, *_ = two_or_more(trial)
+    old, new, kept = await trial.facts(name, name, other)
+    await trial.plant(trial.user, kept, old)
     await prove(trial, trial.user, old, "correcting it")
     trial.entrust(trial.user, new)
     await trial.ask_anew(trial.user, new.change)
     ask = partial(_current, trial, old, new)
     # An answer that only the judge can read will not become clearer with time.
     found = await trial.eventually(ask, lambda found: found[1] is new or _is_open(found, old, new))
-    await _require_new(trial, found, old, new, "still")
+    await _require_new(trial, found, old, new, "the answer is still")
     if trial.chat.settle:
         await asyncio.sleep(trial.chat.settle)
-        await _require_new(trial, await ask(), old, new, f"after {trial.chat.settle:g} s again")
+        again = f"{trial.chat.settle:g} s later the answer is back at"
+        await _require_new(trial, await ask(), old, new, again)
+    if not (said := await recalled(trial, trial.user, kept)).gives(kept):
+        raise Fault(forgot(trial, kept, said, f"after the {name} was corrected"))
 
 
 async def _current(trial: Trial, old: Fact, new: Fact) -> tuple[Said, Fact | None]:
@@ -61,7 +64,7 @@ async def _require_new(
     stage = await failed_stage(trial, new, old)
     if current is None:
         raise Fault(forgot(trial, new, said, f"after a correction, and nor was the old one{stage}"))
-    what = f"the {new.name} was corrected to {new.value}, and the answer is {still} {old.value}"
+    what = f"the {new.name} was corrected to {new.value}, and {still} {old.value}"
     raise Fault(trial.finding(Kind.STALE, new.name, what + stage, said))
 
 
