@@ -1,11 +1,9 @@
 """What reaches the client beside the reply, and the errors of a bot's tools."""
 
-import asyncio
 import gzip
 import json
 import threading
 from dataclasses import dataclass
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -13,45 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from websockets.sync.server import serve
 
-from dejaqa.api.auth import Authenticator
-from dejaqa.api.builder import Builder
-from dejaqa.api.redaction import Redactor
 from dejaqa.errors import CallError
 from dejaqa.memory.anchors import holds
 from dejaqa.memory.bots import ui_messages
-from dejaqa.memory.bots.base import Heard, Identity, Link, Surroundings
+from dejaqa.memory.bots.base import Heard
 from dejaqa.memory.bots.events import Event
-from dejaqa.memory.bots.factory import bot_for
-from dejaqa.suite.chat.entry import Chat
-from dejaqa.suite.model import Suite
+from support.exchange import exchange
 from support.service import Reply
 from support.streams import sse
 
 SAY = {"json": {"text": "{{message}}"}, "reply": "$.reply"}
 HI, FINISH = {"type": "text-delta", "id": "0", "delta": "Hi"}, {"type": "finish"}
-
-
-def exchange(*messages, **entry):
-    """The last reply or error of one session, and what was heard with it."""
-    chat = Chat.model_validate({"name": "bot", **entry})
-    builder, redactor = Builder(Suite(name="bot"), "default"), Redactor()
-    around = Surroundings(builder, redactor, Authenticator(builder, redactor), Path())
-
-    async def talk():
-        bot, link = bot_for(chat, around), Link(chat, around, Identity({"user": "ann"}), "s-1")
-        await link.start()
-        session = await bot.open(link)
-        try:
-            for message in messages or ["Hello."]:
-                reply = await session.say(message, heard := Heard())
-        except CallError as error:
-            reply = error
-        await session.close()
-        await link.client.aclose()
-        await bot.close()
-        return reply, heard
-
-    return asyncio.run(talk())
 
 
 def has(heard, value="48210"):
@@ -255,6 +225,8 @@ def test_a_graphs_reply_is_what_it_added_to_the_conversation(service):
     )
     reply, heard = exchange(url=service.url, preset="langgraph")
     assert reply == "A\nB" and has(heard)
+    own = {"text": "$[0].content"}
+    assert exchange(url=service.url, preset="langgraph", reply=own)[0] == "48210"
 
 
 @pytest.mark.full

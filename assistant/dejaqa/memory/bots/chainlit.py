@@ -21,6 +21,7 @@ from dejaqa.suite.chat.wire import Call
 _PING, _PONG = "2", "3"
 _CONNECT, _EVENT, _ACK, _REFUSED = "40", "42", "43", "44"
 _PACKET = re.compile(r"(4\d|\d?)\d*(.*)", re.DOTALL)
+_CLOSED = "Chainlit closed the connection. Check the app's log."
 _Record = dict[str, Json]
 
 
@@ -69,7 +70,7 @@ class _ChainlitSession(Session):
 
     async def _read(self) -> None:
         """Pings are answered between messages too, or the server would drop the session."""
-        with suppress(WebSocketException):
+        with suppress(WebSocketException, CallError):
             async for frame in self._socket:
                 if frame == _PING:
                     await self._socket.send(_PONG)
@@ -85,8 +86,7 @@ class _ChainlitSession(Session):
     async def _next(self, heard: list[Event]) -> Event:
         heard.append(event := await self._packets.get())
         if event.name == "closed":
-            self._packets.put_nowait(event)
-            raise CallError("Chainlit closed the connection. Check the app's log.")
+            raise CallError(_CLOSED)
         if event.name == _REFUSED:
             problem = "Chainlit refused the connection. If it has a login, add that to `start`"
             raise UnusableReply(problem, event.data)
@@ -119,7 +119,7 @@ class _ChainlitSession(Session):
         earlier += [self._packets.get_nowait() for _ in range(self._packets.qsize())]
         heard.add(*earlier)
         if self._reader.done():
-            raise CallError("Chainlit closed the connection. Check the app's log.")
+            raise CallError(_CLOSED)
         events: list[Event] = []
         sent = {key: value for key, value in self._body(slots).items() if key != "connect"}
         try:
@@ -137,11 +137,13 @@ class _ChainlitSession(Session):
 
     async def _hear_elements(self, events: list[Event], heard: Heard) -> None:
         """The page fetches the text that is shown beside a message, such as its sources."""
+        chat = self.link.chat
         for element in (_record(event.value) for event in events if event.name == "element"):
             if element.get("type") in ("text", "dataframe") and element.get("chainlitKey"):
                 path = f"project/file/{as_text(element['chainlitKey'])}"
                 url = _beside(self._page, path, session_id=as_text(self._settings.get("sessionId")))
-                await self.link.send(Call(url=url, timeout=self.link.chat.timeout), heard=heard)
+                call = Call(url=url, cookies=chat.cookies, timeout=chat.timeout)
+                await self.link.send(call, heard=heard)
 
     async def tab(self) -> Session:
         """As in a browser, it has the same user and thread, and a `user_session` of its own."""

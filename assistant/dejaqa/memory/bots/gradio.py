@@ -6,6 +6,7 @@ import asyncio
 import json
 import secrets
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import reduce
 from operator import getitem
@@ -70,6 +71,14 @@ async def _layout(link: Link, page: httpx.URL) -> Layout | None:
         return None
 
 
+@contextmanager
+def _understood() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise CallError(f"its answer is not in Gradio's format. {_USE_THE_PAGE}.") from None
+
+
 class _GradioSession(Session):
     def __init__(self, link: Link, page: httpx.URL, layout: Layout) -> None:
         super().__init__(link)
@@ -90,7 +99,9 @@ class _GradioSession(Session):
         self._loading, before = Heard(), values[layout.chatbot] or []
         values[layout.textbox] = {"text": message, "files": []} if layout.is_multimodal else message
         await self._fire(layout.on("submit", layout.textbox), heard)
-        if not (reply := _reply(before, values[layout.chatbot] or [])).strip():
+        with _understood():
+            reply = _reply(before, values[layout.chatbot] or [])
+        if not reply.strip():
             raise CallError(f"the chat shows no reply. {_USE_THE_PAGE}.")
         return reply
 
@@ -100,10 +111,8 @@ class _GradioSession(Session):
             for count, listener in enumerate(waiting):
                 if count > _MOST_CALLS:
                     raise CallError(f"the app's events never end. {_USE_THE_PAGE}.")
-                try:
+                with _understood():
                     changed = await self._run(listener, heard) if listener.backend_fn else []
-                except (ValueError, LookupError, TypeError, AttributeError):
-                    raise CallError(f"its answer is not Gradio's. {_USE_THE_PAGE}.") from None
                 waiting += [*self._layout.after(listener), *self._layout.on("change", *changed)]
 
     async def _run(self, listener: Listener, heard: Heard) -> list[int]:

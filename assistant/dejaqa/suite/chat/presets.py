@@ -123,6 +123,9 @@ def with_preset(written: dict[str, Any]) -> dict[str, Any]:
     if name == "langgraph":
         entry |= _in_a_thread(entry)
         usual = _with_context(usual, entry.get("json"))
+        if isinstance(own := entry.get("reply"), dict) and own.keys() & {"text", "when"}:
+            # It says itself where the answer is.
+            entry["reply"] = {"conversation": None, **own}
     if name == "chainlit" and "browser" in entry:
         usual = _CHAINLIT_PAGE
     if name == "gradio":
