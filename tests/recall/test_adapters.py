@@ -182,7 +182,7 @@ def test_a_langchain_retriever_that_would_drop_the_filter_is_not_checked():
             return [Document("No cilantro", id="m6")]
 
     for thing in (Fixed(), Fixed().invoke, Fixed().with_config(tags=["memory"])):
-        with pytest.raises(CallError, match='filters by "user", which a Fixed cannot be told'):
+        with pytest.raises(CallError, match='filters by "user", which the Fixed cannot be told'):
             evaluate(thing, QUERIES[:1])
 
 
@@ -200,7 +200,7 @@ def test_an_unknown_store_is_told_in_the_form_that_it_declares():
 
     as_retriever(Mapped()).search("tea", 1, {"user": "ann"})
     assert told == [{"user": "ann"}]
-    with pytest.raises(CallError, match="a Spoken cannot be told"):
+    with pytest.raises(CallError, match="the Spoken cannot be told"):
         as_retriever(Spoken()).search("tea", 1, {"user": "ann"})
 
 

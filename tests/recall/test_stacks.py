@@ -188,6 +188,35 @@ def test_a_retrievers_own_filter_holds_beside_the_querys(kind):
     assert [hit.id for hit in hits] == ["b1"]
 
 
+def test_a_langchain_retriever_hands_the_filter_to_those_within_it():
+    from langchain_classic.retrievers import EnsembleRetriever, ParentDocumentRetriever
+    from langchain_core.documents import Document
+    from langchain_core.stores import InMemoryStore
+    from langchain_text_splitters import RecursiveCharacterTextSplitter
+
+    parents = ParentDocumentRetriever(
+        vectorstore=stacks.new_langchain("memory", stacks.Spelling()),
+        docstore=InMemoryStore(),
+        child_splitter=RecursiveCharacterTextSplitter(chunk_size=30, chunk_overlap=0),
+    )
+    parents.add_documents([Document(row["text"], metadata=stacks.fields(row)) for row in ROWS])
+    both = EnsembleRetriever(retrievers=[parents, stacks.langchain(ROWS, "faiss").as_retriever()])
+    hits = as_retriever(both.with_config(tags=["x"]), memories=ROWS).search("dog", 9, {"user": BOB})
+    assert {hit.id for hit in hits} == {"b1", "b2"}
+    assert parents.search_kwargs == {}
+
+
+def test_qdrants_groups_and_dumped_points_are_read():
+    client = stacks.qdrant(ROWS, "Euclid")
+    for search in (
+        lambda query: client.query_points_groups("notes", "user", embed(query), group_size=1),
+        lambda query: client.query_points("notes", embed(query)).model_dump(),
+    ):
+        first, second = as_retriever(search, memories=ROWS).search(CILANTRO, 2)
+        assert (first.id, second.id, second.metadata["user"]) == ("b1", "m6", "ann")
+        assert first.score > second.score
+
+
 def test_a_llamaindex_retrievers_own_filter_holds_and_is_left_as_it_was():
     from llama_index.core.llms import MockLLM
     from llama_index.core.vector_stores import MetadataFilters
@@ -204,7 +233,9 @@ def test_a_retriever_that_takes_no_filter_is_not_checked():
     from llama_index.core import Document, SummaryIndex
 
     index = SummaryIndex.from_documents([Document(text="Orders green tea")])
-    with pytest.raises(CallError, match='filters by "user", which a SummaryIndexRetriever cannot'):
+    with pytest.raises(
+        CallError, match='filters by "user", which the SummaryIndexRetriever cannot'
+    ):
         evaluate(index, QUERIES[1:2])
 
 

@@ -138,6 +138,6 @@ def unsearchable(target: Any, remedy: str) -> UsageError:
 
 def unfilterable(target: Any, ask: Ask) -> CallError:
     return CallError(
-        f'a query filters by "{next(iter(ask.filter))}", which a {type(target).__name__} cannot be '
-        'told. Search it through a function that has a parameter "filter".'
+        f'a query filters by "{next(iter(ask.filter))}", which the {type(target).__name__} cannot '
+        'be told. Search it through a function that has a parameter "filter".'
     )

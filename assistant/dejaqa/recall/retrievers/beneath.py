@@ -15,10 +15,10 @@ def database_of(
     store: Any, embedder: Embedder | None
 ) -> ChromaCollection | QdrantCollection | None:
     for name in ("_collection", "collection"):
-        if hasattr(found := getattr(store, name, None), "configuration_json") and embedder:
+        if _is_of("chromadb", found := getattr(store, name, None)) and embedder:
             return ChromaCollection(found, embedder)
     client, name = getattr(store, "client", None), getattr(store, "collection_name", "")
-    if not (hasattr(client, "query_points") and name):
+    if not (_is_of("qdrant_client", client) and name):
         return None
     try:
         return QdrantCollection(
@@ -27,3 +27,8 @@ def database_of(
     except CallError:
         # It has several dense vectors, or none.
         return None
+
+
+def _is_of(package: str, thing: Any) -> bool:
+    """Not by its attributes, since MongoDB's client has any that is asked for."""
+    return type(thing).__module__.partition(".")[0] == package

@@ -107,10 +107,9 @@ class HitReader:
 
 
 def _field(row: Row, name: str) -> Any:
-    if name not in row.metadata:
-        remedy = did_you_mean(name, row.metadata) or ' Correct "text".'
+    if name not in row.metadata and (remedy := did_you_mean(name, row.metadata)):
         raise CallError(f'a hit has no field "{name}".{remedy}')
-    return row.metadata[name]
+    return row.metadata.get(name)
 
 
 def _uuid(id_: str) -> UUID | None:

@@ -10,7 +10,6 @@ from dejaqa.errors import CallError, did_you_mean
 from dejaqa.recall.embedders import Embedder
 from dejaqa.recall.inputs.rows import ID_NAMES
 from dejaqa.recall.retrievers.adapter import (
-    MOST_LISTED,
     Adapter,
     calling,
     chosen,
@@ -85,7 +84,7 @@ class LanceTable(Adapter):
             return Facts(settled(self._table.count_rows()), self._size, self._metric)
 
     def records(self) -> Iterator[dict[str, Any]]:
-        for at in range(0, min(settled(self._table.count_rows()), MOST_LISTED + 1), _PAGE):
+        for at in range(0, settled(self._table.count_rows()), _PAGE):
             query = self._table.query() if self._is_async else self._table.search()
             yield from settled(query.offset(at).limit(_PAGE).to_list())
 

@@ -18,7 +18,7 @@ from dejaqa.recall.retrievers.beneath import database_of
 from dejaqa.recall.retrievers.faiss_contents import labels_of, metric_of, vectors_of
 from dejaqa.recall.retrievers.hits import HitReader
 from dejaqa.recall.retrievers.lancedb import LanceTable
-from dejaqa.recall.retrievers.langchain_filters import kinds_of, retriever_filter, store_filter
+from dejaqa.recall.retrievers.langchain_filters import filtered, kinds_of, store_filter
 from dejaqa.recall.retrievers.qdrant import QdrantCollection
 from dejaqa.recall.retrievers.results import Row, row_of
 
@@ -70,7 +70,7 @@ class LangChain(Adapter):
             if self._is_store:
                 return self._search_store(ask)
             # A retriever's own k is part of what is being checked, so it is left alone.
-            return self._target.invoke(ask.text, **retriever_filter(self._target, ask))
+            return (filtered(self._target, ask) if ask.filter else self._target).invoke(ask.text)
 
     def _search_store(self, ask: Ask) -> Any:
         store = self._target

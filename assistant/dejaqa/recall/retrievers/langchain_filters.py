@@ -6,6 +6,8 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from dejaqa.errors import CallError
@@ -83,24 +85,31 @@ def store_filter(store: Any, ask: Ask) -> Options:
     raise unfilterable(store, ask)
 
 
-def retriever_filter(retriever: Any, ask: Ask) -> Options:
-    """It adds to the retriever's own filter, which a keyword of `invoke` would replace."""
-    if not ask.filter:
-        return {}
-    if inner := getattr(retriever, "bound", None) or getattr(retriever, "base_retriever", None):
-        return retriever_filter(inner, ask)
-    # LangChain drops the keywords of a retriever that declares none.
-    if not getattr(retriever, "_expects_other_args", True):
-        raise unfilterable(retriever, ask)
-    if (store := getattr(retriever, "vectorstore", None)) is None:
+def filtered(retriever: Any, ask: Ask) -> Any:
+    """A stand-in whose `invoke` adds the query's filter to the retriever's own."""
+    # How the user's own class hands a filter on is part of what is being checked.
+    is_stock = type(retriever).__module__.startswith("langchain")
+    for name in ("bound", "base_retriever") if is_stock else ():
+        if inner := getattr(retriever, name, None):
+            return retriever.model_copy(update={name: filtered(inner, ask)})
+    if is_stock and (parts := getattr(retriever, "retrievers", None)):
+        return retriever.model_copy(update={"retrievers": [filtered(one, ask) for one in parts]})
+    own = getattr(retriever, "search_kwargs", None)
+    if (store := getattr(retriever, "vectorstore", None)) is not None:
+        told = {
+            name: _joined(store, own[name], new, ask.filter) if own and own.get(name) else new
+            for name, new in store_filter(store, ask).items()
+        }
+    else:
         search = getattr(retriever, "_get_relevant_documents", getattr(retriever, "func", None))
         names = inspect.signature(search).parameters.keys() if search else set()
-        return dict(ask.filter) if ask.filter.keys() <= names else {"filter": dict(ask.filter)}
-    own = getattr(retriever, "search_kwargs", {})
-    return {
-        name: _joined(store, own[name], new, ask.filter) if own.get(name) else new
-        for name, new in store_filter(store, ask).items()
-    }
+        told = dict(ask.filter) if ask.filter.keys() <= names else {"filter": dict(ask.filter)}
+    # LangChain drops the keywords of a retriever that declares none.
+    if getattr(retriever, "_expects_other_args", True):
+        return SimpleNamespace(invoke=partial(retriever.invoke, **told))
+    if not is_stock or store is None or own is None:
+        raise unfilterable(retriever, ask)
+    return retriever.model_copy(update={"search_kwargs": own | told})
 
 
 def _joined(store: Any, own: Any, new: Any, filter_: Mapping[str, Any]) -> Any:

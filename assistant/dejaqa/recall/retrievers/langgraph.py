@@ -33,22 +33,28 @@ class LangGraphStore(Adapter):
     def _layout(self) -> tuple[set[Namespace], set[str]]:
         """Its namespaces, and the fields of its values."""
         namespaces = self._store.list_namespaces(limit=2**31 - 1)
-        sample = self._store.search((), limit=MOST_LISTED, refresh_ttl=False)
-        return set(namespaces), {name for item in sample for name in item.value}
+        return set(namespaces), {name for item in self._all() for name in item.value}
+
+    def _all(self) -> Any:
+        return self._store.search((), limit=MOST_LISTED + 1, refresh_ttl=False)
 
     def rows(self) -> Iterator[Row]:
-        """By a search, since a plain listing also has the items that are not indexed."""
-        items = self._items((), "memory", MOST_LISTED + 1)
-        for item in sorted(items, key=lambda item: (item.namespace, item.key)):
-            row = self._row(item)
-            held = getattr(self._store, "_vectors", {}).get(item.namespace, {}).get(item.key, {})
+        """An item that is not indexed has no text to be found by."""
+        indexed = {(item.namespace, item.key) for item in self._items((), "memory", MOST_LISTED)}
+        for item in sorted(self._all(), key=lambda item: (item.namespace, item.key)):
+            row, held = self._row(item), self._vectors(item)
             own = [vector for name, vector in held.items() if item.value.get(name) == row.text]
-            yield replace(row, score=None, vector=own[0] if len(held) == len(own) == 1 else None)
+            text = row.text if (item.namespace, item.key) in indexed else None
+            yield replace(row, text=text, vector=own[0] if len(held) == len(own) == 1 else None)
+
+    def _vectors(self, item: Any) -> Mapping[str, Any]:
+        """By field. Only the store in memory shows them."""
+        return dict(getattr(self._store, "_vectors", {}).get(item.namespace, {}).get(item.key, {}))
 
     def _row(self, item: Any) -> Row:
         row = row_of(item)
-        texts = (text for name in self._indexed if isinstance(text := row.metadata.get(name), str))
-        return replace(row, text=next(texts, row.text))
+        values = map(row.metadata.get, self._vectors(item) or self._indexed)
+        return replace(row, text=next((v for v in values if isinstance(v, str)), row.text))
 
     def _search(self, ask: Ask) -> list[Row]:
         fields = self._layout[1] if ask.filter.keys() - {NAMESPACE} else set()

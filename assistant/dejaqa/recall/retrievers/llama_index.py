@@ -15,6 +15,8 @@ from dejaqa.recall.retrievers.beneath import database_of
 from dejaqa.recall.retrievers.hits import HitReader
 from dejaqa.recall.retrievers.results import Row, row_of
 
+_WRAPPED = ("_retriever", "_vector_retriever")
+
 
 class LlamaIndex(Adapter):
     def __init__(self, target: Any, embedder: Embedder | None, reader: HitReader) -> None:
@@ -26,7 +28,7 @@ class LlamaIndex(Adapter):
         is_narrowed = any(
             getattr(retriever, n, None) for n in ("_filters", "_doc_ids", "object_map")
         )
-        self._whole = retriever if hasattr(retriever, "_filters") and not is_narrowed else None
+        self._whole = retriever if hasattr(retriever, "_node_ids") and not is_narrowed else None
         self._database = database_of(getattr(self._whole, "_vector_store", None), self.embedder)
 
     def facts(self) -> Facts:
@@ -36,8 +38,9 @@ class LlamaIndex(Adapter):
         """LlamaIndex embeds a node's metadata with its text, so only a bare text's vector shows."""
         if self._database:
             return (_comparable(row) for row in self._database.rows())
-        if not (self._whole and (ids := self._whole._node_ids)):
+        if not self._whole or self._whole._vector_store.stores_text:
             return None
+        ids = self._whole._node_ids or [*self._whole._index.index_struct.nodes_dict.values()]
         data = getattr(self._whole._vector_store, "data", None)
         vectors = getattr(data, "embedding_dict", {})
         return (
@@ -62,8 +65,8 @@ def _filtered(retriever: Any, ask: Ask) -> Any:
     """A copy, with the query's filter added to its own."""
     syntax = import_module("llama_index.core.vector_stores")
     narrowed = copy(retriever)
-    if hasattr(retriever, "_retriever"):
-        narrowed._retriever = _filtered(retriever._retriever, ask)
+    if name := next((n for n in _WRAPPED if hasattr(retriever, n)), None):
+        setattr(narrowed, name, _filtered(getattr(retriever, name), ask))
     elif hasattr(retriever, "_retrievers") and isinstance(retriever._retrievers, list):
         narrowed._retrievers = [_filtered(one, ask) for one in retriever._retrievers]
     elif hasattr(retriever, "_filters"):
@@ -90,6 +93,8 @@ def _for_llama_index(embedder: Embedder) -> Any:
 
 
 def adapt(target: Any, embedder: Embedder | None, reader: HitReader) -> Adapter:
+    # A VectorMemory is searched through its index.
+    target = getattr(target, "vector_index", target)
     if hasattr(target, "stores_text"):
         model = _for_llama_index(needed(embedder, "a LlamaIndex vector store"))
         target = import_module("llama_index.core").VectorStoreIndex.from_vector_store(target, model)

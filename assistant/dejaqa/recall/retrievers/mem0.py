@@ -1,4 +1,4 @@
-"""mem0's Memory, AsyncMemory and hosted client, in the API of version 2 and in that before it."""
+"""mem0's Memory and AsyncMemory, in the API of version 2 and in that before it."""
 
 from __future__ import annotations
 

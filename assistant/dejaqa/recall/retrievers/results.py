@@ -29,6 +29,7 @@ _SCORES: dict[str, Measure] = {
     "distance": "either",
 }
 _LISTS = ("results", "points", "source_nodes", "hits", "matches", "memories", "documents", "items")
+_POINT = {"id", "version", "payload"}
 _TABLES = ("to_pylist", "to_dicts", "to_list")
 _ENVELOPES = ("metadata", "payload", "value")
 _STORED_TEXTS = (*TEXT_NAMES, "document", "data", "chunk", "body")
@@ -71,6 +72,8 @@ def items_of(found: Any) -> Iterable[Any]:
     if isinstance(found, tuple) and [np.ndim(a) for a in found if hasattr(a, "dtype")] == [2, 2]:
         pairs = zip(found[0][0].tolist(), found[1][0].tolist(), strict=True)
         return [Row((n,), score=s, measure="either", position=n) for s, n in pairs if n >= 0]
+    if isinstance(groups := _first(found, ("groups",)), list):
+        return [item for group in groups for item in items_of(group)]
     if isinstance(inner := _first(found, _LISTS), list):
         return inner
     if isinstance(found, str | Mapping) or not isinstance(found, Iterable):
@@ -108,9 +111,10 @@ def row_of(item: Any) -> Row:
         return replace(row_of(item.node), score=item.score, measure="either")
     if hasattr(item, "ref_doc_id") and hasattr(item, "get_content"):
         return _node(item.node_id, item.get_content(), item.metadata, item.ref_doc_id)
-    if hasattr(item, "payload") and hasattr(item, "shard_key"):
-        row = stored_row(item.id, item.payload)
-        return replace(row, score=getattr(item, "score", None), measure="either")
+    # A point of Qdrant's.
+    if hasattr(item, "shard_key") or (isinstance(item, Mapping) and item.keys() >= _POINT):
+        row = stored_row(_first(item, ("id",)), _first(item, ("payload",)))
+        return replace(row, score=_first(item, ("score",)), measure="either")
     namespace, key, value = (_first(item, (name,)) for name in ("namespace", "key", "value"))
     if isinstance(namespace, tuple | list) and key is not None and isinstance(value, Mapping):
         return _namespaced(namespace, key, value, _first(item, ("score",)))
@@ -152,8 +156,11 @@ def _record(item: Any) -> Row:
     measure = "either" if {"memory", "hash"} <= own.keys() else _SCORES.get(name, "stated")
     metadata = flattened({key: value for key, value in own.items() if key != name}) | inner
     text = _first(item, TEXT_NAMES) or _first(inner, TEXT_NAMES)
-    text = text or (_prose(metadata) if name in ("_distance", "_relevance_score") else None)
-    return Row((_first(item, ID_NAMES), _first(inner, ID_NAMES)), text, metadata, score, measure)
+    ids = _first(item, ID_NAMES), _first(inner, ID_NAMES)
+    # A guess would hide the text that `memories` gives for an id.
+    if not text and (ids == (None, None) or name in ("_distance", "_relevance_score")):
+        text = _prose(metadata)
+    return Row(ids, text, metadata, score, measure)
 
 
 def _attributes(item: Any) -> Mapping[str, Any]:
