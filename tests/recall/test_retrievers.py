@@ -14,10 +14,12 @@ import httpx
 import numpy as np
 import pytest
 
+from dejaqa import as_retriever
 from dejaqa.context.options import Options
 from dejaqa.errors import CallError
 from dejaqa.recall.embedders import ngram_embedder
 from dejaqa.recall.retrievers.faiss import FaissIndex
+from dejaqa.telemetry import chroma_settings
 from dejaqa.workspace import Workspace
 from support.recall import (
     CILANTRO,
@@ -30,6 +32,7 @@ from support.recall import (
     write_suite,
 )
 from support.service import Reply
+from support.stacks import Spelling
 
 APP = """
 from uuid import uuid4
@@ -142,8 +145,9 @@ def test_a_faiss_file_is_searched_and_never_written_to(project, factory):
     assert files_in("db") == before
 
 
-@pytest.mark.parametrize("answers", [0, 4, 6], ids=["connecting", "opening", "searching"])
-def test_a_chroma_server_that_hangs_is_an_error(project, service, answers):
+@pytest.fixture
+def hanging_chroma(service):
+    """It gives so many of a client's first answers, and no more."""
     scope = "/api/v2/tenants/default_tenant/databases/default_database"
     notes = {"id": str(uuid4()), "name": "notes", "configuration_json": {}}
     notes |= {"tenant": "default_tenant", "database": "default_database"}
@@ -155,15 +159,37 @@ def test_a_chroma_server_that_hangs_is_an_error(project, service, answers):
         f"{scope}/collections/notes": notes,
         f"{scope}/collections/{notes['id']}/count": 12,
         f"{scope}/collections/{notes['id']}/get": {},
+        f"{scope}/collections/{notes['id']}/query": {},
     }
     released = threading.Event()
-    for at, (path, reply) in enumerate(replies.items()):
-        service[path] = reply if at < answers else lambda _: released.wait(60)
-    write_suite(retriever={"chroma": {"url": service.url, "timeout": 0.5}})
-    ran = project.check()
+
+    def answer(most):
+        for at, (path, reply) in enumerate(replies.items()):
+            service[path] = reply if at < most else lambda _: released.wait(60)
+
+    yield answer
     released.set()
+
+
+@pytest.mark.parametrize("answers", [0, 4, 6], ids=["connecting", "opening", "reading"])
+def test_a_chroma_server_that_hangs_is_an_error(project, service, hanging_chroma, answers):
+    hanging_chroma(answers)
+    write_suite(retriever={"chroma": {"url": service.url, "timeout": 0.3}})
+    ran = project.check()
     assert ran.code == 3
-    assert ran.result()["error"].startswith("Chroma did not answer within 0.5 s")
+    assert ran.result()["error"].startswith("Chroma did not answer within 0.3 s")
+
+
+def test_a_chroma_server_that_hangs_beneath_langchain_is_an_error(service, hanging_chroma):
+    from chromadb import HttpClient
+    from langchain_chroma import Chroma
+
+    hanging_chroma(5)
+    client = HttpClient(service.url, settings=chroma_settings())
+    store = Chroma("notes", Spelling(), client=client, create_collection_if_not_exists=False)
+    narrowed = store.as_retriever(search_kwargs={"filter": {"user": "ann"}})
+    with pytest.raises(CallError, match="Chroma did not answer"):
+        as_retriever(narrowed, timeout=0.3).search(CILANTRO)
 
 
 @pytest.mark.full

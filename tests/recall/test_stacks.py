@@ -40,7 +40,9 @@ def passes_rebuilt_and_fails_on_a_loss(project, make, kind="python", **settings)
     Path("app.py").write_text(f"from support.stacks import *\ndef thing(): return {make}\n")
     retriever = {kind: "app:thing", **settings}
     embedder = {"model": "ngram", "dimensions": stacks.SIZE}
-    write_suite(retriever=retriever, embedder=embedder, memories=ROWS, queries=QUERIES)
+    # The repeats cost most of the time, and the guides below run with them.
+    entry = {"memories": ROWS, "queries": QUERIES, "consistency": "off"}
+    write_suite(retriever=retriever, embedder=embedder, **entry)
     Path("held.json").write_text(json.dumps(ROWS))
     project.record()
     Path("held.json").write_text(json.dumps(ROWS[::-1]))
@@ -159,7 +161,7 @@ def test_a_new_store_is_filled_and_filtered(project, kind):
     app = f"from support.stacks import *\ndef make(e): return new_langchain('{kind}', e)\n"
     Path("app.py").write_text(app)
     embedder = {"model": "ngram", "dimensions": stacks.SIZE}
-    entry = {"embedder": embedder, "memories": ROWS, "queries": QUERIES[::2]}
+    entry = {"embedder": embedder, "memories": ROWS, "queries": QUERIES[::2], "own_text": 2}
     write_suite(retriever={"new_store": "app:make"}, **entry)
     ran = project.check()
     assert ran.code == 0, ran.out

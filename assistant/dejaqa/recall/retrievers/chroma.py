@@ -55,7 +55,7 @@ def _collection(client: Any, name: str | None, **settings: Any) -> Any:
     return client.get_collection(chosen("Chroma", "collection", name, names), **settings)
 
 
-def _in_time(seconds: float, call: Callable[[], T]) -> T:
+def in_time(seconds: float, call: Callable[[], T]) -> T:
     """Chroma's client has no timeout, and already calls the server while it is being made."""
     future = in_own_thread(call)
     if not wait([future], seconds).done:
@@ -93,9 +93,9 @@ class ChromaCollection(VectorIndex):
             translating("the Chroma server", "Check that it runs, its URL and its credentials"),
             ExitStack() as cleanup,
         ):
-            client = _in_time(timeout, connect)
+            client = in_time(timeout, connect)
             cleanup.callback(client.close)
-            found = _in_time(timeout, lambda: _collection(client, collection, **_NO_FUNCTION))
+            found = in_time(timeout, lambda: _collection(client, collection, **_NO_FUNCTION))
             opened = cls(found, embedder, timeout)
             opened._cleanup = cleanup.pop_all()
         return opened
@@ -106,7 +106,7 @@ class ChromaCollection(VectorIndex):
     def _call(self, method: str, *arguments: Any, **keywords: Any) -> Any:
         with _calling():
             call = partial(getattr(self.collection, method), *arguments, **keywords)
-            return _in_time(self._timeout, lambda: settled(call())) if self._timeout else call()
+            return in_time(self._timeout, lambda: settled(call())) if self._timeout else call()
 
     @property
     def _metric(self) -> str:
@@ -280,7 +280,7 @@ def adapt(
     timeout: float = TIMEOUT,
 ) -> Retriever:
     if hasattr(client := target, "list_collections"):
-        target = _in_time(timeout, lambda: _collection(client, collection))
+        target = in_time(timeout, lambda: _collection(client, collection))
     if not hasattr(target, "configuration_json"):
         raise unsearchable(target, "Name a Chroma client or a collection")
     own = target._embedding_function

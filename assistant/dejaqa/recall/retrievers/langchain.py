@@ -14,7 +14,8 @@ from dejaqa.recall.embedders import Embedder, as_embedder
 from dejaqa.recall.inputs.files import Source, load_memories
 from dejaqa.recall.retrievers.adapter import Adapter, calling, unsearchable
 from dejaqa.recall.retrievers.base import AGAIN, REBUILT, Ask, Facts, Retriever, shuffled
-from dejaqa.recall.retrievers.beneath import database_of
+from dejaqa.recall.retrievers.beneath import Framework
+from dejaqa.recall.retrievers.chroma import TIMEOUT
 from dejaqa.recall.retrievers.faiss_contents import labels_of, metric_of, vectors_of
 from dejaqa.recall.retrievers.hits import HitReader
 from dejaqa.recall.retrievers.lancedb import LanceTable
@@ -26,25 +27,27 @@ from dejaqa.recall.retrievers.results import Row, row_of
 _UNSCOPED = {"k", "fetch_k", "lambda_mult", "score_threshold"}
 
 
-class LangChain(Adapter):
-    def __init__(self, target: Any, embedder: Embedder | None, reader: HitReader) -> None:
+class LangChain(Framework):
+    def __init__(
+        self, target: Any, embedder: Embedder | None, reader: HitReader, timeout: float
+    ) -> None:
         store = getattr(target, "vectorstore", target)
         # The store's own embedder is the one that answers, whatever the suite says.
         own = getattr(store, "embeddings", None)
-        super().__init__(reader, as_embedder(own) if own else embedder)
+        super().__init__(reader, as_embedder(own) if own else embedder, store, timeout)
         self._target, self._is_store = target, hasattr(target, "similarity_search")
         # Other retrievers may return other documents than their store holds.
         is_direct = "VectorStoreRetriever" in kinds_of(target)
         is_whole = self._is_store or (is_direct and target.search_kwargs.keys() <= _UNSCOPED)
         self._store = store if is_whole else None
         self._kinds = kinds_of(self._store)
-        self._database = database_of(self._store, self.embedder)
+        self._database = self._database if is_whole else None
 
     def facts(self) -> Facts:
         if "FAISS" in self._kinds and self._store:
             index = self._store.index
             return Facts(index.ntotal, index.d, metric_of(index))
-        return self._database.facts() if self._database else super().facts()
+        return super().facts()
 
     def rows(self) -> Iterable[Row] | None:
         store: Any = self._store
@@ -138,7 +141,7 @@ class NewStore(LangChain):
             if known:
                 metadata = [{**memory.metadata, "id": memory.id} for memory in known]
                 store.add_texts([memory.text for memory in known], metadata, ids=self._written)
-            super().__init__(store, self._embedder, HitReader(known))
+            super().__init__(store, self._embedder, HitReader(known), TIMEOUT)
         self.embedder = self._embedder
 
     def close(self) -> None:
@@ -167,7 +170,9 @@ def _for_langchain(embedder: Embedder) -> Any:
     return Bridge()
 
 
-def adapt(target: Any, embedder: Embedder | None, reader: HitReader) -> Adapter:
+def adapt(
+    target: Any, embedder: Embedder | None, reader: HitReader, timeout: float = TIMEOUT
+) -> Adapter:
     if not (hasattr(target, "similarity_search") or hasattr(target, "invoke")):
         raise unsearchable(target, "Name a vector store or a retriever")
-    return LangChain(target, embedder, reader)
+    return LangChain(target, embedder, reader, timeout)

@@ -10,29 +10,30 @@ from typing import Any
 
 from dejaqa.recall.embedders import Embedder, as_embedder
 from dejaqa.recall.retrievers.adapter import Adapter, needed, unfilterable, unsearchable
-from dejaqa.recall.retrievers.base import Ask, Facts
-from dejaqa.recall.retrievers.beneath import database_of
+from dejaqa.recall.retrievers.base import Ask
+from dejaqa.recall.retrievers.beneath import Framework
+from dejaqa.recall.retrievers.chroma import TIMEOUT
 from dejaqa.recall.retrievers.hits import HitReader
 from dejaqa.recall.retrievers.results import Row, row_of
 
 _WRAPPED = ("_retriever", "_vector_retriever")
 
 
-class LlamaIndex(Adapter):
-    def __init__(self, target: Any, embedder: Embedder | None, reader: HitReader) -> None:
+class LlamaIndex(Framework):
+    def __init__(
+        self, target: Any, embedder: Embedder | None, reader: HitReader, timeout: float
+    ) -> None:
         self._target, self._is_index = target, hasattr(target, "as_retriever")
         retriever = target.as_retriever() if self._is_index else target
-        own = getattr(getattr(retriever, "retriever", retriever), "_embed_model", None)
-        super().__init__(reader, as_embedder(own) if own else embedder)
+        inner = getattr(retriever, "retriever", retriever)
+        own, store = (getattr(inner, name, None) for name in ("_embed_model", "_vector_store"))
+        super().__init__(reader, as_embedder(own) if own else embedder, store, timeout)
         # One that is narrowed, or that follows links, is not meant to return every node.
         is_narrowed = any(
             getattr(retriever, n, None) for n in ("_filters", "_doc_ids", "object_map")
         )
         self._whole = retriever if hasattr(retriever, "_node_ids") and not is_narrowed else None
-        self._database = database_of(getattr(self._whole, "_vector_store", None), self.embedder)
-
-    def facts(self) -> Facts:
-        return self._database.facts() if self._database else super().facts()
+        self._database = self._database if self._whole else None
 
     def rows(self) -> Iterable[Row] | None:
         """LlamaIndex embeds a node's metadata with its text, so only a bare text's vector shows."""
@@ -92,7 +93,9 @@ def _for_llama_index(embedder: Embedder) -> Any:
     return Bridge(embed_dim=1, model_name=embedder.name)
 
 
-def adapt(target: Any, embedder: Embedder | None, reader: HitReader) -> Adapter:
+def adapt(
+    target: Any, embedder: Embedder | None, reader: HitReader, timeout: float = TIMEOUT
+) -> Adapter:
     # A VectorMemory is searched through its index.
     target = getattr(target, "vector_index", target)
     if hasattr(target, "stores_text"):
@@ -100,4 +103,4 @@ def adapt(target: Any, embedder: Embedder | None, reader: HitReader) -> Adapter:
         target = import_module("llama_index.core").VectorStoreIndex.from_vector_store(target, model)
     if not (hasattr(target, "as_retriever") or hasattr(target, "retrieve")):
         raise unsearchable(target, "Name an index, a retriever or a query engine")
-    return LlamaIndex(target, embedder, reader)
+    return LlamaIndex(target, embedder, reader, timeout)

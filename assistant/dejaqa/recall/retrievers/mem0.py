@@ -12,23 +12,23 @@ from typing import Any
 from dejaqa.errors import CallError
 from dejaqa.recall.embedders import Embedder
 from dejaqa.recall.retrievers.adapter import Adapter, unsearchable
-from dejaqa.recall.retrievers.base import Ask, Facts
-from dejaqa.recall.retrievers.beneath import database_of
+from dejaqa.recall.retrievers.base import Ask
+from dejaqa.recall.retrievers.beneath import Framework
+from dejaqa.recall.retrievers.chroma import TIMEOUT
 from dejaqa.recall.retrievers.hits import HitReader
 from dejaqa.recall.retrievers.results import Row, items_of, row_of
 
 _OWNERS = ("user_id", "agent_id", "run_id")
 
 
-class Mem0(Adapter):
-    def __init__(self, memory: Any, embedder: Embedder | None, reader: HitReader) -> None:
+class Mem0(Framework):
+    def __init__(
+        self, memory: Any, embedder: Embedder | None, reader: HitReader, timeout: float
+    ) -> None:
         model = getattr(memory, "embedding_model", None)
-        super().__init__(reader, _embedder(model) if model else embedder)
+        store = getattr(memory, "vector_store", None)
+        super().__init__(reader, _embedder(model) if model else embedder, store, timeout)
         self._memory, self._parameters = memory, inspect.signature(memory.search).parameters
-        self._database = database_of(getattr(memory, "vector_store", None), self.embedder)
-
-    def facts(self) -> Facts:
-        return self._database.facts() if self._database else Facts()
 
     def rows(self) -> Iterable[Row] | None:
         if not self._database:
@@ -79,7 +79,9 @@ def _embedder(model: Any) -> Embedder:
     )
 
 
-def adapt(memory: Any, embedder: Embedder | None, reader: HitReader) -> Adapter:
+def adapt(
+    memory: Any, embedder: Embedder | None, reader: HitReader, timeout: float = TIMEOUT
+) -> Adapter:
     if not hasattr(memory, "get_all"):
         raise unsearchable(memory, "Name a Memory or an AsyncMemory")
-    return Mem0(memory, embedder, reader)
+    return Mem0(memory, embedder, reader, timeout)
