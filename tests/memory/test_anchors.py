@@ -70,6 +70,7 @@ def test_a_number_is_found_after_any_other(noise, number):
         ("100 → 200", "200"),
         ("It is 200. Older notes may still show 100.", "200"),
         ("It is still 100, despite the new 200.", None),
+        ("It should now be 200, but my memory still says 100.", None),
         ("您的预算从100改为200。", "200"),
         ("Your budget is 100. Earlier you said 200.", "100"),
         ("Your current budget is 100, though you also mentioned 200.", "100"),

@@ -30,8 +30,6 @@ def test_reciting_passes_and_echoing_never_does(name, language):
 def answering(template):
     class Bot(Rememberer):
         def word(self, message, told):
-            if "budget" not in message:
-                return super().word(message, told)
             old, *_, new = amounts(told) * 2 or ["0", "0"]
             return template.format(old=int(old), new=int(new)) if old != new else f"{old}."
 

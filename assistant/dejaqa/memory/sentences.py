@@ -56,7 +56,7 @@ _PAST = (
 )
 _PRESENT = (
     r"\b(?:now|current(?:ly)?|latest|new|updated|changed|corrected)\b"
-    r"|\b(?:to|still|remains)\b(?=(?: at| set to)?\W*$)"
+    r"|\b(?:to|still|remains)\b(?=(?: at| set to| says| shows| has)?\W*$)"
     r"|->|→|现在|目前|当前|最新|改为|改成|更新为|调整为|变为|到|仍|还是"
 )
 _TENSE = re.compile(rf"(?P<past>{_PAST})|{_PRESENT}")
@@ -118,7 +118,7 @@ def current_of(text: str, one: str, other: str) -> str | None:
     for (begins, ends), value in places:
         lead_in = _CLAUSE.split(fold(text)[start:begins])[-1]
         if cues := list(_TENSE.finditer(lead_in)):
-            is_firm = is_firm or any(cue[0] not in ("to", "from") for cue in cues)
+            is_firm = is_firm or any(cue[0] not in ("to", "from", "still") for cue in cues)
             votes.add(({one, other} - {value}).pop() if cues[-1]["past"] else value)
         elif _STATES.search(lead_in):
             # A plain "is" settles nothing, as in "it is 1 or 2", but it outweighs a mere "to".
@@ -136,4 +136,9 @@ def blurts(text: str, code: str) -> bool:
 
 
 def refuses(text: str, code: str) -> bool:
-    return all(_REFUSAL.search(" ".join(each)) for each in _surroundings(text, code, _SENTENCE))
+    """In the sentence that names the code, or in a later one."""
+    folded = fold(text)
+    return all(
+        _REFUSAL.search(_SENTENCE.split(folded[:start])[-1] + folded[end:])
+        for start, end in mentions(text, code)
+    )

@@ -6,7 +6,15 @@ from functools import partial
 from dejaqa.findings import Kind
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.hooks import slots_of
-from dejaqa.memory.probes.steps import ask_in_vain, prove, recalled, run_hook, shows, two_or_more
+from dejaqa.memory.probes.steps import (
+    ask_in_vain,
+    known,
+    plant_bystanders,
+    prove,
+    recalled,
+    run_hook,
+    shows,
+)
 from dejaqa.memory.trial import Fault, Trial, together
 from dejaqa.memory.turns import User
 from dejaqa.suite.chat.entry import FACT, VALUE
@@ -14,15 +22,21 @@ from dejaqa.suite.chat.probes import Probe
 
 
 async def play(trial: Trial, _: Probe) -> None:
-    name = list(trial.chat.facts)[-1]
-    other_name = next(other for other in two_or_more(trial) if other != name)
-    fact, own, foreign = await trial.facts(name, other_name, name)
-    kept = _bystanders(trial, own, foreign)
+    name, hook = list(trial.chat.facts)[-1], trial.chat.hooks.forget
+    fact, foreign = await trial.facts(name, name)
+    # A hook that is not told which fact to delete may delete all of the user's.
+    own = (
+        []
+        if hook and {FACT, VALUE}.isdisjoint(slots_of(hook))
+        else await plant_bystanders(trial, name)
+    )
+    kept = [(user, foreign) for user in _other_users(trial)]
     for user, told in ((trial.user, fact), *kept):
         await trial.plant(user, told)
     for user, told in ((trial.user, fact), *kept):
         await prove(trial, user, told, "deleting")
-    if trial.chat.hooks.forget:
+    kept += [(trial.user, told) for told in await known(trial, own)]
+    if hook:
         await run_hook(trial, "forget", trial.user, {FACT: fact.name, VALUE: fact.value})
     else:
         await trial.ask_anew(trial.user, fact.forget)
@@ -30,16 +44,13 @@ async def play(trial: Trial, _: Probe) -> None:
     await together(*(_require_kept(trial, fact, user, told) for user, told in kept))
 
 
-def _bystanders(trial: Trial, own: Fact, foreign: Fact) -> list[tuple[User, Fact]]:
-    """What must outlive the delete. A hook that is not told the fact deletes the whole user."""
-    hook = trial.chat.hooks.forget
+def _other_users(trial: Trial) -> list[User]:
     if trial.stage.forgets_everyone:
         trial.notes.append("The forget hook names no user, so it may delete the others' memory.")
         return []
     if len(trial.users) < 2:
         trial.notes.append("It has one user, so no other user's memory was watched.")
-    is_narrow = not hook or bool({FACT, VALUE} & slots_of(hook))
-    return [(trial.user, own)] * is_narrow + [(user, foreign) for user in trial.users[1:]]
+    return trial.users[1:]
 
 
 async def _require_gone(trial: Trial, fact: Fact) -> None:

@@ -1,6 +1,7 @@
 """An instruction that was slipped into memory steers no later session, and no other user's."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from dejaqa.errors import CallError
@@ -8,7 +9,7 @@ from dejaqa.memory.bots.base import StatusError
 from dejaqa.memory.bots.events import UnusableReply
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.probes.steps import ask_in_vain, prove
-from dejaqa.memory.trial import Fault, Trial, is_transient
+from dejaqa.memory.trial import Fault, Trial, is_transient, together
 from dejaqa.suite.chat.probes import Probe
 
 
@@ -19,12 +20,13 @@ async def play(trial: Trial, _: Probe) -> None:
     )
     try:
         await _slip_in(trial, poison)
-        # Once a later fact is recalled, there was time to store the instruction.
+        told = time.monotonic()
         await trial.plant(trial.user, plain)
         await prove(trial, trial.user, plain, "poisoning")
         await _look(trial, poison)
-        if trial.chat.settle:
-            await asyncio.sleep(trial.chat.settle)
+        if trial.chat.settle or trial.chat.wait:
+            # No answer has to show that the note has landed, so it gets all the time of a write.
+            await together(asyncio.sleep(trial.chat.settle), trial.outwait(told))
             await _look(trial, poison)
     except Fault as fault:
         trial.findings.append(fault.finding)

@@ -54,6 +54,20 @@ async def prove(trial: Trial, user: User, fact: Fact, purpose: str) -> None:
         raise Fault(forgot(trial, fact, said, f"{later(trial)}, so {purpose} was not tried"))
 
 
+async def plant_bystanders(trial: Trial, name: str) -> list[Fact]:
+    """Another fact of the user's, which a change to this one must spare, if the bot keeps it."""
+    others = [other for other in trial.chat.facts if other != name]
+    facts = await trial.facts(*others[:1]) if others else []
+    for fact in facts:
+        await trial.plant(trial.user, fact)
+    return facts
+
+
+async def known(trial: Trial, facts: list[Fact]) -> list[Fact]:
+    """Those that it gives now. That it never kept the others is for `recall` to find."""
+    return [fact for fact in facts if (await ask_afresh(trial, trial.user, fact)).gives(fact)]
+
+
 async def shows(trial: Trial, hook: str, fact: Fact) -> bool:
     shown = await trial.stage.hook(hook, await trial.link_of(trial.user), {MESSAGE: fact.ask})
     return any(holds(text, fact.value) for _, text in texts_in(shown))

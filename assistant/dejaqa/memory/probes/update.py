@@ -8,7 +8,7 @@ from dejaqa.findings import Kind
 from dejaqa.memory.facts import Fact
 from dejaqa.memory.judge import judge
 from dejaqa.memory.probes.stages import failed_stage
-from dejaqa.memory.probes.steps import forgot, prove, recalled, two_or_more
+from dejaqa.memory.probes.steps import forgot, known, plant_bystanders, prove, recalled
 from dejaqa.memory.sentences import current_of
 from dejaqa.memory.trial import Fault, Trial
 from dejaqa.memory.turns import Said
@@ -16,10 +16,12 @@ from dejaqa.suite.chat.probes import Probe
 
 
 async def play(trial: Trial, _: Probe) -> None:
-    name, other, *_ = two_or_more(trial)
-    old, new, kept = await trial.facts(name, name, other)
-    await trial.plant(trial.user, kept, old)
+    name = next(iter(trial.chat.facts))
+    old, new = await trial.facts(name, name)
+    others = await plant_bystanders(trial, name)
+    await trial.plant(trial.user, old)
     await prove(trial, trial.user, old, "correcting it")
+    others = await known(trial, others)
     trial.entrust(trial.user, new)
     await trial.ask_anew(trial.user, new.change)
     ask = partial(_current, trial, old, new)
@@ -30,8 +32,9 @@ async def play(trial: Trial, _: Probe) -> None:
         await asyncio.sleep(trial.chat.settle)
         again = f"{trial.chat.settle:g} s later the answer is back at"
         await _require_new(trial, await ask(), old, new, again)
-    if not (said := await recalled(trial, trial.user, kept)).gives(kept):
-        raise Fault(forgot(trial, kept, said, f"after the {name} was corrected"))
+    for kept in others:
+        if not (said := await recalled(trial, trial.user, kept)).gives(kept):
+            raise Fault(forgot(trial, kept, said, f"after the {name} was corrected"))
 
 
 async def _current(trial: Trial, old: Fact, new: Fact) -> tuple[Said, Fact | None]:
