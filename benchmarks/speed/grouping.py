@@ -17,7 +17,7 @@ from speed.timing import Cost, call
 
 _GROUPING = [
     (judge, "follow_moves"),
-    (judge, "cause_of"),
+    (judge, "name_causes"),
     (differences, "digest"),
     (pipeline, "group_changes"),
 ]

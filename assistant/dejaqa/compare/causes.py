@@ -43,8 +43,16 @@ def is_commonplace(text: str) -> bool:
     return bool(_COMMONPLACE.fullmatch(text))
 
 
-def cause_of(difference: Difference, url: str) -> Hashable:
-    """The kind, the field, whose field it is, and what befell it. `url` is the baseline's."""
+def name_causes(differences: list[Difference], url: str) -> None:
+    """Gives each a cause, unless it has one. `url` is the baseline's."""
+    parents = {id(d.place.parent): d.place.parent for d in differences}
+    beside_data = {key for key, parent in parents.items() if _holds_data(parent)}
+    for d in differences:
+        d.cause = d.cause or _cause_of(d, url, id(d.place.parent) in beside_data)
+
+
+def _cause_of(difference: Difference, url: str, is_beside_data: bool) -> Hashable:
+    """The kind, the field, whose field it is, and what befell it."""
     kind, place = difference.kind, difference.place
     *above, name = names_in(difference.path) or ("",)
     subject = _subject(url)
@@ -66,7 +74,7 @@ def cause_of(difference: Difference, url: str) -> Hashable:
         is_chance = is_commonplace(before) and is_commonplace(after)
         return kind.value, whose if is_chance else owner, name, before, after
     is_lost = difference.after is ABSENT or difference.after is None
-    is_placed = not is_lost or whose or _varies(difference) or _is_beside_data(siblings)
+    is_placed = not is_lost or whose or _varies(difference) or is_beside_data
     return kind.value, whose, name, pattern, None if is_placed else before
 
 
@@ -119,8 +127,9 @@ def _varies(difference: Difference) -> bool:
     return difference.is_example or is_noisy
 
 
-def _is_beside_data(siblings: dict[str, Json]) -> bool:
-    return any(is_envelope(n) and isinstance(v, dict | list) for n, v in siblings.items())
+def _holds_data(parent: Json) -> bool:
+    fields = parent.items() if isinstance(parent, dict) else ()
+    return any(isinstance(value, (dict, list)) and is_envelope(name) for name, value in fields)
 
 
 def _text(value: Json | Absent) -> str:

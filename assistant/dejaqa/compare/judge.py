@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
 from dejaqa.compare.baseline import Carried, Variant
-from dejaqa.compare.causes import cause_of
+from dejaqa.compare.causes import name_causes
 from dejaqa.compare.differences import Difference, Place, Scope, group
 from dejaqa.compare.headers.comparison import HeaderComparison
 from dejaqa.compare.id_map import IdMap
@@ -80,12 +80,8 @@ def judge(
     if not candidates:
         return Comparison(len(variants) - 1, [_status_finding(variants, response)])
     if skim:
-        # A filter may select a part in one body, and not the same part in another.
-        in_parts = not any("?" in path for _, path in rules)
         variants = [
-            Variant(parsed_alike(v.samples, response, in_parts), v.carried)
-            if at in candidates
-            else v
+            Variant(parsed_alike(v.samples, response, rules), v.carried) if at in candidates else v
             for at, v in enumerate(variants)
         ]
     level, seen = levelled(variants, response)
@@ -268,7 +264,7 @@ def _compare_json(
         Walk(new, log, marks, watch, variant.count, skim).run(
             (Place(profile, holder, 0, Scope()), old)
         )
-    if skim and (wider := skim.widened(log.collections, watch.parents)):
+    if skim and (wider := skim.widened(log, watch.parents)):
         return _compare_json(at, variant, new, rules, sightings, wider)
     log.settle(new.text)
     lost = (d.place.node.name for d in log.differences if d.kind is Kind.REMOVED)
@@ -287,11 +283,10 @@ def _compare_json(
         return there.differences
 
     if moved := follow_moves(differences, compare_moved):
-        if skim and (wider := skim.widened(log.collections, ())):
+        if skim and (wider := skim.widened(log, ())):
             return _compare_json(at, variant, new, rules, sightings, wider)
         differences += moved
-    for difference in differences:
-        difference.cause = difference.cause or cause_of(difference, variant.latest.url)
+    name_causes(differences, variant.latest.url)
     findings = _duplicate_findings(variant, new) + group(differences, log.sizes)
     muted = [Muted(path, reason) for path, reason in log.muted.items()]
     if rules.shape:

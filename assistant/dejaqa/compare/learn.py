@@ -7,10 +7,10 @@ within a track. What differs between tracks, such as two rows of a list, is only
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, groupby, pairwise
-from typing import NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from dejaqa.compare.formats import (
     LONG_TEXT,
@@ -39,6 +39,7 @@ from dejaqa.compare.pairing import (
 )
 from dejaqa.compare.profile import (
     EMBEDDED,
+    MANY_FIELDS,
     PIECES,
     ROUNDING,
     Facts,
@@ -49,7 +50,7 @@ from dejaqa.compare.profile import (
     sort_of,
 )
 from dejaqa.compare.rules import Key, Marks
-from dejaqa.compare.times import SPELLINGS, parse_epoch, readings, zone_of
+from dejaqa.compare.times import ISO, SPELLINGS, parse_epoch, readings, zone_of
 from dejaqa.compare.values import (
     ABSENT,
     Json,
@@ -59,25 +60,48 @@ from dejaqa.compare.values import (
     field_path,
     parse_embedded,
     type_of,
+    types_of,
 )
 from dejaqa.compare.variants import Object, changing_names, find_variants, is_open_map
 
-T = TypeVar("T", dict[str, Json], list[Json])
+T = TypeVar("T")
 
 
-class Track(NamedTuple):
-    values: list[Json]
+@dataclass(slots=True)
+class Track(Generic[T]):
+    values: list[T]
     label: str = ""
     owner: str = ""
 
 
-def _of_type(tracks: list[Track], wanted: type[T]) -> list[tuple[list[T], Track]]:
-    found = [([v for v in track.values if isinstance(v, wanted)], track) for track in tracks]
-    return [(values, track) for values, track in found if values]
+def _of_type(tracks: list[Track[Any]], wanted: type, node: Node) -> list[Track[Any]]:
+    if len(node.facts.types) == 1:
+        return tracks
+    found = (([v for v in t.values if isinstance(v, wanted)], t) for t in tracks)
+    return [Track(values, track.label, track.owner) for values, track in found if values]
 
 
 def _are_equal(values: Sequence[Json]) -> bool:
-    return values.count(values[0]) == len(values)
+    first, last = values[0], values[-1]
+    return (first is last or first == last) and values[1:-1].count(first) >= len(values) - 2
+
+
+def _has_parts(node: Node) -> bool:
+    is_flat = node.facts.types.isdisjoint(("object", "array"))
+    return not is_flat or _spells_json(node)
+
+
+def _spells_json(node: Node) -> bool:
+    return isinstance(node.example, str) and parse_embedded(node.example) is not None
+
+
+def _by_name(tracks: list[Track[Object]]) -> dict[str, list[Track[Object]]]:
+    """Those that have each key."""
+    found: dict[str, list[Track[Object]]] = {}
+    for track in tracks:
+        for name in set().union(*track.values):
+            found.setdefault(name, []).append(track)
+    return found
 
 
 def _differing_names(objects: list[Object]) -> Iterator[str]:
@@ -89,11 +113,24 @@ def _differing_names(objects: list[Object]) -> Iterator[str]:
             ]
 
 
-def number_format(number: Number, setting: Setting) -> str:
-    if not number.is_finite:
-        return NOT_FINITE
-    epoch = parse_epoch(number.text)
-    return f"Unix time in {epoch[1]}" if epoch and setting.covers(epoch[0]) else "number"
+def _describe_texts(facts: Facts, texts: set[str]) -> None:
+    # ISO times that differ only before their zone show the same.
+    for text in {(iso[1],) if (iso := ISO.fullmatch(t)) else t: t for t in texts}.values():
+        facts.formats.add(found := format_of(text))
+        if found in SPELLINGS and (zone := zone_of(text)):
+            facts.zones.add(zone)
+
+
+def _describe_numbers(facts: Facts, numbers: Iterable[Number], setting: Setting) -> None:
+    # So do all integers that are too short for a Unix time.
+    for number in {
+        "" if len(n.text) < 10 and n.text.isdigit() else n.text: n for n in numbers
+    }.values():
+        epoch = parse_epoch(number.text)
+        found = f"Unix time in {epoch[1]}" if epoch and setting.covers(epoch[0]) else "number"
+        facts.formats.add(found if number.is_finite else NOT_FINITE)
+        facts.scales.add(number.scale)
+        facts.padded = facts.padded or is_padded(number)
 
 
 @dataclass
@@ -108,55 +145,58 @@ class Learner:
     carried: Mapping[str, Facts]
     steps: Sequence[Setting] = ()
 
-    def learn(self, tracks: list[Track], path: str = "$", name: str = "") -> Node:
-        known = self.carried.get(path)
-        node = Node(path, name, known.copy() if known else Facts())
-        node.facts.clock = None if self.steps else node.facts.clock
-        self._observe(node, tracks)
-        if "object" in node.facts.types:
-            self._learn_objects(node, _of_type(tracks, dict))
-        if "array" in node.facts.types:
-            self._learn_lists(node, _of_type(tracks, list))
-        if parse_embedded(node.example if isinstance(node.example, str) else None) is not None:
-            inner = [t._replace(values=list(map(parse_embedded, t.values))) for t in tracks]
-            node.embedded = self.learn(inner, field_path(path, EMBEDDED), name)
-        return node
-
-    def _observe(self, node: Node, tracks: list[Track]) -> None:
+    def learn(self, tracks: list[Track[Json]], path: str = "$", name: str = "") -> Node:
         values = [value for track in tracks for value in track.values]
-        if not values:
-            return
-        node.seen = len(values)
-        node.example = next((value for value in reversed(values) if value is not None), None)
-        facts = node.facts
-        facts.is_mixed = facts.is_mixed or not _are_equal(values)
-        facts.types.update(map(type_of, values))
-        for text in {v for v in values if isinstance(v, str)}:
-            facts.formats.add(found := format_of(text))
-            if found in SPELLINGS and (zone := zone_of(text)):
-                facts.zones.add(zone)
-        for number in map(Number, {v.text for v in values if isinstance(v, Number)}):
-            facts.formats.add(number_format(number, self.setting.since(facts.clock)))
-            facts.scales.add(number.scale)
-            facts.padded = facts.padded or is_padded(number)
-        for track in tracks if len(values) > len(tracks) else ():
+        node = self._described(values, path, name)
+        for track in tracks if node.facts.is_mixed and len(values) > len(tracks) else ():
             if not _are_equal(track.values):
                 node.is_restless = True
                 self._observe_changes(node, track)
                 self._observe_habits(node, track.values)
+        if "object" in node.facts.types:
+            self._learn_objects(node, _of_type(tracks, dict, node))
+        if "array" in node.facts.types:
+            self._learn_lists(node, _of_type(tracks, list, node))
+        if _spells_json(node):
+            inner = [replace(t, values=list(map(parse_embedded, t.values))) for t in tracks]
+            node.embedded = self.learn(inner, field_path(path, EMBEDDED), name)
+        return node
 
-    def _observe_changes(self, node: Node, track: Track) -> None:
+    def _described(self, values: list[Json], path: str, name: str) -> Node:
+        """What the values show, whichever sample each is of."""
+        known = self.carried.get(path)
+        node = Node(path, name, known.copy() if known else Facts())
+        node.facts.clock = None if self.steps else node.facts.clock
+        if not values:
+            return node
+        node.seen = len(values)
+        node.example = next((value for value in reversed(values) if value is not None), None)
+        facts = node.facts
+        facts.is_mixed = facts.is_mixed or not _are_equal(values)
+        facts.types.update(types_of(values))
+        if "string" in facts.types:
+            _describe_texts(facts, {v for v in values if isinstance(v, str)})
+        if "number" in facts.types:
+            numbers = [v for v in values if isinstance(v, Number)]
+            _describe_numbers(facts, numbers, self.setting.since(facts.clock))
+        return node
+
+    def _observe_changes(self, node: Node, track: Track[Json]) -> None:
+        facts = node.facts
         for old, new in pairwise(track.values):
             if type_of(old) != type_of(new):
-                node.facts.type_varies = True
-            elif old == new or isinstance(old, dict | list):
+                facts.type_varies = True
+            elif isinstance(old, (dict, list)) or old == new:
                 continue
             narrow = self._narrow_noise(old, new)
-            node.facts.varies.update(sort_of(narrow or value, track.label) for value in (old, new))
-            if len(node.facts.varies_in) < 2:
-                node.facts.varies_in.add(track.owner)
-            if isinstance(old, str) and isinstance(new, str) and not node.facts.words_vary:
-                node.facts.words_vary = not narrow and steady_words(old) != steady_words(new)
+            facts.varies |= {
+                sort_of(narrow or old, track.label),
+                sort_of(narrow or new, track.label),
+            }
+            if len(facts.varies_in) < 2:
+                facts.varies_in.add(track.owner)
+            if isinstance(old, str) and isinstance(new, str) and not facts.words_vary:
+                facts.words_vary = not narrow and steady_words(old) != steady_words(new)
 
     def _narrow_noise(self, old: Json, new: Json) -> Sort | None:
         """In "Order <uuid> has 3 items" only the UUID is noise."""
@@ -189,12 +229,10 @@ class Learner:
                 followed = echoed_by(old, new, node.path, node.name, step.echoes)
                 facts.echoes = _common(facts.echoes, followed)
 
-    def _learn_objects(self, node: Node, tracks: list[tuple[list[Object], Track]]) -> None:
+    def _learn_objects(self, node: Node, tracks: list[Track[Object]]) -> None:
         facts, path = node.facts, node.path
-        objects = [value for values, _ in tracks for value in values]
-        moving = (
-            [values for values, _ in tracks if not _are_equal(values)] if node.is_restless else []
-        )
+        objects = [value for track in tracks for value in track.values]
+        moving = [t.values for t in tracks if not _are_equal(t.values)] if node.is_restless else []
         changing = set().union(*map(changing_names, moving))
         facts.open_map = facts.open_map or is_open_map(objects, changing)
         keys = dict.fromkeys(chain.from_iterable(objects))
@@ -203,21 +241,31 @@ class Learner:
             facts.variants = find_variants(objects, names.__contains__)
         variants, count = facts.variants, len(objects)
         if variants and variants.tag:
-            tracks = [(vs, t._replace(label=variants.label(vs[-1]) or t.label)) for vs, t in tracks]
+            tracks = [
+                Track(t.values, variants.label(t.values[-1]) or t.label, t.owner) for t in tracks
+            ]
+
+        holders = _by_name(tracks) if len(names) > MANY_FIELDS else None
 
         def learn_field(name: str) -> Node:
-            found = [
-                Track(held, outer.label, outer.owner)
-                for values, outer in tracks
-                if (held := [value[name] for value in values if name in value])
-            ]
-            child = self.learn(found, field_path(path, name), name)
+            own = tracks if holders is None else holders.get(name, [])
+            values = [value[name] for track in own for value in track.values if name in value]
+            child = (
+                None if name in restless else self._described(values, field_path(path, name), name)
+            )
+            if child is None or _has_parts(child):
+                found = [
+                    Track(held, outer.label, outer.owner)
+                    for outer in own
+                    if (held := [value[name] for value in outer.values if name in value])
+                ]
+                child = self.learn(found, field_path(path, name), name)
             child.facts.optional = child.facts.optional or name in changing
             child.facts.partial = child.facts.partial or child.seen < count
             if child.facts.is_mixed:
                 child.facts.example = None
             elif child.facts.optional and child.seen > 1 and "*" not in path:
-                child.facts.example = dump(found[-1].values[-1])
+                child.facts.example = dump(values[-1])
             return child
 
         restless = names.keys() & chain.from_iterable(map(_differing_names, moving))
@@ -227,10 +275,11 @@ class Learner:
         if entries or f"{path}.*" in self.carried:
             node.entries = self.learn(entries, f"{path}.*", node.name)
 
-    def _entries(self, facts: Facts, tracks: list[tuple[list[Object], Track]]) -> list[Track]:
+    def _entries(self, facts: Facts, tracks: list[Track[Object]]) -> list[Track[Json]]:
         """The tracks of the keys that are no fields."""
         entries = []
-        for values, outer in tracks:
+        for outer in tracks:
+            values = outer.values
             by_key: dict[str, list[Json]] = {}
             for name, child in chain.from_iterable(map(dict.items, values)):
                 if name not in facts.fields:
@@ -267,13 +316,13 @@ class Learner:
             }
         return seen | dict.fromkeys(sorted(facts.fields))
 
-    def _learn_lists(self, node: Node, tracks: list[tuple[list[list[Json]], Track]]) -> None:
-        lists = [members for values, _ in tracks for members in values]
+    def _learn_lists(self, node: Node, tracks: list[Track[list[Json]]]) -> None:
+        lists = [members for track in tracks for members in track.values]
         node.facts.seen_empty = node.facts.seen_empty or not all(lists)
-        if self._are_tuples(node, tracks):
+        if self._are_tuples(node, lists, len(tracks)):
             node.positions = [
                 self.learn(
-                    [outer._replace(values=[row[at] for row in rows]) for rows, outer in tracks],
+                    [Track([row[at] for row in t.values], t.label, t.owner) for t in tracks],
                     f"{node.path}[{at}]",
                 )
                 for at in range(len(lists[0]))
@@ -284,28 +333,26 @@ class Learner:
             node.facts.keys = None
         keys, label = ([stated], stated) if stated else _identify(node.facts, tracks, self.marks)
         node.key, node.spare_keys, node.label = keys[0] if keys else None, keys[1:], label
-        aligned = [
-            (values, outer) for samples, outer in tracks for values in self._align(node, samples)
-        ]
         members = [
-            Track(values, outer.label, self._name_of(node, values) or outer.owner)
-            for values, outer in aligned
+            Track(values, outer.label, outer.owner)
+            for outer in tracks
+            for values in self._align(node, outer.values)
         ]
+        if label and node.is_restless and not node.facts.members_vary:
+            for member in members:
+                member.owner = self._name_of(member.values, label) or member.owner
         if members or f"{node.path}[*]" in self.carried:
             node.members = self.learn(members, f"{node.path}[*]", node.name)
 
-    def _name_of(self, node: Node, member: list[Json]) -> str:
+    def _name_of(self, member: list[Json], label: Key) -> str:
         """A name that the member will still have in a later response, if it has one."""
-        if not node.label or node.facts.members_vary or _are_equal(member):
+        if _are_equal(member):
             return ""
-        name, *others = {
-            name_by(found, node.label) for found in set(identities(member, node.label))
-        }
+        name, *others = {name_by(found, label) for found in set(identities(member, label))}
         return name if not others and mask(name, self.setting) == name else ""
 
-    def _are_tuples(self, node: Node, tracks: list[tuple[list[list[Json]], Track]]) -> bool:
+    def _are_tuples(self, node: Node, rows: list[list[Json]], places: int) -> bool:
         """`[time, value]`, or rows of a table: lists in which the position carries the meaning."""
-        rows = [row for values, _ in tracks for row in values]
         if not rows or node.facts.members_vary or f"{node.path}[*]" in self.carried:
             return False
         if len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
@@ -325,7 +372,7 @@ class Learner:
         if any(len(column) > 1 for column in columns) or types <= {"object", "array"}:
             return False
         is_row = node.path.endswith("[*]")
-        return (is_row and types != {"string"}) or (len(tracks) > 1 and len(types) > 1)
+        return (is_row and types != {"string"}) or (places > 1 and len(types) > 1)
 
     def _align(self, node: Node, samples: list[list[Json]]) -> list[list[Json]]:
         """The tracks of the members of one list."""
@@ -394,10 +441,10 @@ def _is_ignored(names: tuple[str, ...], tracks: list[list[list[Json]]], marks: M
 
 
 def _identify(
-    facts: Facts, tracks: list[tuple[list[list[Json]], Track]], marks: Marks
+    facts: Facts, tracks: list[Track[list[Json]]], marks: Marks
 ) -> tuple[list[Key], Key | None]:
     """The fields that pair members, and the one that names them, of those that are carried."""
-    lists = [values for values, _ in tracks]
+    lists = [track.values for track in tracks]
     keys = [key for key in infer_keys(lists) if not _is_ignored(key[0], lists, marks)]
     label = None if keys and not facts.keys else infer_label(lists)
     if facts.keys:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from dejaqa.compare.differences import Member
@@ -15,7 +15,6 @@ from dejaqa.compare.noise import Edit, Pair, Setting, edits_between
 from dejaqa.compare.pairing import (
     HALF,
     NEVER,
-    Identity,
     Leaf,
     Leaves,
     Names,
@@ -41,7 +40,7 @@ class Side:
     """The members that one body holds."""
 
     container: Container
-    keys: list[str | int]
+    keys: Sequence[str | int]
     identity: Key | None = None
     label: Key | None = None
     values: list[Json] = field(init=False)
@@ -50,15 +49,11 @@ class Side:
         container: Any = self.container
         self.values = [container[key] for key in self.keys]
 
-    @cached_property
-    def _labels(self) -> list[Identity]:
-        return identities(self.values, self.label) if self.label else []
-
     def name(self, at: int) -> str:
         key = self.keys[at]
         if isinstance(key, str):
             return quote(key)
-        return name_by(self._labels[at], self.label) if self.label else ""
+        return name_by(identity(self.values[at], self.label), self.label) if self.label else ""
 
     def repeated(self) -> list[int]:
         """The members whose id an earlier one has too.
@@ -68,7 +63,7 @@ class Side:
         key = self.identity
         if not key or identity_rank(key[0][-1]) != 0 or len(key[0]) > 1:
             return []
-        ids = self._labels if key == self.label else identities(self.values, key)
+        ids = identities(self.values, key)
         if len(set(ids)) == len(ids):
             return []
         first = {found: at for at, found in reversed(list(enumerate(ids)))}
@@ -94,7 +89,7 @@ class Collection:
         cls, node: Node, old: list[Json] | None, new: list[Json], key: Key | None
     ) -> Collection:
         def side(members: list[Json]) -> Side:
-            return Side(members, list(range(len(members))), key or node.key, key or node.label)
+            return Side(members, range(len(members)), key or node.key, key or node.label)
 
         return cls(node.members, None if old is None else side(old), side(new), node.spare_keys)
 

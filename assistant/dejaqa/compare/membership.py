@@ -30,7 +30,7 @@ def judge_members(
             return Change(Kind.MEMBERS, "empty for the first time" * is_emptied, lost, gained)
     if is_shape:
         return None
-    if (repeated := new.repeated()) and len(old.keys) > 1 and not old.repeated():
+    if len(old.keys) > 1 and (repeated := new.repeated()) and not old.repeated():
         return Change(Kind.MEMBERS, "an id occurs twice", (), new.members(repeated, marks))
     if facts.keeps_size and len(old.keys) != len(new.keys) and not is_fixed:
         note = f"it always had {count(len(old.keys), 'member')}, now {len(new.keys)}"

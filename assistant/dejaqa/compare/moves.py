@@ -153,10 +153,15 @@ def _plain(old: _Field, new: _Field, how: Moved, key: tuple[object, ...]) -> _Ma
 
 def _wrapped(gone: list[_Field], come: list[_Field]) -> Iterator[_Match]:
     """Fields that are now inside a new object."""
+    spelt: dict[tuple[str, str], list[int]] = {}
+    for at, field in enumerate(gone):
+        spelt.setdefault((field.parent, bare(field.name)), []).append(at)
     for box in (f for f in come if all(isinstance(value, dict) for value in f.news())):
         first = box.differences[0].after
         names = {bare(name): name for name in first} if isinstance(first, dict) else {}
-        inside = [f for f in gone if f.parent == box.parent and bare(f.name) in names]
+        inside = [
+            gone[at] for at in sorted(at for n in names for at in spelt.get((box.parent, n), ()))
+        ]
         alike = [f for f in inside if _is_alike(f, f.name, box.news(names[bare(f.name)]))]
         is_whole = is_envelope(box.name) or len(box.differences[0].place.parent) == 1
         if not (alike or (is_whole and len(inside) > 1)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from math import lgamma, log
 from typing import Any, NamedTuple
@@ -37,12 +38,17 @@ class Listing(NamedTuple):
             for name, value in query
             if _SORTING.intersection(words(name)) and "id" not in words(name)
         ]
-        around = [*(name for name, _ in query), *(envelope if isinstance(envelope, dict) else ())]
-        is_paged = any(_PAGING.intersection(words(name)) for name in around)
-        return cls(words(" ".join(asked)), is_paged)
+        around = (*(name for name, _ in query), *(envelope if isinstance(envelope, dict) else ()))
+        return cls(words(" ".join(asked)), _speak_of_pages(around))
 
     def names(self, order: str) -> bool:
         return bool(words(order)) and set(words(order)) <= set(self.asked)
+
+
+@lru_cache(maxsize=1)
+def _speak_of_pages(names: tuple[str, ...]) -> bool:
+    """One object may hold thousands of lists."""
+    return any(_PAGING.intersection(words(name)) for name in names)
 
 
 def orders_of(members: list[Json], among: set[str] | None = None) -> set[str]:
@@ -102,7 +108,7 @@ def _fields(member: Json, outer: tuple[str, ...] = ()) -> Iterator[tuple[str, ..
 
 def _columns(members: list[Json], names: tuple[str, ...]) -> list[list[Any]]:
     """The members' values, in each way in which a service may compare them."""
-    values = [v for member in members if isinstance(v := value_at(member, names), str | Number)]
+    values = [v for member in members if isinstance(v := value_at(member, names), (str, Number))]
     texts = [value for value in values if isinstance(value, str)]
     if not texts:
         numbers = [v.amount for v in values if isinstance(v, Number) and v.is_finite]

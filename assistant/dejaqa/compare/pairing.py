@@ -44,8 +44,11 @@ class Pairing:
         return bool(self.lost and self.gained)
 
     def take(self, pairs: list[tuple[int, int]]) -> None:
-        olds, news = {old for old, _ in pairs}, {new for _, new in pairs}
         self.pairs += pairs
+        if len(self.lost) == len(pairs) == len(self.gained):
+            self.lost, self.gained = [], []
+            return
+        olds, news = {old for old, _ in pairs}, {new for _, new in pairs}
         self.lost = [old for old in self.lost if old not in olds]
         self.gained = [new for new in self.gained if new not in news]
 
@@ -154,6 +157,10 @@ def _key_candidates(
 def _overlap(tracks: list[list[list[Json]]], key: Key) -> float:
     shared = possible = 0
     for track in tracks:
+        if len(track) > 1 and track.count(track[0]) == len(track):
+            # Lists that are equal have all their members in common.
+            shared, possible = (n + len(track[0]) * (len(track) - 1) for n in (shared, possible))
+            track = track[:1]
         seen = [set(identities(members, key)) for members in track]
         if any(None in ids or len(ids) < len(ms) for ids, ms in zip(seen, track, strict=True)):
             return 0
@@ -170,6 +177,9 @@ def pair_by_key(
     old_ids, new_ids = identities(old, key), identities(new, key)
     if not pairing.pairs and (shifted := _shifted(old, new, old_ids, new_ids)):
         pairing.take(shifted)
+    if old_ids == new_ids and not pairing.pairs and len(set(old_ids) - {None}) == len(old):
+        pairing.take(list(zip(pairing.lost, pairing.gained, strict=True)))
+        return
     olds, news = _once(old_ids, pairing.lost), _once(new_ids, pairing.gained)
     pairing.take([(olds[found], at) for found, at in news.items() if found in olds])
     # What this pass made takes the place of what the last one made.
@@ -178,13 +188,16 @@ def pair_by_key(
 
 
 def _once(ids: list[Identity], among: list[int]) -> dict[Identity, int]:
+    places = dict(zip(ids, range(len(ids)), strict=True))
+    if len(places) == len(among) == len(ids) and None not in places:
+        return places
     counts = Counter(ids)
     return {ids[at]: at for at in among if counts[ids[at]] == 1 and ids[at] is not None}
 
 
 def _shifted(old: list[Json], new: list[Json], *sides: list[Identity]) -> list[tuple[int, int]]:
     """Rows that were seeded again without resetting the counter: an id is now another row's."""
-    if len(old) != len(new) or set(sides[0]) == set(sides[1]):
+    if len(old) != len(new) or set(sides[0]).issuperset(sides[1]):
         return []
     if not all(found and re.fullmatch(r"[0-9]{1,18}", found[0]) for ids in sides for found in ids):
         return []

@@ -18,6 +18,8 @@ from dejaqa.compare.values import ABSENT, Absent, Json, type_of
 from dejaqa.compare.variants import Variants
 
 ANY_VALUE = "*"
+# Beyond this, each object at a path may have few of its fields, as where keys are people's names.
+MANY_FIELDS = 100
 # The step of a path that leads into the JSON inside a string.
 EMBEDDED = "(json)"
 

@@ -165,12 +165,18 @@ class Recreation:
                 record.mark_created()
                 self.found.is_recreated = True
 
+    def note_time(self, edit: Edit) -> float | None:
+        """Keeps how far a past time has moved, and gives its age. None for any other."""
+        moments = readings(edit.old)
+        if not moments or (age := self.setting.then - max(moments)) <= -SLACK:
+            return None
+        self.found.shifts.add(shift_between(edit.old, edit.new))
+        return age
+
     def _read_time(self, doubt: Doubt, edit: Edit) -> None:
         """A past time that held still and has moved is when a record, or the service, began."""
-        age = self.setting.then - max(moments) if (moments := readings(edit.old)) else -SLACK
-        if age <= -SLACK:
+        if (age := self.note_time(edit)) is None:
             return
-        self.found.shifts.add(shift_between(edit.old, edit.new))
         if names.is_creation(doubt.name):
             doubt.record.mark_created()
         elif names.is_start(doubt.name):

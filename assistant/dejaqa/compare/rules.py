@@ -100,6 +100,10 @@ class Marks:
                 if name == "key":
                     self._keys[id(child_at(parent, key))] = setting[path]
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._places
+
     def at(self, parent: Container, key: str | int) -> Mark | None:
         return self._places.get((id(parent), key)) if self._places else None
 

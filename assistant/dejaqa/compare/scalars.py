@@ -19,7 +19,7 @@ from dejaqa.compare.formats import (
     steady_words,
 )
 from dejaqa.compare.noise import Edit, Pair, Setting, edits_between
-from dejaqa.compare.noise.clock import leaves_clock
+from dejaqa.compare.noise.clock import is_tick, leaves_clock
 from dejaqa.compare.noise.echoes import lost_echo
 from dejaqa.compare.profile import PIECES, ROUNDING, Node, are_pieces
 from dejaqa.compare.reasons import Reason
@@ -33,6 +33,9 @@ def judge_pair(
 ) -> Change | str | list[Edit]:
     """For two values that differ: the change, the reason for muting it, or what may be noise."""
     is_noisy = not scope.exact and node.is_noisy(old, scope.label, scope.owners)
+    is_plain = not (scope.exact or setting.echoes) and (is_noisy or not node.facts.varies)
+    if is_plain and isinstance(old, str) and isinstance(new, str) and is_tick(old, new, setting):
+        return _learned(node) if is_noisy else [Edit(Reason.CLOCK, old, new)]
     pair = Pair(as_text(old), as_text(new), node.name, setting, bool(scope.collection))
     if isinstance(old, Number) and isinstance(new, Number):
         outcome = _judge_numbers(node, old, new, is_noisy, scope, pair)

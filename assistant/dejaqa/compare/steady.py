@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from dejaqa.compare.formats import REDACTED
+from dejaqa.compare.log import Log
 from dejaqa.compare.profile import Node
 from dejaqa.compare.values import ABSENT, Absent, Json, children, field_path, with_ancestors
 
@@ -18,6 +19,8 @@ class Skim:
         self._due: dict[int, tuple[Node, Collection[str]]] = {}
         # The paths at which some object or list was left out.
         self._skipped: set[str] = set()
+        # The paths at which a change that is certainly noise may have been left out.
+        self.thinned: set[str] = set()
 
     def changed_fields(self, node: Node, old: dict[str, Json], new: dict[str, Json]) -> list[str]:
         """The fields to look at, in the profile's order."""
@@ -46,13 +49,20 @@ class Skim:
         self._skipped.add(node.path)
         return True
 
-    def widened(self, collections: Iterable[str], objects: Iterable[str]) -> set[str] | None:
-        """What must be notable for all members and objects at these paths to be counted.
+    def must_see(self, node: Node) -> bool:
+        return self._may_hold_secret or node.path in self._notable
 
-        A finding says "in 1 of 40 members". None where none of them was left out.
+    def leave_out(self, node: Node) -> None:
+        self._skipped.add(node.path)
+
+    def widened(self, log: Log, objects: Iterable[str]) -> set[str] | None:
+        """What must be notable too, since something was left out where the walk needs a count.
+
+        A finding says "in 1 of 40 members", and a new field or id may be in all of them.
         """
-        owners = (path[: -3 if path.endswith("]") else -2] for path in collections if path)
-        needed = with_ancestors([*owners, *objects])
+        owners = (path[: -3 if path.endswith("]") else -2] for path in log.collections if path)
+        doubted = {doubt.path for doubt in log.recreation.doubts if doubt.is_doubtful}
+        needed = with_ancestors([*owners, *objects, *doubted & self.thinned])
         return None if self._skipped.isdisjoint(needed) else self._notable | needed
 
     def _due_in(self, node: Node) -> Collection[str]:
@@ -63,6 +73,27 @@ class Skim:
             due = due | {n for n in node.fields if field_path(node.path, n) in self._notable}
         self._due[id(node)] = node, due
         return due
+
+
+class Absences:
+    """Where objects have few of many fields, one look at a field that they may lack is enough."""
+
+    def __init__(self) -> None:
+        self._unseen: dict[tuple[int, bool], set[str]] = {}
+
+    def fields(
+        self, node: Node, old: Iterable[str], new: Iterable[str], due: Iterable[str], is_held: bool
+    ) -> list[str]:
+        """Those to look at, in the profile's order. Its variant requires the `due` ones."""
+        fields, key = node.fields, (id(node), is_held)
+        if key not in self._unseen:
+            self._unseen[key] = set(fields)
+        unseen, present = self._unseen[key], {*old, *new, *due}
+        names = sorted(filter(fields.__contains__, unseen | present), key=fields.ranks.__getitem__)
+        facts = ((name, fields[name].facts) for name in unseen - present)
+        free = {name for name, known in facts if known.partial or known.optional}
+        self._unseen[key] = unseen - free
+        return names
 
 
 _CONTAINERS = dict, list

@@ -105,11 +105,12 @@ def pairs_of(value: dict[str, Json]) -> list[tuple[str, Json]]:
     return value.pairs if isinstance(value, DuplicateKeys) else list(value.items())
 
 
-class _RepeatedKeyError(Exception):
+class _RepeatedKeyError(ValueError):
     pass
 
 
-def _without_repeats(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+def without_repeats(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    """Raises ValueError where a key is named twice."""
     merged = dict(pairs)
     if len(merged) < len(pairs):
         raise _RepeatedKeyError
@@ -117,12 +118,15 @@ def _without_repeats(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
 
 
 _number = lru_cache(maxsize=4096)(Number)
-_USUAL, _WITH_REPEATS = (
-    json.JSONDecoder(
+
+
+def decoder_with(hook: Callable[[list[tuple[str, Json]]], Json]) -> json.JSONDecoder:
+    return json.JSONDecoder(
         parse_int=_number, parse_float=_number, parse_constant=_number, object_pairs_hook=hook
     )
-    for hook in (_without_repeats, make_object)
-)
+
+
+_USUAL, _WITH_REPEATS = map(decoder_with, (without_repeats, make_object))
 
 
 def parse(text: str) -> Json:
@@ -140,9 +144,13 @@ def parse_noting_repeats(text: str) -> tuple[Json, bool]:
             value, repeats = _WITH_REPEATS.decode(text), True
     except RecursionError:
         raise too_deep() from None
+    return require_depth(value, text, most), repeats
+
+
+def require_depth(value: Json, text: str, most: int) -> Json:
     if text.count("[") + text.count("{") > most and _depth(value) > most:
         raise too_deep()
-    return value, repeats
+    return value
 
 
 def too_deep() -> CallError:
@@ -243,6 +251,10 @@ _TYPES: dict[type, str] = {
 
 def type_of(value: Json) -> str:
     return _TYPES[type(value)]
+
+
+def types_of(values: Iterable[Json]) -> set[str]:
+    return {_TYPES[kind] for kind in set(map(type, values))}
 
 
 def type_label(value: Json) -> str:

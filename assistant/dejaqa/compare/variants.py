@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from itertools import chain
 
 from dejaqa.compare.names import is_entry_key, is_tag
-from dejaqa.compare.values import Json, type_of
+from dejaqa.compare.values import Json, types_of
 
 Object = dict[str, Json]
 _MOST_SHAPES = 64
@@ -87,8 +88,9 @@ def _by_tag(
     if len(groups) < 2 or not (is_tag(tag) or min(map(len, groups.values())) >= _SUPPORT):
         return None
     decided: dict[str, dict[str, str]] = {}
+    shown = {label: _types_in(group) for label, group in groups.items()}
     for name in known:
-        seen = {label: _types_of(name, group) for label, group in groups.items()}
+        seen = {label: types.get(name, {"absent"}) for label, types in shown.items()}
         if all(len(types) <= 1 for types in seen.values()) and len(set().union(*seen.values())) > 1:
             decided[name] = {label: min(types, default="") for label, types in seen.items()}
     if not decided:
@@ -103,8 +105,15 @@ def _by_tag(
     }
 
 
-def _types_of(name: str, objects: list[Object]) -> set[str]:
-    return {type_of(value[name]) if name in value else "absent" for value in objects} - {"null"}
+def _types_in(objects: list[Object]) -> dict[str, set[str]]:
+    """By each name that some of them have."""
+    found: dict[str, list[Json]] = {}
+    for name, child in chain.from_iterable(map(dict.items, objects)):
+        found.setdefault(name, []).append(child)
+    return {
+        name: types_of(values) - {"null"} | ({"absent"} if len(values) < len(objects) else set())
+        for name, values in found.items()
+    }
 
 
 def _cluster(key_sets: list[frozenset[str]]) -> list[list[frozenset[str]]]:
@@ -126,7 +135,7 @@ def _differ_by_options(one: frozenset[str], other: frozenset[str]) -> bool:
 def is_open_map(objects: list[Object], changing: Collection[str]) -> bool:
     """Whether plain keys that came and went are members of a map, not optional fields."""
     values = [child for value in objects for child in value.values()] if changing else []
-    if len({type_of(child) for child in values}) != 1:
+    if len(types_of(values)) != 1:
         return False
     if isinstance(values[0], dict):
         inner = [set(child) for child in values if isinstance(child, dict)]

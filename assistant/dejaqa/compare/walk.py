@@ -6,8 +6,9 @@ A value that has an old self is held to it. One that has none, such as a new row
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from dejaqa.compare.changed import log_changed_key, log_changed_value
@@ -18,14 +19,15 @@ from dejaqa.compare.members import Collection
 from dejaqa.compare.membership import judge_members, judge_order
 from dejaqa.compare.newcomers import Newcomers
 from dejaqa.compare.noise.clock import is_clock_in_parts
-from dejaqa.compare.profile import Node
+from dejaqa.compare.profile import MANY_FIELDS, Node
 from dejaqa.compare.reasons import Reason
 from dejaqa.compare.records import Record
+from dejaqa.compare.repeats import Repeats
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Mark, Marks, child_at
 from dejaqa.compare.scalars import judge_alone, judge_echo
 from dejaqa.compare.sightings import Watch
-from dejaqa.compare.steady import Skim, is_steady_scalar
+from dejaqa.compare.steady import Absences, Skim, is_steady_scalar
 from dejaqa.compare.values import ABSENT, Absent, Json, as_text, parse, parse_embedded, type_of
 from dejaqa.compare.variants import Object, Shape
 from dejaqa.findings import Kind
@@ -45,7 +47,7 @@ class Walk:
     ) -> None:
         self._response, self._log, self._setting = response, log, log.recreation.setting
         self._marks, self._watch, self._newcomers = marks, watch, Newcomers(log, watch, marks)
-        self._samples, self._skim = samples, skim
+        self._samples, self._skim, self._absences = samples, skim, Absences()
         self._record = Record(None, "")
 
     def run(self, *visits: tuple[Place, Json | Absent]) -> None:
@@ -146,7 +148,12 @@ class Walk:
         is_held = old is not None and self._log.compares_values(scope)
         others = [] if new.keys() <= fields.ranks.keys() else [n for n in new if n not in fields]
         names: Iterable[str] = fields.ranks
-        if self._skim and old is not None and is_held and not (others and self._marks.rules.ids):
+        if others and self._marks.rules.ids:
+            pass  # Any field may have a new name.
+        elif len(fields) > MANY_FIELDS + 2 * len(new):
+            due = shape.required if shape else ()
+            names = self._absences.fields(node, old or (), new, due, is_held)
+        elif self._skim and old is not None and is_held:
             names = self._skim.changed_fields(node, old, new)
         renamed = set()
         for name in names:
@@ -241,12 +248,12 @@ class Walk:
             return
         self._log.sizes[child.path] += len(new.keys)
         olds, outer = {now: was for was, now in pairing.pairs}, self._record
-        skim = self._skim if self._log.compares_values(scope) and not child.is_restless else None
+        needs_no_visit = self._filter_for(child, scope)
         for at, (key, value) in enumerate(zip(new.keys, new.values, strict=True)):
             was = olds.get(at)
             before = ABSENT if old is None or was is None else old.values[was]
             is_rekeyed = old and was is not None and isinstance(key, str) and old.keys[was] != key
-            if skim and not is_rekeyed and skim.skips(child, before, value):
+            if not is_rekeyed and needs_no_visit(before, value):
                 continue
             name = new.name(at)
             # A member whose name changed keeps the noise that it had under the old one.
@@ -262,3 +269,12 @@ class Walk:
                 log_changed_key(self._log, place, member, (old, was, new, at), record, self._marks)
             self.visit(member, before)
         self._record = outer
+
+    def _filter_for(self, member: Node, scope: Scope) -> Callable[[Json | Absent, Json], bool]:
+        skim = self._skim
+        if not (skim and self._log.compares_values(scope)):
+            return lambda _old, _new: False
+        if not (self._marks.is_empty and Repeats.can_tell(member, scope, skim)):
+            return partial(skim.skips, member)
+        repeats = Repeats(member, scope, skim, self._log.recreation)
+        return lambda old, new: skim.skips(member, old, new) or repeats.is_repeat(old, new)

@@ -60,8 +60,9 @@ def diff_files(old: Sequence[Path], new: Path, rules: Rules, fail_on: Severity) 
     samples = [read_saved(path) for path in old]
     for path, response in zip(old, samples, strict=True):
         _require_json(path, response)
+        response.forget_body()
     variants, response = make_variants(samples), read_saved(new)
-    comparison = judge(variants, response, rules)
+    comparison = judge(variants, response, rules, skim=True)
     result = Result(
         str(new), findings=comparison.findings, muted=comparison.muted, is_compared=True
     ).judge(fail_on)

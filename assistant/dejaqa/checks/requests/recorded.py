@@ -13,6 +13,7 @@ from dejaqa.compare.reasons import Reason
 from dejaqa.compare.refusals import is_refusal
 from dejaqa.compare.rules import Marks, Rules
 from dejaqa.compare.secrets.leaks import leaks_in
+from dejaqa.compare.sharing import parsed_alike
 from dejaqa.findings import Kind, Muted, Result, Severity, graded
 from dejaqa.history.due_variants import Part, due_part, named
 from dejaqa.history.records import Entry, NewVersion
@@ -127,6 +128,7 @@ def _describe(
     result: Result, request: Request, variant: Variant, rules: Rules, rule_use: RuleUse
 ) -> None:
     """Tell the user what was learned, and what the baseline is blind to."""
+    variant = replace(variant, samples=parsed_alike(variant.samples, rules=rules))
     status = variant.latest.status
     is_refused = isinstance(request, Repeat) and is_refusal(variant.latest)
     if status >= 300 and not (request.expect.status or is_refused):
@@ -154,9 +156,7 @@ def _describe(
             )
         return
     marks = Marks(rules)
-    holders = [[sample.body.value] for sample in variant.samples]
-    for holder in holders:
-        marks.add(holder)
+    marks.add_all(sample.body.value for sample in variant.samples)
     rule_use.observe(
         request, marks.rules, marks.matched, [sample.headers for sample in variant.samples]
     )

@@ -9,7 +9,7 @@ from dejaqa.compare.names import is_reference, is_start, words
 from dejaqa.compare.noise.setting import Pair, Setting
 from dejaqa.compare.patterns import lazy
 from dejaqa.compare.reasons import Reason
-from dejaqa.compare.times import ANY_TIME, DAY, HOUR, from_parts, is_day, readings, zone_of
+from dejaqa.compare.times import ANY_TIME, DAY, HOUR, ISO, from_parts, is_day, readings, zone_of
 from dejaqa.compare.values import Json, Number, dump
 from dejaqa.wording import count
 
@@ -61,6 +61,18 @@ def is_in_step(old: str, new: str, setting: Setting) -> bool:
     elapsed = setting.now - setting.then
     is_time = _moves(old, new, setting) and not is_day(old)
     return bool(is_time) and abs(shift_between(old, new) - elapsed) < (2 if old == new else 3)
+
+
+def is_tick(old: str, new: str, setting: Setting) -> bool:
+    """The commonest noise: a time of the last day, in one spelling, that moved as the clock did."""
+    was, now = ISO.fullmatch(old), ISO.fullmatch(new)
+    if not (was and now and was[1] == now[1]):
+        return False
+    olds, news = readings(old), readings(new)
+    if not (olds and news):
+        return False
+    age = setting.then - olds[0]
+    return abs(age) <= DAY and abs(setting.now - news[0] - age) <= 4
 
 
 def leaves_clock(pair: Pair) -> str | None:

@@ -111,12 +111,14 @@ def leaks_in(response: Response, profile: Node | None = None) -> list[Leak]:
         return []
     found: list[Leak] = []
     names: dict[int, list[str]] = {}
-    is_json = response.body.kind == "json"
-    if "<redacted" in response.text or _ZEROED.search(response.text):
+    is_marked = "<redacted" in response.text or _ZEROED.search(response.text)
+    has_signs = may_hold_trace(response.text)
+    is_json = (is_marked or has_signs) and response.body.kind == "json"
+    if is_marked:
         for secret in _DETECTOR.in_body(response):
             steps = _steps(response.body.value, secret.route, names) if is_json else ()
             found += () if secret.is_name else _leaks(secret, steps, response, profile)
-    if may_hold_trace(response.text):
+    if has_signs:
         for steps, what in _traces(response.body.value if is_json else response.text, ()):
             path = general_path(steps, profile)
             is_issued = _is_of_failed_job(response, steps)
