@@ -50,7 +50,9 @@ def said(found):
     return sorted(finding.message.partition(":")[0] for finding in found.findings)
 
 
-@pytest.mark.parametrize("factory", KINDS)
+@pytest.mark.parametrize(
+    "factory", [KINDS[0], *(pytest.param(k, marks=pytest.mark.full) for k in KINDS[1:])]
+)
 def test_a_faiss_index_keeps_its_own_ids_and_is_left_as_it_was(factory):
     index = faiss_index(numbered(), factory, NUMBERS)
     faiss.write_index(index, "index")

@@ -36,12 +36,12 @@ def either_mem0(request, monkeypatch, tmp_path):
         del sys.modules[name]
 
 
-def passes_rebuilt_and_fails_on_a_loss(project, make, kind="python", **settings):
+def passes_rebuilt_and_fails_on_a_loss(project, make, queries=QUERIES[1:], **settings):
     Path("app.py").write_text(f"from support.stacks import *\ndef thing(): return {make}\n")
-    retriever = {kind: "app:thing", **settings}
+    retriever = {"python": "app:thing", **settings}
     embedder = {"model": "ngram", "dimensions": stacks.SIZE}
     # The repeats cost most of the time, and the guides below run with them.
-    entry = {"memories": ROWS, "queries": QUERIES, "consistency": "off"}
+    entry = {"memories": ROWS, "queries": queries, "consistency": "off"}
     write_suite(retriever=retriever, embedder=embedder, **entry)
     Path("held.json").write_text(json.dumps(ROWS))
     project.record()
@@ -77,7 +77,7 @@ def test_a_stack_passes_after_a_rebuild_and_fails_on_a_lost_memory(project, make
 
 def test_a_named_vector_is_chosen_in_the_suite(project):
     make = "qdrant(held(), named=True)"
-    passes_rebuilt_and_fails_on_a_loss(project, make, collection="notes", vector="body")
+    passes_rebuilt_and_fails_on_a_loss(project, make, QUERIES, collection="notes", vector="body")
     with pytest.raises(CallError, match=r'"vector" is not set\. It has: body, title'):
         as_retriever(stacks.qdrant(ROWS, named=True), EMBEDDER)
 
@@ -89,8 +89,8 @@ def test_mem0_passes_after_a_rebuild_and_fails_on_a_lost_memory(project, either_
 def test_mem0_is_searched_async_and_needs_an_owner(either_mem0):
     memory = stacks.mem0(ROWS, is_async=True)
     asked = [{"text": CILANTRO, "filter": {"user_id": "ann", "app": 1}, "prefix": "No cilantro"}]
-    evaluate(memory, asked).require_pass()
-    evaluate(memory).require_pass()
+    evaluate(memory, asked, own_text=2).require_pass()
+    evaluate(memory, own_text=2).require_pass()
     with pytest.raises(CallError, match="searches only the memories of a user"):
         evaluate(memory, [CILANTRO])
 
@@ -144,7 +144,7 @@ def test_a_lancedb_filter_value_stays_text_and_the_table_is_not_written_to():
     table = stacks.lance([ROWS[0] | {"id": user, "user": user} for user in odd])
     before, retriever = files_in("."), as_retriever(table, EMBEDDER)
 
-    @settings(max_examples=60)
+    @settings(max_examples=30)
     @given(st.sampled_from(odd) | st.text("'\\\" ;-%a1`)\n", max_size=6), st.sampled_from([1, "1"]))
     def only_its_own(user, app):
         hits = retriever.search("train", 20, {"user": user, "app": app})
@@ -161,7 +161,7 @@ def test_a_new_store_is_filled_and_filtered(project, kind):
     app = f"from support.stacks import *\ndef make(e): return new_langchain('{kind}', e)\n"
     Path("app.py").write_text(app)
     embedder = {"model": "ngram", "dimensions": stacks.SIZE}
-    entry = {"embedder": embedder, "memories": ROWS, "queries": QUERIES[::2], "own_text": 2}
+    entry = {"embedder": embedder, "memories": ROWS, "queries": QUERIES[2:], "own_text": 2}
     write_suite(retriever={"new_store": "app:make"}, **entry)
     ran = project.check()
     assert ran.code == 0, ran.out

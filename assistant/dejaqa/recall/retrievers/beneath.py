@@ -30,7 +30,8 @@ class Framework(Adapter):
             if _is_of("chromadb", collection):
                 is_served = hasattr(getattr(collection, "_client", None), "_session")
                 self._timeout = timeout if is_served else None
-                self._database = embedder and ChromaCollection(collection, embedder, timeout)
+                if embedder:
+                    self._database = ChromaCollection(collection, embedder, timeout)
                 return
         client, name = getattr(store, "client", None), getattr(store, "collection_name", "")
         # One with several dense vectors, or none, is only searched.
