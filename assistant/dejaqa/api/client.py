@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
+from sys import intern
 
 import aiohttp
 import httpx
@@ -220,5 +221,5 @@ def _header_table(headers: httpx.Headers) -> dict[str, str]:
     """A repeated header keeps one value per line."""
     table: dict[str, str] = {}
     for name, value in headers.multi_items():
-        table[name] = f"{table[name]}\n{value}" if name in table else value
+        table[intern(name)] = f"{table[name]}\n{value}" if name in table else value
     return table

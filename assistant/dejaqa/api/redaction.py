@@ -129,11 +129,12 @@ class Redactor(Cover):
             name: "\n".join(redactor.header(name, line) for line in value.split("\n"))
             for name, value in response.headers.items()
         }
-        if not response.binary:
-            response = replace(response, text=redactor._body(response, secrets))
-        return replace(response, headers=headers, url=redactor.url(response.url))
+        text = response.text if response.binary else redactor._body(response, secrets)
+        return replace(response, text=text, headers=headers, url=redactor.url(response.url))
 
     def _body(self, response: Response, secrets: list[Secret]) -> str:
+        if not secrets and response.body.kind == "json" and response.body.syntax != "XML":
+            return response.text
         issued_at = response.clock if response.method == "POST" else None
         mark = partial(fine_mark, known=self.detector.known, issued_at=issued_at)
         cover = self if response.is_coarse else Cover(self.detector, mark)

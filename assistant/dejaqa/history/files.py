@@ -37,7 +37,7 @@ _CARRIED = TypeAdapter(Carried)
 _SIGHTING = TypeAdapter(Sighting)
 
 
-class _Variant(BaseModel):
+class _Variant(BaseModel, defer_build=True):
     status: int
     method: str
     url: str
@@ -51,7 +51,7 @@ class _Variant(BaseModel):
     learned: Carried = Carried()
 
 
-class _File(BaseModel):
+class _File(BaseModel, defer_build=True):
     request: dict[str, str]
     variants: list[_Variant]
     watched: list[Sighting] = []

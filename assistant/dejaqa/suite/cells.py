@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.values import Json
 from dejaqa.errors import UsageError
 from dejaqa.suite.request import Spelling
@@ -20,7 +21,7 @@ _MARKS = {"decimal_point": _POINT, "decimal_comma": _COMMA}
 def _number(mark: str, other: str) -> re.Pattern[str]:
     thousands = rf"[1-9]\d{{0,2}}([{other}{_GAPS}])\d{{3}}(?:\3\d{{3}})*"
     lakhs = rf"[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}}"
-    return re.compile(rf"([-\u2212]?)(0|[1-9]\d*|{thousands}|{lakhs})(?:[{mark}](\d+))?", re.ASCII)
+    return lazy(rf"([-\u2212]?)(0|[1-9]\d*|{thousands}|{lakhs})(?:[{mark}](\d+))?", re.ASCII)
 
 
 _NUMBERS = {_POINT: _number(_POINT, _COMMA), _COMMA: _number(_COMMA, _POINT)}
@@ -31,11 +32,11 @@ _MONTH = (
 )
 # Only the service knows whether it takes these as they stand, so none is converted.
 _FORMATTED = {
-    "an amount with a sign or unit. Write the bare number": re.compile(
+    "an amount with a sign or unit. Write the bare number": lazy(
         rf"[-(]?(?:[$€£¥₹]|R\$|CHF|EUR|USD)\s?-?{_DIGITS}\)?|\({_DIGITS}\)"
         rf"|-?{_DIGITS}(?:[$€£¥₹%-]|CHF|EUR|USD)"
     ),
-    "a date in a local spelling. Write it like 2031-12-24": re.compile(
+    "a date in a local spelling. Write it like 2031-12-24": lazy(
         r"(?:[0-3]?\d([-/.])[0-3]?\d\1(?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d|[0-3]\d\.[01]\d\.\d\d"
         r"|(?:19|20)\d\d(?:/[01]?\d/[0-3]?\d|年[01]?\d月[0-3]?\d日)"
         rf"|[0-3]?\d\.?[- ]{_MONTH}[- ]\d\d(?:\d\d)?|{_MONTH} [0-3]?\d,? \d{{4}})"
@@ -45,21 +46,21 @@ _FORMATTED = {
 }
 _DAMAGED = {
     "a long number that was saved rounded. Format the column as text, and type it again": (
-        re.compile(r"\d[.,]\d+E\+[1-9]\d")
+        lazy(r"\d[.,]\d+E\+[1-9]\d")
     ),
-    "the error of a formula. Correct it": re.compile(r"#(?:N/A|(?:REF|VALUE|NUM|DIV/0)!|NAME\?)"),
+    "the error of a formula. Correct it": lazy(r"#(?:N/A|(?:REF|VALUE|NUM|DIV/0)!|NAME\?)"),
 }
-_PLACEHOLDER = re.compile(r"|-+|n/?a|null|none|nan", re.IGNORECASE)
-_KEPT_AS_TEXT = re.compile(r'="(.*)"|\'(\d+)')
+_PLACEHOLDER = lazy(r"|-+|n/?a|null|none|nan", re.IGNORECASE)
+_KEPT_AS_TEXT = lazy(r'="(.*)"|\'(\d+)')
 _FULL_WIDTH = {ord(plain) + 0xFEE0: plain for plain in "0123456789.,-"}
-_ID = re.compile(r"(^|[\W_])(id|ID|Id)$|[a-z]I[dD]$")
-_DAY = re.compile(r"(^|[\W_])(date|datum|day|birthday|dob)($|[\W_])|[a-z]Date$|_(at|on)$")
-_DAY_NUMBER = re.compile(r"[2-5]\d{4}([.,]\d+)?")
-_CENTS = re.compile(r",\d\d$")
-_SPACED = re.compile(r"\d+( \d+){2,}")
-_ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){3}")
+_ID = lazy(r"(^|[\W_])(id|ID|Id)$|[a-z]I[dD]$")
+_DAY = lazy(r"(^|[\W_])(date|datum|day|birthday|dob)($|[\W_])|[a-z]Date$|_(at|on)$")
+_DAY_NUMBER = lazy(r"[2-5]\d{4}([.,]\d+)?")
+_CENTS = lazy(r",\d\d$")
+_SPACED = lazy(r"\d+( \d+){2,}")
+_ADDRESS = lazy(r"\d{1,3}(\.\d{1,3}){3}")
 # Digits under such a heading are no quantity, so 1,2 is a list and 1.200 a release.
-_NO_QUANTITY = re.compile(r"(^|[\W_])(ids|list|version|release|phone|tel|code|sku)$", re.IGNORECASE)
+_NO_QUANTITY = lazy(r"(^|[\W_])(ids|list|version|release|phone|tel|code|sku)$", re.IGNORECASE)
 
 
 def readings(cell: str) -> dict[str, str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+from dejaqa.compare.patterns import lazy
 from dejaqa.compare.secrets.names import is_secret_name
 from dejaqa.compare.values import Json
 from dejaqa.errors import UsageError, did_you_mean
@@ -18,12 +19,12 @@ from dejaqa.suite.request import Request
 from dejaqa.suite.templates import is_ambient, names_in
 from dejaqa.wording import listing
 
-_TOTAL = re.compile(
+_TOTAL = lazy(
     r"((grand |sub-? ?)?totals?|sum|average|(gesamt|zwischen)?summe|gesamt(ergebnis)?|ergebnis"
     r"|totale|totaal|somme|summa?|suma|razem|итого|всего|合计|总计|小计|合計|総計|합계) ?:?",
     re.IGNORECASE,
 )
-_REMARK = re.compile(
+_REMARK = lazy(
     r"# |```|(source|notes?|quelle|stand):|(exported|generated|printed|created) (on|at|by|from|\d)",
     re.IGNORECASE,
 )

@@ -81,7 +81,7 @@ def _likely(text: str) -> list[_Kind]:
     # One search is quicker for a short text, and a search for each hint for a long one.
     if len(looks) < 200 and not _ANY_HINT.search(looks):
         return []
-    return [kind for kind in _KINDS if any(hint in looks for hint in kind.hints)]
+    return [kind for kind in _KINDS if any(map(looks.__contains__, kind.hints))]
 
 
 def may_hold_number(text: str) -> bool:

@@ -79,7 +79,7 @@ class Pseudonyms:
         `done` are the paths that were applied to it before.
         """
         around = "\n".join([response.url, *response.headers.values()])
-        if not (paths or given or may_hold_number(around) or may_hold_number(response.text)):
+        if not (paths or given or may_hold_number(f"{around}\n{response.text}")):
             return response
         found, fields, text = set(given), Fields.of(tuple(paths)), response.text
         is_json = response.body.kind == "json"
