@@ -86,6 +86,14 @@ def test_it_gives_the_report_that_one_process_gives(changed, answered):
     assert {row[1] for row in alone[:-1]} == {"pass", "regressed"}
 
 
+def test_judging_a_long_suite_as_it_goes_changes_nothing(changed, answered, monkeypatch):
+    alone = list(said(changed))
+    monkeypatch.setattr("dejaqa.api.runner._JUDGED_AT_ONCE", 5)
+    assert list(said(changed)) == alone
+    answered()
+    assert list(said(changed)) == alone
+
+
 @pytest.mark.parametrize("start", ["exit()", "print('nonsense')"], ids=["dead", "garbled"])
 def test_one_that_fails_changes_nothing(changed, answered, monkeypatch, start):
     alone, answers = list(said(changed)), answered()

@@ -18,6 +18,9 @@ from dejaqa.findings import Need
 from dejaqa.suite.captures import is_optional
 from dejaqa.suite.request import Request, Step
 
+# A baseline is let go once its request has passed, so a long suite is judged as it goes.
+_JUDGED_AT_ONCE = 1000
+
 Resend = Callable[[Request], Awaitable[Outcome]]
 Preview = Callable[[Request, Outcome], None]
 Watch = Callable[[Sequence[tuple[Request, Outcome]], Resend], Awaitable[None]]
@@ -141,6 +144,8 @@ class _Pass:
                 # What follows is there to see the finished work, or to use the session.
                 await self._settle(reads)
                 reads = []
+            elif self._conduct.fails and len(reads) % _JUDGED_AT_ONCE == 0:
+                await self._failed_reads(reads[-_JUDGED_AT_ONCE:])
         await self._settle(reads)
 
     async def _send(self, request: Request) -> None:
@@ -155,14 +160,13 @@ class _Pass:
 
     async def _settle(self, reads: list[Request]) -> None:
         """Failed reads are confirmed before the next write can change what they would see."""
-        await asyncio.gather(*(self._tasks[request.name] for request in reads))
-        self._tasks.clear()
+        failed = await self._failed_reads(reads)
 
         async def confirm(request: Request) -> None:
             async with self._slots:
                 await self._confirm(request)
 
-        await asyncio.gather(*map(confirm, await self._failed([r for r in reads if not r.capture])))
+        await asyncio.gather(*map(confirm, failed))
         await self._watch(reads)
         # Each was sent without the others' cookies, so a service may have opened a session for
         # each. The one to keep is that of a capture, or else the first.
@@ -170,6 +174,12 @@ class _Pass:
         for read in reversed(by_claim):
             if read.name in self._runner.session_reads or shares_cookies(read):
                 self._runner.sender.keep_cookies(self._client, self.outcomes[read.name])
+
+    async def _failed_reads(self, reads: list[Request]) -> list[Request]:
+        """Once all have ended, so that judging them adds to the time of none."""
+        await asyncio.gather(*(self._tasks[r.name] for r in reads if r.name in self._tasks))
+        self._tasks.clear()
+        return await self._failed([read for read in reads if not read.capture])
 
     async def _watch(self, ended: list[Request]) -> None:
         async def resend(request: Request) -> Outcome:

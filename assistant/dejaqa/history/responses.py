@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, select
@@ -124,7 +125,13 @@ def load_rows(
     connection: Connection, ids: Iterable[int], *conditions: ColumnElement[bool]
 ) -> dict[int, StoredResponse]:
     found = {}
-    for batch in in_batches(list(set(ids))):
+
+    @lru_cache(maxsize=4096)
+    def shared(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
+        """The samples of a request mostly have the same."""
+        return _interned(dict(pairs))
+
+    for batch in in_batches(sorted(set(ids))):
         query = select(responses, bodies.c.text).join(bodies).where(responses.c.id.in_(batch))
         for row in connection.execute(query.where(*conditions)):
             found[row.id] = StoredResponse(
@@ -136,9 +143,9 @@ def load_rows(
                 method=sys.intern(row.method),
                 url=sys.intern(row.url),
                 elapsed_ms=row.elapsed_ms,
-                echoes=row.echoes or {},
+                echoes=shared(tuple((row.echoes or {}).items())),
                 is_coarse=not row.definition.pop(_MARKS, None) and row.method != SNAPSHOT,
                 id=row.id,
-                definition=_interned(row.definition),
+                definition=shared(tuple(row.definition.items())),
             )
     return found

@@ -62,6 +62,10 @@ class Expect(Section):
     graphql_errors: bool = False
 
 
+# Shared, since a copy for each of ten thousand requests takes time and memory.
+_NO_EXPECTATION = Expect.model_construct()
+
+
 class Part(Section):
     """One part of a multipart body: a value, or a file beside the suite."""
 
@@ -127,7 +131,7 @@ class Step(Shared):
     graphql: Annotated[GraphQL | None, shorthand("query", str, GraphQL)] = None
     variables: dict[str, JsonValue] = {}
     capture: dict[str, Capture] = {}
-    expect: Expect = Expect.model_construct()
+    expect: Expect = Field(default_factory=lambda: _NO_EXPECTATION)
     until: Expect | None = None
     wait: Seconds = 30
     events: Annotated[int, Field(ge=1)] | None = None
