@@ -43,7 +43,8 @@ class Entry:
     definition: dict[str, str] = field(default_factory=dict)
     baseline_id: int | None = None
     sightings: list[Sighting] = field(default_factory=list)
-    compared: Response | None = None
+    # The sample that it was compared with. Of a stored one, the id is enough.
+    compared: Response | int | None = None
     snapshot: RecallSnapshot | None = None
     # What it was judged by, or None where it was being recorded.
     fail_on: Severity | None = None

@@ -9,6 +9,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from dejaqa.compare.response import Response
 from dejaqa.errors import StoreError
 from dejaqa.findings import Result, RunInfo
 from dejaqa.history.baselines import NewVersions, current_baselines, sighting_row, standing
@@ -108,11 +109,11 @@ class NewRun:
         for entry in entries:
             name, extra = entry.result.name, {} if planned else as_details(self._scope)
             last = entry.snapshot or (entry.responses[-1] if entry.responses else None)
-            compared = entry.compared and versions.composed.sample(
-                name, entry.compared, entry.definition
-            )
+            compared: NewRow = {"id": entry.compared}
+            if isinstance(entry.compared, Response):
+                compared = versions.composed.sample(name, entry.compared, entry.definition)
             rows = result_rows(entry.result, extra)
-            planned.append((entry, *rows, self._rows[name].get(id(last), {}), compared or {}))
+            planned.append((entry, *rows, self._rows[name].get(id(last), {}), compared))
         watched = [(entry, sighting_row(address, s)) for entry in entries for s in entry.sightings]
 
         def write(connection: Connection) -> RunInfo:

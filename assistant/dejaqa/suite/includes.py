@@ -43,7 +43,8 @@ def files_of(tree: object, path: Path) -> list[SuiteFile]:
         found[os.path.realpath(file.path)] = file
 
     visit(_read(tree, path), [])
-    return list(found.values())
+    # `visit` refers to itself, and would keep the trees until the collector next runs.
+    return [found.pop(name) for name in list(found)]
 
 
 def _read(tree: object, path: Path) -> SuiteFile:

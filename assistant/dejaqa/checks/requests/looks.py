@@ -23,7 +23,7 @@ from dejaqa.findings import Finding, Kind, Result, Verdict
 from dejaqa.history.due_variants import due_part
 from dejaqa.history.records import Entry
 from dejaqa.privacy import privacy
-from dejaqa.records import Baseline
+from dejaqa.records import Baseline, StoredResponse
 from dejaqa.spec.root_fields import answered, asked_by
 from dejaqa.suite.request import Repeat, Request
 from dejaqa.wording import count
@@ -215,7 +215,8 @@ class Looks:
         result.error = privacy.OTHER_KEY if lacks_key else _lost_rule(request, comparison, response)
         for sample in (sample for variant in variants for sample in variant.samples):
             sample.forget_body()
-        entry.compared, result.muted = variants[comparison.variant].latest, comparison.muted
+        latest, result.muted = variants[comparison.variant].latest, comparison.muted
+        entry.compared = latest.id if isinstance(latest, StoredResponse) else latest
         if comparison.matched is not None or comparison.is_clean:
             matched = comparison.matched or {(rule, "$") for rule in ("ignore", "exact", "redact")}
             self._rule_use.observe(

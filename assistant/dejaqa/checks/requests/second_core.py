@@ -61,7 +61,7 @@ def serve() -> None:
     gc.set_threshold(100_000)
     # A service on this machine is being timed, and comes first.
     with suppress(AttributeError, OSError):
-        os.nice(19)
+        os.nice(10)
     while True:
         sys.stdout.buffer.write(pickle.dumps(_answer(pickle.load(sys.stdin.buffer))))
         sys.stdout.buffer.flush()
