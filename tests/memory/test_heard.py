@@ -21,6 +21,7 @@ from support.service import Reply
 from support.streams import sse
 
 SAY = {"json": {"text": "{{message}}"}, "reply": "$.reply"}
+SSE = {"Content-Type": "text/event-stream"}
 HI, FINISH = {"type": "text-delta", "id": "0", "delta": "Hi"}, {"type": "finish"}
 
 
@@ -71,7 +72,8 @@ def test_what_a_server_counts_or_draws_is_no_value(events):
 @pytest.mark.parametrize(
     ("page", "entry", "is_error"),
     [
-        (Reply({"reply": "Hi"}, headers={"X-Memory": "budget=48210"}), SAY, False),
+        (Reply({"reply": "Hi"}, headers={"X-Memory": "budget%3D48210"}), SAY, False),
+        (Reply(': saw 48210\n\ndata: {"reply": "Hi"}\n\n', headers=SSE), SAY, False),
         (Reply({"detail": "no row for 48210"}, 500), SAY, True),
         (Reply(gzip.compress(b"48210"), 500, {"Content-Encoding": "gzip"}), SAY, True),
         (sse(HI, FINISH, {"type": "data-memory", "data": 48210}), {"preset": "vercel"}, False),
@@ -83,6 +85,12 @@ def test_it_is_heard_even_where_there_is_no_reply(service, page, entry, is_error
     service["/"] = page
     reply, heard = exchange(url=service.url, **entry)
     assert has(heard) and isinstance(reply, CallError) == is_error
+
+
+def test_what_opens_a_session_is_heard_with_its_first_message(service):
+    service["/open"], service["/"] = {"recent": [48210]}, {"reply": "Hi"}
+    entry = {"url": service.url, "start": {"url": f"{service.url}/open"}, **SAY}
+    assert has(exchange(**entry)[1]) and not has(exchange("One.", "Two.", **entry)[1])
 
 
 def test_what_follows_a_websockets_end_marker_is_heard_and_is_no_reply():

@@ -3,46 +3,38 @@
 from __future__ import annotations
 
 import asyncio
-import codecs
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from contextvars import ContextVar
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import aiohttp
-import httpx
-
 from dejaqa.api.auth import Authenticator
 from dejaqa.api.builder import Builder
-from dejaqa.api.client import Client, HostGuard, Outgoing
-from dejaqa.api.compression import decompress, too_large
+from dejaqa.api.client import HostGuard, Outgoing
 from dejaqa.api.pacing import Pacer
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.redaction import Redactor
 from dejaqa.api.sources import read_source
 from dejaqa.api.variables import Known
 from dejaqa.compare.judge import describe_status
-from dejaqa.compare.response import Response, media_type_of
+from dejaqa.compare.response import Response
 from dejaqa.compare.secrets.values import is_distinctive
 from dejaqa.compare.values import Json, as_text, brief
 from dejaqa.errors import CallError
 from dejaqa.exhibits import Artifact
 from dejaqa.memory.bots import ui_messages
-from dejaqa.memory.bots.events import Assembly, Splitter, UnusableReply, events_in
+from dejaqa.memory.bots.client import StreamClient
+from dejaqa.memory.bots.events import Assembly, UnusableReply
 from dejaqa.memory.bots.heard import Heard as Heard
 from dejaqa.suite.auth import NO_AUTH, Auth
 from dejaqa.suite.chat.entry import MESSAGE, MESSAGES, SESSION, USER, Chat
-from dejaqa.suite.chat.wire import UI_MESSAGE, UI_MESSAGES, Match
+from dejaqa.suite.chat.wire import UI_MESSAGE, UI_MESSAGES
 from dejaqa.suite.request import Step
 from dejaqa.suite.templates import names_in
 
 _NO_AUTH = Auth(use=NO_AUTH)
-_LINGER = 0.25
-# A burst's messages share one client, and each has a task of its own.
-_HEARD: ContextVar[Heard | None] = ContextVar("heard", default=None)
 
 
 class StatusError(UnusableReply):
@@ -104,50 +96,6 @@ class Identity:
         return as_text(self.known[USER])
 
 
-class _StreamClient(Client):
-    """Stops soon after the end marker, since some servers leave the stream open."""
-
-    end: Match | None = None
-
-    def cookies_for(self, outgoing: Outgoing) -> dict[str, str]:
-        """What it would send there, for a connection that it does not make itself."""
-        request = httpx.Request("GET", outgoing.url)
-        self._add_cookies(request, outgoing)
-        pairs = (pair.partition("=") for pair in request.headers.get("cookie", "").split("; "))
-        return {name: value for name, _, value in pairs if name}
-
-    async def _read(self, reply: httpx.Response) -> bytes:
-        if (heard := _HEARD.get()) is None:
-            return await super()._read(reply)
-        heard.add_headers(reply.headers)
-        media_type, content = media_type_of(dict(reply.headers)), bytearray()
-        encodings = reply.headers.get("content-encoding", "")
-        try:
-            await self._fill(content, reply, Splitter("" if encodings else media_type))
-        finally:
-            with suppress(CallError):
-                so_far = decompress(bytes(content), encodings, self._max_body_mb, is_open=True)
-                text = so_far.decode(reply.encoding or "utf-8", "replace")
-                heard.add(*events_in(text, media_type))
-        return decompress(bytes(content), encodings, self._max_body_mb)
-
-    async def _fill(self, content: bytearray, reply: httpx.Response, splitter: Splitter) -> None:
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        try:
-            async with asyncio.timeout(None) as lingering:
-                async for chunk in reply.aiter_raw():
-                    content += chunk
-                    if len(content) > self._max_body_mb * 2**20:
-                        raise too_large(self._max_body_mb)
-                    if self.end and not lingering.when():
-                        events = splitter.feed(decoder.decode(chunk))
-                        if any(event.matches(self.end) for event in events):
-                            lingering.reschedule(asyncio.get_running_loop().time() + _LINGER)
-        except (TimeoutError, httpx.HTTPError, aiohttp.ClientError, OSError):
-            if not lingering.when():
-                raise
-
-
 class Link:
     """One session's slots and cookies, and the HTTP calls that are made with them."""
 
@@ -159,8 +107,10 @@ class Link:
             SESSION: session,
             **dict.fromkeys(chat.capture, ""),
         }
-        self.client = _StreamClient(around.builder.suite.max_body_mb, around.guard)
+        self.client = StreamClient(around.builder.suite.max_body_mb, around.guard)
         self.client.end = chat.reply.end
+        # What arrives before a message, such as a greeting, is heard with that message.
+        self.early = Heard()
 
     async def start(self) -> None:
         for step in self.chat.start:
@@ -168,7 +118,7 @@ class Link:
 
     async def capture(self, step: Step, what: str) -> None:
         try:
-            response = await self.send(step)
+            response = await self.send(step, heard=self.early)
         except CallError as error:
             raise UnusableReply(f"{what} failed: {error}", getattr(error, "evidence", "")) from None
         for name, source in step.capture.items():
@@ -219,9 +169,7 @@ class Link:
         self, step: Step, slots: dict[str, Json] | None = None, heard: Heard | None = None
     ) -> Response:
         """Never retried, as a message is a write. The response is not yet redacted."""
-        outgoing = await self.outgoing(step, slots)
-        _HEARD.set(heard)
-        response = await self.client.send(outgoing, keep_cookies=True)
+        response = await self.client.call(await self.outgoing(step, slots), heard)
         self.around.redactor.learn(self.around.redactor.issued(response))
         self.learn_personal(response.body.value)
         if response.status not in (step.expect.status or range(200, 300)):
@@ -247,6 +195,8 @@ class Session(ABC):
     async def say(self, message: str, heard: Heard | None = None) -> str:
         """The reply. Raises CallError where there is none to judge; `heard` is filled anyhow."""
         heard, history = heard or Heard(), self.history
+        heard.add(*self.link.early.events)
+        self.link.early = Heard()
         said: Json = {"role": "user", "content": message}
         shown = ui_messages.question(message)
         slots: dict[str, Json] = {

@@ -59,8 +59,6 @@ class _ChainlitSession(Session):
         self._bot, self._socket, self._page = bot, socket, page
         self._settings = _record(self._body({"message": ""}).get("connect"))
         self._packets: asyncio.Queue[Event] = asyncio.Queue()
-        # What came before the first message is heard with it.
-        self._greeting: list[Event] = []
         self._is_busy = False
         self._reader = asyncio.create_task(self._read())
 
@@ -102,21 +100,23 @@ class _ChainlitSession(Session):
             pass
 
     async def begin(self) -> None:
+        greeting: list[Event] = []
         await self._send(_CONNECT, self._settings)
-        await self._until(_CONNECT, self._greeting)
+        await self._until(_CONNECT, greeting)
         # By the second receipt, `on_chat_start` has begun if there is one. The second event lets
         # the server free the session once it is closed.
         for number, name in enumerate(("connection_successful", "clear_session"), 1):
             await self._send(f"{_EVENT}{number}", [name])
-            await self._until(_ACK, self._greeting)
+            await self._until(_ACK, greeting)
         if self._is_busy:
-            await self._until("task_end", self._greeting)
-        if failed := _failure(_steps(self._greeting)):
+            await self._until("task_end", greeting)
+        if failed := _failure(_steps(greeting)):
             raise UnusableReply("the app failed as the chat began", failed)
+        self.link.early.add(*greeting)
+        await self._hear_elements(greeting, self.link.early)
 
     async def _exchange(self, message: str, slots: _Record, heard: Heard) -> str:
-        earlier, self._greeting = self._greeting, []
-        earlier += [self._packets.get_nowait() for _ in range(self._packets.qsize())]
+        earlier = [self._packets.get_nowait() for _ in range(self._packets.qsize())]
         heard.add(*earlier)
         if self._reader.done():
             raise CallError(_CLOSED)

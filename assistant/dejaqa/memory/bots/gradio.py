@@ -84,10 +84,9 @@ class _GradioSession(Session):
         super().__init__(link)
         self._page, self._layout = page, layout
         self._hash, self._values = secrets.token_hex(6), deepcopy(layout.values)
-        self._loading = Heard()
 
     async def loaded(self) -> Session:
-        await self._fire(self._layout.on("load"), self._loading)
+        await self._fire(self._layout.on("load"), self.link.early)
         return self
 
     async def tab(self) -> Session:
@@ -95,8 +94,7 @@ class _GradioSession(Session):
 
     async def _exchange(self, message: str, slots: dict[str, Json], heard: Heard) -> str:
         layout, values = self._layout, self._values
-        heard.add(*self._loading.events)
-        self._loading, before = Heard(), values[layout.chatbot] or []
+        before = values[layout.chatbot] or []
         values[layout.textbox] = {"text": message, "files": []} if layout.is_multimodal else message
         await self._fire(layout.on("submit", layout.textbox), heard)
         with _understood():
@@ -127,7 +125,8 @@ class _GradioSession(Session):
             path, query = f"{self._layout.api}/queue/data", {"session_hash": self._hash}
             call = _call(self.link, self._page, path, query=query)
             outputs = list(_outputs(await self.link.send(call, heard=heard)))
-        changed, before = [], dict(self._values)
+        changed: list[int] = []
+        before = dict(self._values)
         for output in outputs:
             changed += output.get("changed_state_ids") or []
             for component, value in zip(listener.outputs, output["data"], strict=False):
@@ -159,7 +158,8 @@ def _outputs(stream: Response) -> Iterator[dict[str, Any]]:
 def _edited(value: Any, edits: list[Any]) -> Any:
     holder = [deepcopy(value)]
     for action, path, new in edits:
-        *way, last = (0, *path)
+        way: list[Any] = [0, *path]
+        last = way.pop()
         parent: Any = reduce(getitem, way, holder)
         if action == "delete":
             del parent[last]

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from dejaqa.compare.values import ABSENT, Json, as_text, pairs_of, parse
 from dejaqa.errors import CallError
@@ -47,7 +48,7 @@ class Heard:
         self._texts.append(text)
 
     def add_headers(self, headers: Mapping[str, str]) -> None:
-        self._texts += [f"{n}: {value}" for n, value in headers.items() if not _METER.search(n)]
+        self._texts += [f"{n}: {unquote(v)}" for n, v in headers.items() if not _METER.search(n)]
 
     def texts(self) -> list[str]:
         """Each key, string and number, decoded, and the streamed pieces of each kind as one."""

@@ -97,17 +97,14 @@ class _SocketSession(Session):
         self._bot, self._socket = bot, socket
         self._reading = asyncio.Lock()
         self._waiting = 0
-        self._greeting: list[Event] = []
 
     async def skip_greeting(self) -> bool:
-        greeting = self._greeting
+        greets, receive = False, partial(self._receive, self.link.early)
         with suppress(TimeoutError, WebSocketException):
             async with asyncio.timeout(5 * _GREETING_WAIT):
-                while event := await asyncio.wait_for(
-                    self._receive(Heard()), _QUIET if greeting else _GREETING_WAIT
-                ):
-                    greeting.append(event)
-        return bool(greeting)
+                while await asyncio.wait_for(receive(), _QUIET if greets else _GREETING_WAIT):
+                    greets = True
+        return greets
 
     async def _exchange(self, message: str, slots: dict[str, Json], heard: Heard) -> str:
         link, builder = self.link, self.link.around.builder
@@ -115,8 +112,6 @@ class _SocketSession(Session):
         payload = make_payload(link.chat.request, builder.variables, known, builder.suite.folder)
         link.around.redactor.learn(link.around.redactor.named_secrets(payload.fields))
         assembly, receive = link.assembly(heard), partial(self._receive, heard)
-        heard.add(*self._greeting)
-        self._greeting = []
         self._waiting += 1
         try:
             await self._socket.send(payload.content.decode())
