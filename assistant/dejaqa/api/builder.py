@@ -35,6 +35,14 @@ def url_problem(url: str) -> str | None:
     return None if host and " " not in host else "it names no host"
 
 
+def require_url(url: str) -> str:
+    """The URL as it may be shown."""
+    shown = Redactor().url(url)
+    if problem := url_problem(url):
+        raise UsageError(f'"{shown}" is not a valid URL: {problem}. Correct it.')
+    return shown
+
+
 def with_query(url: str, values: Mapping[str, str]) -> str:
     """Sets these parameters, and leaves the others spelled as they are."""
     if not values:

@@ -18,15 +18,12 @@ def init(
     ),
 ) -> None:
     """Write a first suite, and its JSON Schema for editors. It makes no request."""
-    from dejaqa.api.builder import url_problem
-    from dejaqa.api.redaction import Redactor
+    from dejaqa.api.builder import require_url
     from dejaqa.cli.output import show
     from dejaqa.suite.schema import SCHEMA_FILE
     from dejaqa.suite.starter import write_starter
 
-    shown = Redactor().url(url)
-    if problem := url_problem(url):
-        raise UsageError(f'"{shown}" is not a valid URL: {problem}. Correct it.')
+    shown = require_url(url)
     if shown != url:
         raise UsageError(f"{shown} holds a secret. Leave it out, and add `auth` to the suite.")
     if output.suffix.lower() == ".json":

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from functools import reduce
 from typing import Any
@@ -25,6 +25,7 @@ from dejaqa.agent.settings import BUILT_IN, NO_LLM
 from dejaqa.cli.output import show
 from dejaqa.errors import DejaqaError, did_you_mean
 from dejaqa.reports.wording import Span, safe
+from dejaqa.signals import handling
 from dejaqa.wording import count
 from dejaqa_prompts import render
 from dejaqa_tools.toolbox import TOOLS
@@ -263,11 +264,6 @@ def _surviving() -> Iterator[None]:
         show([f"That is a fault in dejaqa: {error!r}. Please report it."], to_stderr=True)
 
 
-@contextmanager
-def _cancel_on_interrupt(stop: threading.Event) -> Iterator[None]:
+def _cancel_on_interrupt(stop: threading.Event) -> AbstractContextManager[None]:
     """The turn winds down by itself, so the conversation that is saved stays whole."""
-    previous = signal.signal(signal.SIGINT, lambda *_: stop.set())
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    return handling(lambda _: stop.set(), signal.SIGINT)

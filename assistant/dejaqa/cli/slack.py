@@ -12,6 +12,7 @@ from typer import Context, Option, Typer
 
 from dejaqa.cli import options as opt
 from dejaqa.errors import CancelledError, DejaqaError, UsageError
+from dejaqa.signals import handling
 
 if TYPE_CHECKING:
     from dejaqa.cli.arguments import SharedOptions
@@ -110,16 +111,9 @@ def slack(
     with (
         SharedOptions(store, env, branch, base_url, concurrency).open() as workspace,
         Assistant(workspace, suite, remember=True, is_remote=True) as assistant,
+        handling(lambda _: stop.set(), signal.SIGTERM, signal.SIGINT),
     ):
-        earlier = {
-            sign: signal.signal(sign, lambda *_: stop.set())
-            for sign in (signal.SIGTERM, signal.SIGINT)
-        }
-        try:
-            serve(assistant, access, stop, None if port is None else (host, port), schedule)
-        finally:
-            for sign, handler in earlier.items():
-                signal.signal(sign, handler)
+        serve(assistant, access, stop, None if port is None else (host, port), schedule)
 
 
 @app.command()

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from dejaqa.api.builder import url_problem
-from dejaqa.api.redaction import Redactor
+from dejaqa.api.builder import require_url
 from dejaqa.compare.values import parse
 from dejaqa.errors import UsageError
 from dejaqa.suite.loader import load_suite
@@ -43,9 +42,7 @@ def url_suite(
     shape: bool = False,
 ) -> Suite:
     """Its baseline belongs to the method and the whole URL, secrets aside."""
-    shown = Redactor().url(url)
-    if problem := url_problem(url):
-        raise UsageError(f'"{shown}" is not a valid URL: {problem}. Correct it.')
+    shown = require_url(url)
     method = (method or ("GET" if json_text is None else "POST")).upper()
     request: dict[str, Any] = {"name": f"{method} {shown}", "method": method, "url": literal(url)}
     request["headers"] = dict(map(_header, headers))

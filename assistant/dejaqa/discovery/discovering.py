@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dejaqa.api.builder import url_problem
+from dejaqa.api.builder import require_url
 from dejaqa.compare.names import words
 from dejaqa.compare.secrets.names import is_notable, is_secret_name
 from dejaqa.discovery import graphql
@@ -28,6 +28,7 @@ from dejaqa.importers.linking import RUN
 from dejaqa.importers.slots import has_slot, slot, slots_in
 from dejaqa.importers.updating import Changes, update
 from dejaqa.importers.writing import suite_text
+from dejaqa.signals import handling
 from dejaqa.suite.auth import NO_AUTH
 from dejaqa.suite.loader import load_suite
 from dejaqa.suite.model import Suite
@@ -144,8 +145,7 @@ def _present_suite(job: Job) -> Suite | None:
 def _settings(job: Job, headers: Table, present: Suite | None) -> Table:
     if re.match(r"[^/]*//[^/]*@", job.base_url):
         raise UsageError("The base URL holds a login. Pass that with --user LOGIN:VAR.")
-    if problem := url_problem(job.base_url):
-        raise UsageError(f'"{job.base_url}" is not a valid URL: {problem}. Correct it.')
+    require_url(job.base_url)
     rate = job.rate_limit or (present and present.rate_limit)
     optional = {"headers": headers, "rate_limit": rate}
     usual = {"base_url": job.base_url.rstrip("/"), "variables": {RUN: slot("$random_int")}}
@@ -219,13 +219,8 @@ def _stopping(stop: threading.Event) -> Iterator[None]:
             raise KeyboardInterrupt
         stop.set()
 
-    is_main = threading.current_thread() is threading.main_thread()
-    usual = {n: signal.signal(n, handle) for n in (signal.SIGINT, signal.SIGTERM) if is_main}
-    try:
+    with handling(handle, signal.SIGINT, signal.SIGTERM):
         yield
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
 
 
 def _unreached(session: Session, explored: Explored, dropped: dict[str, str]) -> dict[str, str]:

@@ -8,14 +8,14 @@ from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from dejaqa.api.builder import Builder, url_problem
+from dejaqa.api.builder import Builder, require_url
 from dejaqa.api.client import Client, HostGuard
 from dejaqa.api.loop import wait_for
 from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.sender import Sender
 from dejaqa.api.variables import DEFAULT_ENVIRONMENT
 from dejaqa.compare.judge import describe_status
-from dejaqa.errors import CallError, UsageError
+from dejaqa.errors import CallError
 from dejaqa.importers.documents import Table
 from dejaqa.suite.auth import Profile
 from dejaqa.suite.model import Suite
@@ -35,9 +35,7 @@ class Fetched(NamedTuple):
 def fetch_source(url: str) -> Fetched:
     """With no suite, and so with no credential but the address's own."""
     sender = Sender(Builder(Suite(name="import"), DEFAULT_ENVIRONMENT), Pseudonyms(str))
-    shown = sender.redactor.url(url)
-    if problem := url_problem(url):
-        raise UsageError(f'"{shown}" is not a valid URL: {problem}. Correct it.')
+    shown = require_url(url)
     try:
         return wait_for(fetch({"url": literal(url)}, sender, None, _SECONDS))
     except CallError as error:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from dejaqa.errors import UsageError
 from dejaqa.proxy.addresses import LOOPBACK
+from dejaqa.signals import handling
 
 VARIABLE = "DEJAQA_CAPTURE_URL"
 _POLL_SECONDS = 0.05
@@ -26,12 +27,8 @@ def holding_signals() -> Iterator[list[int]]:
     numbers = [signal.SIGINT, signal.SIGTERM]
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         numbers.append(signal.SIGHUP)
-    usual = {n: signal.signal(n, lambda number, _: received.append(number)) for n in numbers}
-    try:
+    with handling(received.append, *numbers):
         yield received
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
 
 
 def wait_for_signal(received: list[int]) -> None:
