@@ -15,7 +15,7 @@ from dejaqa.compare.acceptance import accept
 from dejaqa.compare.baseline import Variant, make_variants
 from dejaqa.compare.formats import format_of, steady_words
 from dejaqa.compare.judge import judge
-from dejaqa.compare.learn import Learner
+from dejaqa.compare.observer import Observer
 from dejaqa.compare.pairing import identities, identity
 from dejaqa.compare.patterns import Literals
 from dejaqa.compare.profile import Facts
@@ -186,7 +186,7 @@ def test_only_what_changed_is_learned():
         response({"user": {"id": 1}, "rows": [{"id": 1, "tags": ["a"], "n": n}]}) for n in range(3)
     ]
     with patch.object(
-        Learner, "_described", autospec=True, side_effect=Learner._described
+        Observer, "described", autospec=True, side_effect=Observer.described
     ) as learn:
         assert judge(make_variants(bodies[:2]), bodies[2], Rules(), skim=True).is_clean
     paths = [call.args[2] for call in learn.call_args_list]

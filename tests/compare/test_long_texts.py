@@ -2,7 +2,7 @@
 
 import random
 import re
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, unified_diff
 from unittest.mock import patch
 
 import pytest
@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from dejaqa.compare import line_diff, line_patterns, lines
 from dejaqa.compare.line_diff import line_edits
 from dejaqa.compare.line_patterns import GAP, Patterns, changed_pattern, fits, passing_pattern
+from dejaqa.compare.noise import Pair, Setting, edits
 from dejaqa.compare.values import shared_length
-from support.bodies import UUID_A, UUID_B, UUID_C, compare, response
+from support.bodies import EPOCH, UUID_A, UUID_B, UUID_C, compare, response
 
 few_lines = st.lists(st.sampled_from("abcdefgh"), max_size=30)
 pieces = ["a", "bc", "d7", "1", "22", " ", ",", "=", "<", "é", "\t"]
@@ -44,6 +45,14 @@ def test_short_texts_are_paired_as_difflib_pairs_them(old, new):
     opcodes = SequenceMatcher(None, old, new).get_opcodes()
     expected = [(k, old[i:j], new[k:m]) for what, i, j, k, m in opcodes if what != "equal"]
     assert list(line_edits(old, new)) == expected
+
+
+@given(few_lines, st.integers(0, 30), st.integers(0, 30), st.sampled_from([[], ["x"], ["x", "y"]]))
+def test_hunks_are_those_of_difflib(letters, first, second, gained):
+    old = [f"{letter}{at}\n" for at, letter in enumerate(letters)]
+    new = [*old[:first], *(f"{line}\n" for line in gained), *old[first:]]
+    del new[second : second + 3]
+    assert list(line_diff.hunks(old, new)) == list(unified_diff(old, new))[2:]
 
 
 @pytest.mark.parametrize("distinct", [150, 10**9])
@@ -106,6 +115,18 @@ def test_noise_that_is_not_looked_for_changes_no_verdict(rows):
     with patch.object(lines, "_MOST_WRONG_LINES", 1):
         is_clean = compare([old, old], new).is_clean
     assert is_clean == compare([old, old], new).is_clean
+
+
+marks = st.sampled_from(["<", '"', ";", " ", "-", "/tmp/", ".js", "2031-05-04T10:00:00Z", "1.345s"])
+
+
+@given(st.lists(st.tuples(cells, cells) | marks.map(lambda m: (m, m)) | st.tuples(marks, marks)))
+def test_a_long_line_has_the_same_edits_in_parts(parts):
+    old, new = ("".join(part[side] for part in parts) for side in (0, 1))
+    pair = Pair(old, new, "", Setting(EPOCH, EPOCH + 60))
+    with patch.object(edits, "_LONG", 0):
+        in_parts = edits.edits_between(pair)
+    assert in_parts == edits.edits_between(pair)
 
 
 def test_a_count_that_may_include_noise_says_so():

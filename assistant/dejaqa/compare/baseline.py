@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from dejaqa.compare.headers.learning import learn_headers
-from dejaqa.compare.learn import Learner, Track
+from dejaqa.compare.learn import Learner
 from dejaqa.compare.lines import learn_lines, learn_sizes
 from dejaqa.compare.noise import Setting
 from dejaqa.compare.ownership import Overlap
@@ -14,6 +14,7 @@ from dejaqa.compare.profile import Facts, Node
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Marks
 from dejaqa.compare.sharing import parsed_alike
+from dejaqa.compare.tracks import Track
 from dejaqa.compare.values import Json
 from dejaqa.compare.variants import split_bodies
 

@@ -1,77 +1,36 @@
-"""Learning a profile from the samples of one variant.
-
-A track is the series of values that one place held, sample after sample. Noise is what differs
-within a track. What differs between tracks, such as two rows of a list, is only variety.
-"""
+"""Learning a profile from the samples of one variant, path by path."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, groupby, pairwise
-from typing import Any, Generic, TypeVar
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import Any
 
-from dejaqa.compare.formats import (
-    LONG_TEXT,
-    NOT_FINITE,
-    format_of,
-    is_padded,
-    is_rounding,
-    steady_words,
-)
 from dejaqa.compare.names import is_entry_key, is_position
-from dejaqa.compare.noise import Pair, Setting, edits_between, mask
-from dejaqa.compare.noise.clock import is_in_step
-from dejaqa.compare.noise.echoes import echoed_by
+from dejaqa.compare.noise import Setting
 from dejaqa.compare.noise.looks import are_drawn_keys
-from dejaqa.compare.order import orders_of
-from dejaqa.compare.pairing import (
-    Pairing,
-    Reader,
-    identities,
-    infer_keys,
-    infer_label,
-    name_by,
-    pair_by_content,
-    pair_by_key,
-    pair_equal,
-)
+from dejaqa.compare.observer import Observer
 from dejaqa.compare.profile import (
     EMBEDDED,
     MANY_FIELDS,
-    PIECES,
-    ROUNDING,
     Facts,
     Fields,
     Node,
-    Sort,
-    are_pieces,
-    sort_of,
 )
-from dejaqa.compare.rules import Key, Marks
-from dejaqa.compare.times import ISO, SPELLINGS, parse_epoch, readings, zone_of
+from dejaqa.compare.rules import Marks
+from dejaqa.compare.times import readings
+from dejaqa.compare.tracks import Aligner, Track, always, are_equal, identify
 from dejaqa.compare.values import (
     ABSENT,
     Json,
     Number,
-    as_text,
     dump,
     field_path,
     parse_embedded,
     type_of,
-    types_of,
 )
 from dejaqa.compare.variants import Object, changing_names, find_variants, is_open_map
-
-T = TypeVar("T")
-
-
-@dataclass(slots=True)
-class Track(Generic[T]):
-    values: list[T]
-    label: str = ""
-    owner: str = ""
 
 
 def _of_type(tracks: list[Track[Any]], wanted: type, node: Node) -> list[Track[Any]]:
@@ -79,11 +38,6 @@ def _of_type(tracks: list[Track[Any]], wanted: type, node: Node) -> list[Track[A
         return tracks
     found = (([v for v in t.values if isinstance(v, wanted)], t) for t in tracks)
     return [Track(values, track.label, track.owner) for values, track in found if values]
-
-
-def _are_equal(values: Sequence[Json]) -> bool:
-    first, last = values[0], values[-1]
-    return (first is last or first == last) and values[1:-1].count(first) >= len(values) - 2
 
 
 def _has_parts(node: Node) -> bool:
@@ -113,46 +67,28 @@ def _differing_names(objects: list[Object]) -> Iterator[str]:
             ]
 
 
-def _describe_texts(facts: Facts, texts: set[str]) -> None:
-    # ISO times that differ only before their zone show the same.
-    for text in {(iso[1],) if (iso := ISO.fullmatch(t)) else t: t for t in texts}.values():
-        facts.formats.add(found := format_of(text))
-        if found in SPELLINGS and (zone := zone_of(text)):
-            facts.zones.add(zone)
-
-
-def _describe_numbers(facts: Facts, numbers: Iterable[Number], setting: Setting) -> None:
-    # So do all integers that are too short for a Unix time.
-    for number in {
-        "" if len(n.text) < 10 and n.text.isdigit() else n.text: n for n in numbers
-    }.values():
-        epoch = parse_epoch(number.text)
-        found = f"Unix time in {epoch[1]}" if epoch and setting.covers(epoch[0]) else "number"
-        facts.formats.add(found if number.is_finite else NOT_FINITE)
-        facts.scales.add(number.scale)
-        facts.padded = facts.padded or is_padded(number)
-
-
-@dataclass
 class Learner:
-    """`carried` holds what earlier versions of the baseline had learned.
+    def __init__(
+        self,
+        setting: Setting,
+        marks: Marks,
+        carried: Mapping[str, Facts],
+        steps: Sequence[Setting] = (),
+    ) -> None:
+        """`carried` holds what earlier versions of the baseline had learned.
 
-    `steps` holds the setting between each sample and the next.
-    """
-
-    setting: Setting
-    marks: Marks
-    carried: Mapping[str, Facts]
-    steps: Sequence[Setting] = ()
+        `steps` holds the setting between each sample and the next.
+        """
+        self.setting, self.marks, self.carried, self.steps = setting, marks, carried, steps
+        self._observer = Observer(setting, steps, carried)
+        self._aligner = Aligner(setting, steps, marks)
 
     def learn(self, tracks: list[Track[Json]], path: str = "$", name: str = "") -> Node:
         values = [value for track in tracks for value in track.values]
-        node = self._described(values, path, name)
+        node = self._observer.described(values, path, name)
         for track in tracks if node.facts.is_mixed and len(values) > len(tracks) else ():
-            if not _are_equal(track.values):
-                node.is_restless = True
-                self._observe_changes(node, track)
-                self._observe_habits(node, track.values)
+            if not are_equal(track.values):
+                self._observer.observe(node, track)
         if "object" in node.facts.types:
             self._learn_objects(node, _of_type(tracks, dict, node))
         if "array" in node.facts.types:
@@ -162,77 +98,10 @@ class Learner:
             node.embedded = self.learn(inner, field_path(path, EMBEDDED), name)
         return node
 
-    def _described(self, values: list[Json], path: str, name: str) -> Node:
-        """What the values show, whichever sample each is of."""
-        known = self.carried.get(path)
-        node = Node(path, name, known.copy() if known else Facts())
-        node.facts.clock = None if self.steps else node.facts.clock
-        if not values:
-            return node
-        node.seen = len(values)
-        node.example = next((value for value in reversed(values) if value is not None), None)
-        facts = node.facts
-        facts.is_mixed = facts.is_mixed or not _are_equal(values)
-        facts.types.update(types_of(values))
-        if "string" in facts.types:
-            _describe_texts(facts, {v for v in values if isinstance(v, str)})
-        if "number" in facts.types:
-            numbers = [v for v in values if isinstance(v, Number)]
-            _describe_numbers(facts, numbers, self.setting.since(facts.clock))
-        return node
-
-    def _observe_changes(self, node: Node, track: Track[Json]) -> None:
-        facts = node.facts
-        for old, new in pairwise(track.values):
-            if type_of(old) != type_of(new):
-                facts.type_varies = True
-            elif isinstance(old, (dict, list)) or old == new:
-                continue
-            narrow = self._narrow_noise(old, new)
-            facts.varies |= {
-                sort_of(narrow or old, track.label),
-                sort_of(narrow or new, track.label),
-            }
-            if len(facts.varies_in) < 2:
-                facts.varies_in.add(track.owner)
-            if isinstance(old, str) and isinstance(new, str) and not facts.words_vary:
-                facts.words_vary = not narrow and steady_words(old) != steady_words(new)
-
-    def _narrow_noise(self, old: Json, new: Json) -> Sort | None:
-        """In "Order <uuid> has 3 items" only the UUID is noise."""
-        if isinstance(old, Number) and isinstance(new, Number):
-            return ROUNDING if is_rounding(old, new) else None
-        if not (isinstance(old, str) and isinstance(new, str) and (" " in old or "/" in old)):
-            return None
-        skeleton = mask(old, self.setting)
-        is_sentence = (" " in skeleton or "/" in skeleton) and skeleton == mask(new, self.setting)
-        edits = edits_between(Pair(old, new, "", self.setting)) if is_sentence else None
-        return PIECES if are_pieces(edits) else None
-
-    def _steps_of(self, values: Sequence[object]) -> Sequence[Setting | None]:
-        """Unknown where some sample lacked the value."""
-        return self.steps if len(values) == len(self.steps) + 1 else [None] * (len(values) - 1)
-
-    def _observe_habits(self, node: Node, values: list[Json]) -> None:
-        """What a value kept to, although it changed."""
-        facts, texts = node.facts, [as_text(v) for v in values if isinstance(v, str | Number)]
-        if len(texts) < len(values):
-            return
-        facts.holds = _always(facts.holds, all(len(list(run)) > 1 for _, run in groupby(texts)))
-        shortest, longest = min(map(len, texts)), max(map(len, texts))
-        if longest >= LONG_TEXT or facts.keeps_size:
-            facts.keeps_size = _always(facts.keeps_size, 4 * longest <= 5 * shortest)
-        for (old, new), step in zip(pairwise(texts), self._steps_of(texts), strict=True):
-            if step and facts.with_clock is not False and (facts.with_clock or readings(new)):
-                facts.with_clock = is_in_step(old, new, step)
-            if step and step.echoes and old != new and facts.echoes != set():
-                followed = echoed_by(old, new, node.path, node.name, step.echoes)
-                facts.echoes = _common(facts.echoes, followed)
-
     def _learn_objects(self, node: Node, tracks: list[Track[Object]]) -> None:
         facts, path = node.facts, node.path
         objects = [value for track in tracks for value in track.values]
-        moving = [t.values for t in tracks if not _are_equal(t.values)] if node.is_restless else []
+        moving = [t.values for t in tracks if not are_equal(t.values)] if node.is_restless else []
         changing = set().union(*map(changing_names, moving))
         facts.open_map = facts.open_map or is_open_map(objects, changing)
         keys = dict.fromkeys(chain.from_iterable(objects))
@@ -251,7 +120,9 @@ class Learner:
             own = tracks if holders is None else holders.get(name, [])
             values = [value[name] for track in own for value in track.values if name in value]
             child = (
-                None if name in restless else self._described(values, field_path(path, name), name)
+                None
+                if name in restless
+                else self._observer.described(values, field_path(path, name), name)
             )
             if child is None or _has_parts(child):
                 found = [
@@ -289,8 +160,8 @@ class Learner:
                 facts.members_vary = (
                     facts.members_vary or len(held) < len(values) or self._is_now(name)
                 )
-            if by_key and not _are_equal(values):
-                facts.keeps_size = _always(facts.keeps_size, len(set(map(len, values))) == 1)
+            if by_key and not are_equal(values):
+                facts.keeps_size = always(facts.keeps_size, len(set(map(len, values))) == 1)
         return entries
 
     def _is_now(self, key: str) -> bool:
@@ -331,25 +202,18 @@ class Learner:
         stated = next(filter(None, map(self.marks.key_of, lists)), None)
         if self.steps:
             node.facts.keys = None
-        keys, label = ([stated], stated) if stated else _identify(node.facts, tracks, self.marks)
+        keys, label = ([stated], stated) if stated else identify(node.facts, tracks, self.marks)
         node.key, node.spare_keys, node.label = keys[0] if keys else None, keys[1:], label
         members = [
             Track(values, outer.label, outer.owner)
             for outer in tracks
-            for values in self._align(node, outer.values)
+            for values in self._aligner.align(node, outer.values)
         ]
         if label and node.is_restless and not node.facts.members_vary:
             for member in members:
-                member.owner = self._name_of(member.values, label) or member.owner
+                member.owner = self._aligner.name_of(member.values, label) or member.owner
         if members or f"{node.path}[*]" in self.carried:
             node.members = self.learn(members, f"{node.path}[*]", node.name)
-
-    def _name_of(self, member: list[Json], label: Key) -> str:
-        """A name that the member will still have in a later response, if it has one."""
-        if _are_equal(member):
-            return ""
-        name, *others = {name_by(found, label) for found in set(identities(member, label))}
-        return name if not others and mask(name, self.setting) == name else ""
 
     def _are_tuples(self, node: Node, rows: list[list[Json]], places: int) -> bool:
         """`[time, value]`, or rows of a table: lists in which the position carries the meaning."""
@@ -374,41 +238,6 @@ class Learner:
         is_row = node.path.endswith("[*]")
         return (is_row and types != {"string"}) or (places > 1 and len(types) > 1)
 
-    def _align(self, node: Node, samples: list[list[Json]]) -> list[list[Json]]:
-        """The tracks of the members of one list."""
-        if _are_equal(samples):
-            return [[member] * len(samples) for member in samples[0]]
-        facts = node.facts
-        facts.keeps_size = _always(facts.keeps_size, len(set(map(len, samples))) == 1)
-        current = [[member] for member in samples[0]]
-        ended: list[list[Json]] = []
-        for (old, new), step in zip(pairwise(samples), self._steps_of(samples), strict=True):
-            pairing = self._pair(old, new, node.key, step or self.setting)
-            if pairing.lost or pairing.gained or pairing.is_reordered:
-                for members in (members for members in (old, new) if len(members) > 1):
-                    facts.orders = orders_of(members, facts.orders)
-            if pairing.lost or pairing.gained:
-                node.facts.members_vary = True
-            ended += [current[at] for at in pairing.lost]
-            earlier = {new_at: current[old_at] for old_at, new_at in pairing.pairs}
-            current = [[*earlier.get(at, ()), member] for at, member in enumerate(new)]
-        return ended + current
-
-    def _pair(self, old: list[Json], new: list[Json], key: Key | None, step: Setting) -> Pairing:
-        pairing = Pairing(list(range(len(old))), list(range(len(new))))
-        if key:
-            pair_by_key(pairing, old, new, key, step)
-        # A list of steady length whose members kept no identity holds the same things under new
-        # ids. Otherwise members come and go, and pairing strangers would teach false noise.
-        same_things = len(old) == len(new) and not pairing.pairs
-
-        def least_likeness(old_at: int, new_at: int) -> float:
-            return 0 if same_things and _are_alike(old[old_at], new[new_at]) else 1
-
-        pair_equal(pairing, old, new)
-        pair_by_content(pairing, old, new, Reader(self.setting, self.marks), least_likeness)
-        return pairing
-
 
 def _is_index(objects: list[dict[str, Json]], keys: Collection[str]) -> bool:
     """Records under their own ids, all of one length as generated ones are."""
@@ -416,50 +245,6 @@ def _is_index(objects: list[dict[str, Json]], keys: Collection[str]) -> bool:
         return False
     entries = (entry for value in objects for entry in value.items())
     return all(isinstance(record, dict) and record.get("id") == key for key, record in entries)
-
-
-def _always(so_far: bool | None, now: bool) -> bool:
-    return now and so_far is not False
-
-
-def _common(so_far: set[str] | None, now: set[str]) -> set[str]:
-    return now if so_far is None else so_far & now
-
-
-def _is_ignored(names: tuple[str, ...], tracks: list[list[list[Json]]], marks: Marks) -> bool:
-    """An id whose value is of no interest does not say which member is which."""
-
-    def in_member(value: Json) -> bool:
-        for name in names:
-            if isinstance(value, dict):
-                if marks.ignores(value, name):
-                    return True
-                value = value.get(name)
-        return False
-
-    return all(in_member(member) for lists in tracks for members in lists for member in members)
-
-
-def _identify(
-    facts: Facts, tracks: list[Track[list[Json]]], marks: Marks
-) -> tuple[list[Key], Key | None]:
-    """The fields that pair members, and the one that names them, of those that are carried."""
-    lists = [track.values for track in tracks]
-    keys = [key for key in infer_keys(lists) if not _is_ignored(key[0], lists, marks)]
-    label = None if keys and not facts.keys else infer_label(lists)
-    if facts.keys:
-        *earlier, named = (((tuple(n),) if n else None) for n in json.loads(facts.keys))
-        keys, label = [key for key in earlier if key and key in keys], named
-    label = keys[0] if keys else label
-    if any(members for values in lists for members in values):
-        facts.keys = json.dumps([key and key[0] for key in (*keys, label)])
-    return keys, label
-
-
-def _are_alike(old: Json, new: Json) -> bool:
-    if isinstance(old, dict) and isinstance(new, dict):
-        return all(is_entry_key(name) for name in old.keys() ^ new.keys())
-    return isinstance(old, list) and isinstance(new, list) and len(old) == len(new)
 
 
 def _is_time(value: Json) -> bool:

@@ -17,6 +17,7 @@ _Block = tuple[int, int, int]
 # About a fifth of a second.
 _MOST_STEPS = 1_000_000
 _WINDOW = 2048
+_CONTEXT = 3
 
 
 def line_edits(old: list[str], new: list[str]) -> Iterator[Stretch]:
@@ -31,6 +32,35 @@ def line_edits(old: list[str], new: list[str]) -> Iterator[Stretch]:
         if old_at < was or new_at < now:
             yield new_at, old[old_at:was], new[new_at:now]
         old_at, new_at = was + size, now + size
+
+
+def hunks(old: list[str], new: list[str]) -> Iterator[str]:
+    """The lines of a unified diff below its two names. These lines keep their ends."""
+    groups: list[list[Stretch]] = []
+    end = None
+    for stretch in line_edits(old, new):
+        if end is None or stretch[0] - end > 2 * _CONTEXT:
+            groups.append([])
+        groups[-1].append(stretch)
+        end = stretch[0] + len(stretch[2])
+    ahead = 0
+    for group in groups:
+        start = at = max(group[0][0] - _CONTEXT, 0)
+        lines: list[str] = []
+        for position, was, now in group:
+            sides = (" ", new[at:position]), ("-", was), ("+", now)
+            lines += (sign + line for sign, side in sides for line in side)
+            at = position + len(now)
+        lines += (f" {line}" for line in new[at : at + _CONTEXT])
+        size = min(at + _CONTEXT, len(new)) - start
+        gained = sum(len(now) - len(was) for _, was, now in group)
+        yield f"@@ -{_range(start - ahead, size - gained)} +{_range(start, size)} @@\n"
+        yield from lines
+        ahead += gained
+
+
+def _range(start: int, size: int) -> str:
+    return str(start + 1) if size == 1 else f"{start + bool(size)},{size}"
 
 
 def _blocks(old: list[str], new: list[str]) -> Iterable[_Block]:

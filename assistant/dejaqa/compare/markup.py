@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element, XMLPullParser, fromstring
 
@@ -56,6 +57,7 @@ def _qualified(value: str, scope: dict[str, str], is_type: bool = False) -> str:
     return name
 
 
+@lru_cache(maxsize=1024)
 def _name(tag: str) -> str:
     return tag.rpartition("}")[2]
 
@@ -64,20 +66,27 @@ def _find_repeated(element: Element, path: _Path, repeated: set[_Path], levels: 
     """What is a list anywhere in the document is a list everywhere, even with one member."""
     if not levels:
         raise too_deep()
-    parent = _name(element.tag).lower()
-    for name, times in Counter(_name(child.tag) for child in element).items():
-        word = name.lower()
-        plurals = (f"{word}s", f"{word}es", f"{word[:-1]}ies", f"{word}list", f"{word}set")
-        if times > 1 or word in _MEMBERS or parent.replace("_", "").replace("-", "") in plurals:
+    names = [_name(child.tag) for child in element]
+    parent, is_once = _name(element.tag), len(set(names)) == len(names)
+    for name, times in (dict.fromkeys(names, 1) if is_once else Counter(names)).items():
+        if times > 1 or _is_member(name, parent):
             repeated.add((*path, name))
-    for child in element:
-        _find_repeated(child, (*path, _name(child.tag)), repeated, levels - 1)
+    for name, child in zip(names, element, strict=True):
+        if len(child) or levels == 1:
+            _find_repeated(child, (*path, name), repeated, levels - 1)
+
+
+@lru_cache(maxsize=1024)
+def _is_member(name: str, parent: str) -> bool:
+    word = name.lower()
+    plurals = (f"{word}s", f"{word}es", f"{word[:-1]}ies", f"{word}list", f"{word}set")
+    return word in _MEMBERS or parent.lower().replace("_", "").replace("-", "") in plurals
 
 
 def _value(element: Element, path: _Path, repeated: set[_Path], inherited: str) -> Json:
     namespace = element.tag[1:].rpartition("}")[0]
     fields: dict[str, Json] = {"@xmlns": namespace} if namespace != inherited else {}
-    for tag, value in sorted(element.attrib.items()):
+    for tag, value in sorted(element.items()):
         fields[f"@{tag if f'@{_name(tag)}' in fields else _name(tag)}"] = value
     for child in element:
         name = _name(child.tag)
@@ -86,8 +95,9 @@ def _value(element: Element, path: _Path, repeated: set[_Path], inherited: str) 
             members.append(found)
         else:
             fields[name] = [found] if (*path, name) in repeated else found
-    pieces = (element.text, *(child.tail for child in element))
-    text = " ".join(piece.strip() for piece in pieces if piece and piece.strip())
+    text = (element.text or "").strip()
+    if len(element):
+        text = " ".join(filter(None, [text, *((child.tail or "").strip() for child in element)]))
     if isinstance(element.text, QName) and element.text == text:
         text = element.text
     return fields | ({"#text": text} if text else {}) if fields else text

@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from dejaqa.compare.differences import Scope
-from dejaqa.compare.learn import Learner, Track
+from dejaqa.compare.learn import Learner
 from dejaqa.compare.names import is_reference, is_trouble
 from dejaqa.compare.noise import mask
 from dejaqa.compare.profile import Node
+from dejaqa.compare.tracks import Track
 from dejaqa.compare.values import Json, dump, field_path, parse
 
 _MOST_EXAMPLES = 50

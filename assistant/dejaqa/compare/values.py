@@ -10,8 +10,9 @@ from decimal import Decimal, InvalidOperation
 from enum import Enum
 from functools import lru_cache
 from hashlib import sha256
-from itertools import chain
+from itertools import chain, compress, count
 from json.encoder import encode_basestring
+from operator import ne
 from typing import Any, Final, TypeAlias
 
 from dejaqa.compare.patterns import lazy
@@ -222,8 +223,10 @@ def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
     start, step = 0, 1024
     while start + step <= len(one) and one[start : start + step] == other[start : start + step]:
         start += step
-    pairs = enumerate(zip(one[start : start + step], other[start:], strict=False), start)
-    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+    differing = compress(
+        count(start), map(ne, one[start : start + step], other[start : start + step])
+    )
+    return next(differing, min(len(one), len(other)))
 
 
 def plain(value: Json) -> Any:

@@ -147,14 +147,7 @@ class Walk:
                 scope = replace(scope, label=label)
         is_held = old is not None and self._log.compares_values(scope)
         others = [] if new.keys() <= fields.ranks.keys() else [n for n in new if n not in fields]
-        names: Iterable[str] = fields.ranks
-        if others and self._marks.rules.ids:
-            pass  # Any field may have a new name.
-        elif len(fields) > MANY_FIELDS + 2 * len(new):
-            due = shape.required if shape else ()
-            names = self._absences.fields(node, old or (), new, due, is_held)
-        elif self._skim and old is not None and is_held:
-            names = self._skim.changed_fields(node, old, new)
+        names = self._fields_to_visit(node, old, new, shape, is_held, bool(others))
         renamed = set()
         for name in names:
             child, before = fields[name], ABSENT if old is None else old.get(name, ABSENT)
@@ -173,6 +166,25 @@ class Walk:
                 self._newcomers.visit(node, new, strangers, scope, is_held, self.visit)
         if node.entries or (others and any(map(node.is_entry, others))):
             self._visit_collection(place, Collection.of_map(node, old, new, renamed), _NO_MARK)
+
+    def _fields_to_visit(
+        self,
+        node: Node,
+        old: Object | None,
+        new: Object,
+        shape: Shape | None,
+        is_held: bool,
+        has_other_keys: bool,
+    ) -> Iterable[str]:
+        if has_other_keys and self._marks.rules.ids:
+            # Any field may have a new name.
+            return node.fields.ranks
+        if len(node.fields.ranks) > MANY_FIELDS + 2 * len(new):
+            due = shape.required if shape else ()
+            return self._absences.fields(node, old or (), new, due, is_held)
+        if self._skim and old is not None and is_held:
+            return self._skim.changed_fields(node, old, new)
+        return node.fields.ranks
 
     def _new_key(self, field: Node, owner: Node, new: Object) -> str | None:
         """What seemed to be a field may be an id, and follow its record."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
@@ -23,6 +24,8 @@ _WORD = lazy(r"([\w-]+)", re.ASCII)
 _RUN = lazy(r"(?<![0-9A-Za-z])[0-9A-Za-z]{7,}")
 _LAST_RUN = lazy(r"(?<![0-9A-Za-z+])[0-9A-Za-z+]*\Z")
 _FIRST_RUN = lazy(r"[0-9A-Za-z+]*")
+_LONG = 1000
+_IN_NO_PIECE = '<";'
 
 
 class Edit(NamedTuple):
@@ -58,7 +61,7 @@ def edits_between(pair: Pair, is_number: bool = False) -> list[Edit] | None:
         inner = _by_pieces(pair._replace(old=was, new=now, name=""))
         is_id = any(edit.reason in IDS - {Reason.NAME} for edit in inner or ())
         return [Edit(Reason.SHORT_ID, old, new)] if is_id else inner
-    edits = _by_pieces(pair) or _by_words(pair) or _as_token(old, new)
+    edits = _in_parts(_by_pieces, pair) or _in_parts(_by_words, pair) or _as_token(old, new)
     if edits and _IN_TEMPORARY.match(old):
         return [e._replace(reason=Reason.TEMPORARY) if _is_drawn(e) else e for e in edits]
     return edits
@@ -79,6 +82,22 @@ def _is_drawn(edit: Edit) -> bool:
 def _edit(explain: Recogniser, pair: Pair) -> Edit | None:
     reason = explain(pair)
     return Edit(reason, pair.old, pair.new) if reason else None
+
+
+def _in_parts(find: Callable[[Pair], list[Edit] | None], pair: Pair) -> list[Edit] | None:
+    """A long line, such as a minified page, is read only where it differs."""
+    mark = len(pair.old) > _LONG and next((mark for mark in _IN_NO_PIECE if mark in pair.old), "")
+    if not mark:
+        return find(pair)
+    olds, news = pair.old.split(mark), pair.new.split(mark)
+    if len(olds) != len(news):
+        return None
+    edits: list[Edit] = []
+    for was, now in compress(zip(olds, news, strict=True), map(ne, olds, news)):
+        if (found := find(pair.part(was, now))) is None:
+            return None
+        edits += found
+    return edits
 
 
 def _by_pieces(pair: Pair) -> list[Edit] | None:
@@ -118,13 +137,15 @@ def _by_words(pair: Pair) -> list[Edit] | None:
 def _as_token(old: str, new: str) -> list[Edit] | None:
     """Base64 and the like, whose punctuation falls in other places each time."""
     was, now = _middles(old, new)
-    are_alike = looks.is_redrawn(was, now) and abs(len(was) - len(now)) <= len(was) // 8
+    are_alike = abs(len(was) - len(now)) <= len(was) // 8 and looks.is_redrawn(was, now)
     are_tokens = are_alike and looks.is_token(was, 0.2) and looks.is_token(now, 0.2)
     return [Edit(Reason.RANDOM_ID, was, now)] if are_tokens else None
 
 
 def _middles(old: str, new: str) -> tuple[str, str]:
     """Without the whole words that both start and end with, such as `cus_`."""
+    if old.isascii() and old.isalnum():
+        return old, new
     found = _LAST_RUN.search(old[: shared_length(old, new)])
     start = found.start() if found else 0
     shared = shared_length(old[start:][::-1], new[start:][::-1])

@@ -5,7 +5,8 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import islice, pairwise
+from operator import ne
 
 from dejaqa.compare.names import UUID, words
 from dejaqa.compare.noise.setting import Pair
@@ -55,7 +56,7 @@ def explain_drawn(pair: Pair) -> Reason | None:
 
 def is_redrawn(old: str, new: str, least: int = 4) -> bool:
     """A regenerated id differs nearly everywhere. `...0001` to `...0002` is another record."""
-    return sum(a != b for a, b in zip(old, new, strict=False)) >= least
+    return sum(islice(filter(None, map(ne, old, new)), least)) >= least
 
 
 def may_be_random(piece: str) -> bool:

@@ -28,7 +28,7 @@ NUMBERS: tuple[Recogniser, ...] = (
     clock.explain,
 )
 TEXTS: tuple[Recogniser, ...] = (durations.explain_text, clock.explain_ago, word_lists.explain)
-# The first that matches takes the piece.
+# The first that matches takes the piece. None holds one of < " ; at which long lines are cut.
 PIECES = (
     Piece(UUID, looks.explain_drawn),
     Piece(JWT, looks.explain_drawn),
