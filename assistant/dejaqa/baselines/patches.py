@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
 from contextlib import suppress
 from pathlib import Path
 
 from dejaqa.baselines.export import as_imported
 from dejaqa.baselines.revising import Draft, Step
+from dejaqa.compare.line_diff import hunks
 from dejaqa.compare.rules import Rules
 from dejaqa.context.context import Context
 from dejaqa.context.provenance import repository_top
@@ -49,4 +49,5 @@ def _diff(path: Path, before: str | None, after: str | None) -> str:
     old, new = ([f"{line}\n" for line in (text or "").split("\n")[:-1]] for text in (before, after))
     source = f"a/{path.as_posix()}" if before else "/dev/null"
     target = f"b/{path.as_posix()}" if after else "/dev/null"
-    return "".join(difflib.unified_diff(old, new, source, target))
+    changes = "".join(hunks(old, new))
+    return changes and f"--- {source}\n+++ {target}\n{changes}"

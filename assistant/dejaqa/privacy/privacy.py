@@ -18,7 +18,7 @@ from dejaqa.api.redaction import Redactor
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.differences import contrast
 from dejaqa.compare.judge import Comparison, judge
-from dejaqa.compare.lines import GAP
+from dejaqa.compare.line_patterns import GAP
 from dejaqa.compare.profile import Facts
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Rules, values_at

@@ -36,7 +36,10 @@ _ANY_HASH = re.compile(rf"{_HASH.pattern}|(?<=[:,\[])1\d{{8}}(?=(?:\.1+)?[,\]}}]
 
 
 def holds_hash(text: str) -> bool:
-    return ("<personal:" in text or _NUMBER_MARK in text) and bool(_HASH.search(text))
+    is_likely = "<personal:" in text or _NUMBER_MARK in text
+    # Each of these starts with a literal, which a long text is searched for many times sooner.
+    signs = r":\d{4}-\d{4}-", rf"{_NUMBER_MARK}\d{{16}}"
+    return is_likely and any(re.search(sign, text) for sign in signs) and bool(_HASH.search(text))
 
 
 def without_hashes(response: Response) -> Response:

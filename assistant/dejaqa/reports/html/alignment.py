@@ -35,9 +35,8 @@ class _At(NamedTuple):
 def align(result: Result, compared: Variant, new: Response, watched: list[Sighting]) -> list[Row]:
     (compared,), new = levelled([compared], new)
     marker = Marker(result, compared, new, watched)
-    marks, holders = Marks(marker.rules), [[compared.latest.body.value], [new.body.value]]
-    for holder in holders:
-        marks.add(holder)
+    marks = Marks(marker.rules)
+    marks.add_all([compared.latest.body.value, new.body.value])
     aligner = _Aligner(marker, Setting.between(compared.latest, new), marks)
     root = _At(marker.profile, marker.step(Trail(()), ["$"], None), None, 0)
     aligner.visit(root, compared.latest.body.value, new.body.value)

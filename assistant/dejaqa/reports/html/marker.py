@@ -7,7 +7,6 @@ time are not stored: what only they explain is placed by its path.
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +20,16 @@ from dejaqa.compare.reasons import Reason
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Rules, select
 from dejaqa.compare.sightings import Sighting
-from dejaqa.compare.values import ABSENT, Absent, Json, Number, dump, is_within, plain
+from dejaqa.compare.values import (
+    ABSENT,
+    Absent,
+    Json,
+    Number,
+    dump,
+    is_within,
+    plain,
+    with_ancestors,
+)
 from dejaqa.findings import Finding, Kind, Result
 from dejaqa.reports.html.rows import MUTED, Label, Row
 
@@ -85,11 +93,7 @@ class Marker:
         )
         self._found = {finding.path for finding in self._findings}
         self._members = {f.path: f for f in self._findings if f.kind in (Kind.MEMBERS, Kind.ORDER)}
-        self._prefixes = {
-            path[: step.start()]
-            for path in (*self._muted, *(finding.path or "" for finding in self._findings))
-            for step in re.finditer(r"[.\[]|\Z", path)
-        }
+        self._prefixes = with_ancestors([*self._muted, *(f.path or "" for f in self._findings)])
 
     def _place_replayed(self, differences: list[Difference]) -> list[Finding]:
         """Returns the findings that the replay does not confirm."""
