@@ -120,4 +120,4 @@ def test_langchain_with_its_history_in_redis(project, service, model, redis, is_
     write_suite(f"url: {service.url}/chat\n{BODY}\nreply: $.reply")
     ran = project.check()
     assert ran.failing("support/race") == failing
-    assert list(ran.verdicts.values()).count("pass") == 6 - len(failing)
+    assert list(ran.verdicts.values()).count("pass") == len(ran.verdicts) - len(failing)
