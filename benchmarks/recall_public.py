@@ -13,14 +13,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dejaqa.findings import Kind, Verdict
-from dejaqa.recall.inputs.trec import read_run
+from dejaqa.recall.inputs.trec import read_qrels, read_run
 from dejaqa.recall.run_files import compare_runs, score_run
 from dejaqa.suite.recall import Policy
 from dejaqa.workspace import Workspace
 
 Outcome = tuple[bool, str]
 MULTILINGUAL, ENGLISH = "paraphrase-multilingual-MiniLM-L12-v2", "all-MiniLM-L6-v2"
-JITTERED_RUNS = 100
+JITTERED_RUNS, LOSSY_RUNS = 100, 20
 
 
 def metrics(folder: Path) -> Iterator[Outcome]:
@@ -61,6 +61,23 @@ def jitter(data: Path, scratch: Path) -> Iterator[Outcome]:
     yield alarms <= 0.02 * JITTERED_RUNS, f"{alarms} alarms in {JITTERED_RUNS} jittered runs"
 
 
+def losses(data: Path, scratch: Path) -> Iterator[Outcome]:
+    """Two queries whose first hit is relevant lose it, and nothing else changes."""
+    run, qrels, alarms = read_run(data / "openai.run"), read_qrels(data / "qrels.txt"), 0
+    answered = [query for query, hits in run.items() if qrels[query].get(hits[0].id)]
+    for seed in range(LOSSY_RUNS):
+        lost = random.Random(seed).sample(answered, 2)
+        lines = [
+            f"{query} Q0 {hit.id} {at} {-at} lossy\n"
+            for query, hits in run.items()
+            for at, hit in enumerate(hits[query in lost :])
+        ]
+        (scratch / "lossy.run").write_text("".join(lines), encoding="utf-8")
+        runs = data / "openai.run", scratch / "lossy.run"
+        alarms += compare_runs(data / "qrels.txt", *runs, Policy()).exit_code
+    yield alarms == LOSSY_RUNS, f"{alarms} alarms in {LOSSY_RUNS} runs that lose two first hits"
+
+
 def model_swap(data: Path, scratch: Path) -> Iterator[Outcome]:
     files = {"memories": "memories.jsonl", "queries": "queries.jsonl", "qrels": "qrels.txt"}
     shared = {key: str(data / name) for key, name in files.items()} | {"embedder": "{{model}}"}
@@ -88,6 +105,7 @@ def main() -> int:
     english, chinese = (given.folder / "madial" / language for language in ("en", "zh"))
     with TemporaryDirectory() as scratch:
         checks = [metrics(given.folder), comparisons(english), jitter(english, Path(scratch))]
+        checks.append(losses(english, Path(scratch)))
         checks += [] if given.no_models else [model_swap(chinese, Path(scratch))]
         for is_right, said in (outcome for check in checks for outcome in check):
             print(f"{'ok  ' if is_right else 'MISS'}  {said}", flush=True)

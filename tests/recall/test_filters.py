@@ -13,7 +13,14 @@ OF_BOB = {"text": "bees", "filter": {"user": "bob"}, "within": "b2"}
 WHOLE, TEXTS, IDS = ("id", "text", "user", "score"), ("id", "text", "score"), ("id",)
 SIGHTS = pytest.mark.parametrize(
     ("shows", "is_listed"),
-    [(WHOLE, True), (WHOLE, False), (TEXTS, False), (IDS, True), (IDS, False)],
+    [
+        (WHOLE, False),
+        (TEXTS, False),
+        *(
+            pytest.param(*one, marks=pytest.mark.full)
+            for one in [(WHOLE, True), (IDS, True), (IDS, False)]
+        ),
+    ],
 )
 
 
@@ -113,9 +120,9 @@ def test_a_filter_that_is_dropped_half_of_the_time_fails(guard, rows, shows, is_
 def test_a_healthy_filter_passes_with_memories_that_all_share(
     healthy, owner, shows, is_listed, seeds
 ):
-    rows, asked = OWNED + [row | owner for row in SHARED], ASKED
+    rows = OWNED + [row | owner for row in SHARED]
     for seed in seeds if healthy is approximate else [0]:
-        run(healthy, rows, shows, is_listed, asked, seed).require_pass()
+        run(healthy, rows, shows, is_listed, seed=seed).require_pass()
 
 
 @SIGHTS

@@ -140,3 +140,14 @@ def test_a_snapshot_that_knows_only_ids_compares_by_them():
     del snapshot["contents"]
     evaluate(unfiltered(OWNED), asked, baseline=json.dumps(snapshot)).require_pass()
     assert outcome(evaluate(unfiltered(OWNED[1:]), asked, baseline=json.dumps(snapshot))) == 1
+
+
+def test_a_memory_that_fell_out_of_sight_is_not_called_absent_for_its_new_id():
+    rows = [{"id": f"n{n}", "text": f"tea {n}"} for n in range(3)]
+    baseline = evaluate(FaissIndex(rebuilt(rows, 0)), ["tea 0"], k=1).snapshot
+    crowd = [{"id": "", "text": f"{n} 0 tea 0"} for n in range(45)]
+    index = FaissIndex(rebuilt(rows + crowd, 1), lambda texts: [[len(t) > 5, 1] for t in texts])
+    index.embedder.embed_queries = lambda texts: [[1, 1]] * len(texts)
+    found = evaluate(index, ["tea 0"], baseline=baseline, k=1)
+    assert outcome(found) == 1
+    assert not any("absent" in finding.message for finding in found.findings)

@@ -1,6 +1,8 @@
 """Losses that an average, a sample or a single look would hide."""
 
+import itertools
 import random
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -39,7 +41,13 @@ def judged(before, after, labelled=True, **settings):
 @pytest.mark.parametrize("labelled", [True, False])
 @pytest.mark.parametrize(
     ("lost", "total"),
-    [([0, 0], 100), ([0] * 29, 1000), ([13, 13], 100), ([None], 100), ([8] * 9, 320)],
+    [
+        ([0, 0], 100),
+        pytest.param([0] * 29, 1000, marks=pytest.mark.full),
+        ([13, 13], 100),
+        ([None], 100),
+        pytest.param([8] * 9, 320, marks=pytest.mark.full),
+    ],
 )
 def test_a_few_lost_queries_fail_while_none_improves(lost, total, labelled):
     found = judged([1] * total, lost + [1] * (total - len(lost)), labelled)
@@ -50,7 +58,7 @@ def test_a_few_lost_queries_fail_while_none_improves(lost, total, labelled):
     ("before", "after", "code"),
     [
         ([2, 3], [0, 0], 1),
-        ([1] * 14 + [0] + [1] * 400, [0] * 14 + [1] * 401, 1),
+        pytest.param([1] * 14 + [0] + [1] * 400, [0] * 14 + [1] * 401, 1, marks=pytest.mark.full),
         ([1, 1, 0], [0, 0, 1], 0),
         ([10, 10, 10], [11, 11, 11], 0),
         ([1, 1] + [2] * 60, [0, 0] + [1] * 60, 0),
@@ -58,6 +66,21 @@ def test_a_few_lost_queries_fail_while_none_improves(lost, total, labelled):
 )
 def test_losses_are_weighed_against_gains(before, after, code):
     assert outcome(judged(before + [1] * 100, after + [1] * 100)) == code
+
+
+def test_two_lost_queries_are_chance_where_other_hits_come_and_go_too():
+    def search(query, is_new=True, churns=True):
+        hits = ["right", *OTHERS]
+        if is_new and int(query) < 2:
+            return OTHERS
+        # Every tenth query misses one neighbour, and the build decides which.
+        return [h for h in hits if not (churns and int(query) % 10 == 5 and h == OTHERS[is_new])]
+
+    asked = [{"text": str(n), "relevant": "right"} for n in range(100)]
+    for churns, code in ((True, 0), (False, 1)):
+        old, new = (partial(search, is_new=is_new, churns=churns) for is_new in (False, True))
+        baseline = evaluate(old, asked, consistency="off").snapshot
+        assert outcome(evaluate(new, asked, baseline=baseline, consistency="off")) == code
 
 
 def test_a_raised_min_effect_allows_that_share_of_losses():
@@ -144,6 +167,38 @@ def test_a_memory_that_only_one_of_two_replicas_has_fails(seeds):
             return (whole if whole.tosses() else short).search(query, k)
 
         assert outcome(evaluate(search, [{"text": TEA, "within": "a0"}], memories=OWNED, k=3)) == 1
+
+
+def test_a_query_whose_lower_hits_go_half_of_the_time_fails(seeds):
+    for chance in map(random.Random, seeds):
+
+        def search(query, chance=chance):
+            return OTHERS[: chance.choice([7, 10])]
+
+        assert outcome(evaluate(search, [{"text": "a", "top": "other0"}])) == 1
+
+
+@pytest.mark.parametrize(("expected", "code"), [({"top": "a"}, 0), ({"never": "b"}, 1)])
+def test_one_slip_in_a_further_search_is_excused_unless_it_is_a_leak(expected, code):
+    calls = itertools.count()
+
+    def search(query):
+        return ["b" if next(calls) == 3 else "a", *OTHERS]
+
+    asked = [{"text": "q", "within": "other0", **expected}]
+    assert outcome(evaluate(search, asked, min_overlap=0.5)) == code
+
+
+def test_a_memory_that_no_allowed_search_could_reach_is_unchecked():
+    rows = [*OWNED, {"id": "x", "text": "An agent's own note"}]
+
+    def search(query, k, user):
+        return Store(OWNED).of(user, query, k)
+
+    found = evaluate(
+        search, [{"text": TEA, "filter": {"user": "ann"}, "within": "a0"}], memories=rows
+    )
+    assert (outcome(found), "lack a filter's field: x" in found.error) == (3, True)
 
 
 def test_evaluate_takes_a_suites_settings():

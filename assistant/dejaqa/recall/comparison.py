@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import fmean
 
 from dejaqa.findings import Finding, Kind
 from dejaqa.recall.metrics import Change, Scores, chance_of, changes, mean, measure
 from dejaqa.recall.movement import Pair, Shift, as_text
 from dejaqa.recall.names import Names
-from dejaqa.recall.ranking import Ranking
+from dejaqa.recall.ranking import Ranking, is_tie
 from dejaqa.suite.recall import Policy
 from dejaqa.suite.recall_queries import Query
 from dejaqa.wording import count
@@ -119,13 +120,32 @@ def _by_losses(
     lost = sum(any(shift.dropped_out for shift in far) for far in fallen)
     risen = sum(any(shift.rose_far for shift in pair.shifts) for pair in labelled)
     risen += sum(map(_found_a_better_hit, unlabelled))
-    is_one_sided = (lost > 1 and not risen) or chance_of(len(fallen), risen) <= _BY_CHANCE
+    is_one_sided = chance_of(len(fallen), risen) <= _BY_CHANCE or (
+        lost > 1 and not risen and _churn(pairs) < lost
+    )
     is_better = any(c.metric == "mrr" and -c.drop >= policy.min_effect for c in found.changes)
     is_blank = any(not far[0].new.whole for far in fallen)
     is_allowed = Policy().min_effect < policy.min_effect > len(fallen) / max(1, len(pairs))
     if (is_blank or (is_one_sided and not is_better)) and not is_allowed:
         for far in fallen:
             _blame(found, Kind.RECALL_DROP if far[0].query.relevant else Kind.RANK, far, names)
+
+
+def _churn(pairs: Sequence[Pair]) -> int:
+    """How many queries lost, and how many gained, some other hit, whichever is less.
+
+    An approximate index that was built anew does both with unchanged scores, and by the same
+    chance misses an answer or two.
+    """
+    lost = gained = 0
+    for pair in (pair for pair in pairs if not any(s.fell_far for s in pair.shifts)):
+        known = {hit.id: hit for old in pair.old for hit in old.hits}
+        scored = [hit for hit in pair.new[0].hits if hit.id in known and hit.score is not None]
+        if not all(is_tie(hit, known[hit.id]) for hit in scored):
+            continue
+        lost += any(s.dropped_out and s.surely_fell_far for s in map(pair.shift, pair.old[0].ids))
+        gained += any(a not in known and b in known for a, b in pairwise(pair.new[0].ids))
+    return min(lost, gained)
 
 
 def _found_a_better_hit(pair: Pair) -> bool:
@@ -143,7 +163,8 @@ def _lost_the_lead(shift: Shift) -> bool:
 def _are_one_sided(pairs: Sequence[Pair]) -> bool:
     """Four queries that lose everything can never be significant, and are no jitter either."""
     shifts = [shift for pair in pairs for shift in pair.shifts]
-    return sum(s.fell_far for s in shifts) > 3 * sum(s.rose_far for s in shifts)
+    fallen = sum(s.fell_far for s in shifts)
+    return fallen > 3 * sum(s.rose_far for s in shifts) and fallen > _churn(pairs)
 
 
 def _drop(real: list[Change], queries: int, detail: str) -> Finding:

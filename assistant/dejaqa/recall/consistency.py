@@ -11,13 +11,15 @@ from dejaqa.findings import Finding, Kind
 from dejaqa.recall.comparison import queries_counted
 from dejaqa.recall.movement import Shift, as_text, place
 from dejaqa.recall.names import Names
-from dejaqa.recall.observation import Observation, Pass
+from dejaqa.recall.observation import Observation, Pass, beside
 from dejaqa.recall.ranking import Ranking, aligned, overlap
 from dejaqa.recall.retrial import retry
+from dejaqa.recall.retrievers.base import AGAIN
 from dejaqa.suite.recall import Policy
 
 _MOST_DETAILS = 5
 _MOST_SUSPECTS = 40
+_FEW_QUERIES = 10
 # With no baseline to say how far a memory strays by itself, only so many times its rank counts.
 _FAR_BEYOND_NOISE = 8
 
@@ -42,7 +44,8 @@ def repeatability(
             f"{how}, it ranks {len(changed)} of {queries_counted(len(seen.queries))} differently "
             f"(rank-biased overlap {mean:.3f})"
         )
-        if mean >= (1 if policy.consistency == "exact" else policy.min_overlap):
+        least = 1 if policy.consistency == "exact" else policy.min_overlap
+        if mean >= least and not (how == AGAIN and _often_strays(seen, least)):
             notes.append(f"Jitter: {message}.")
             continue
         shown = sorted(changed)[:_MOST_DETAILS]
@@ -52,6 +55,25 @@ def repeatability(
             Finding(Kind.EXPECTATION, None, before, None, message, len(changed), detail)
         )
     return findings, notes
+
+
+def _often_strays(seen: Observation, least: float) -> bool:
+    """With few queries one pass may differ by jitter, and a mean halves a fault of every other."""
+    searcher, queries = seen.searcher, seen.queries
+    if len(queries) > _FEW_QUERIES:
+        return False
+    passes = [one.rankings for one in seen.passes if one.how in (None, AGAIN)]
+
+    def likeness(one: Sequence[Ranking], other: Sequence[Ranking]) -> float:
+        return round(fmean(overlap(a.ids, b.ids) for a, b in zip(one, other, strict=True)), 9)
+
+    def strays(usual: list[Ranking]) -> bool:
+        found = searcher.rankings(queries, searcher.ask(queries), [None] * len(queries))
+        return likeness(usual, list(map(beside, queries, found, usual))) < least
+
+    usual = max(passes, key=lambda one: sum(likeness(one, other) for other in passes))
+    suspects = [usual] * any(likeness(usual, other) < least for other in passes)
+    return any(tally.is_guilty for _, tally in retry(suspects, lambda _: [strays(usual)]))
 
 
 def _difference(seen: Observation, other: Pass, at: int, names: Names) -> str:

@@ -30,6 +30,7 @@ from dejaqa.wording import listing
 
 # How a foreign store says it, as in "expecting embedding with dimension of 384, got 768".
 _TWO_DIMENSIONS = re.compile(r"(?=.*\bdim(ension)?s?\b)(\D*\b\d+\b){2}", re.IGNORECASE)
+_OF_ADAPTERS = ("collection", "vector", "text", "metric", "ids", "timeout")
 
 
 def evaluate(
@@ -47,11 +48,12 @@ def evaluate(
     """`retriever` is anything that `as_retriever` takes, such as a vector store or a function.
 
     `memories` are those that it should hold. A fresh index knows its own. `k` and `settings`, such
-    as `threshold`, are as in a suite.
+    as `threshold` or `collection`, are as in a suite.
     """
     known = load_memories(memories)
+    adapting = {name: settings.pop(name) for name in _OF_ADAPTERS if name in settings}
     policy = _policy(policy or Policy(), settings | ({} if k is None else {"k": k}))
-    opened = as_retriever(retriever, embedder, known, scores=policy.scores)
+    opened = as_retriever(retriever, embedder, known, scores=policy.scores, **adapting)
     known = known or list(opened.memories.values())
     asked, old = load_queries(queries), None if baseline is None else Snapshot.read(baseline)
     _refuse_slips(asked, known)

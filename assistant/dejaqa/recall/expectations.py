@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from dejaqa.findings import Finding, Kind
 from dejaqa.recall.catalog import Catalog
 from dejaqa.recall.movement import Shift, as_text
 from dejaqa.recall.names import Names
+from dejaqa.recall.observation import Observation
 from dejaqa.recall.ranking import Hit, Ranking
+from dejaqa.recall.retrial import retry
 from dejaqa.recall.searcher import Searcher
 from dejaqa.suite.recall_queries import Query
+
+# Seen once is too often.
+_LEAKS = ("never", "filter")
+# A query's position, and one of its expectations.
+_Subject = tuple[int, str, str]
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,38 @@ class Unmet:
         return Finding(Kind.EXPECTATION, None, before, after, message + when, memories=about)
 
 
-def unmet(
+def broken(
+    seen: Observation, old: Mapping[int, Sequence[Ranking]], names: Names
+) -> list[tuple[Unmet, Finding]]:
+    """Each expectation must hold in every pass, and is reported for the first that fails it."""
+    searcher = seen.searcher
+    found: dict[_Subject, tuple[Unmet, Finding]] = {}
+    certain: set[_Subject] = set()
+    for at, query in enumerate(seen.queries):
+        before = old[at][0] if at in old else None
+        for one in seen.passes:
+            for fault in _unmet(query, one.rankings[at], before, searcher, names):
+                subject = at, fault.key, str(fault.expected)
+                if subject not in found:
+                    found[subject] = fault, fault.finding(query, one.rankings[at], names, one.how)
+                certain |= {subject} if fault.key in _LEAKS or not one.is_extra else set()
+
+    def fail_again(subjects: list[_Subject]) -> list[bool]:
+        queries = [seen.queries[at] for at, _, _ in subjects]
+        rankings = searcher.rankings(queries, searcher.ask(queries), [None] * len(queries))
+        return [
+            any(
+                (f.key, str(f.expected)) == subject[1:] for f in _unmet(q, r, None, searcher, names)
+            )
+            for subject, q, r in zip(subjects, queries, rankings, strict=True)
+        ]
+
+    suspects = [subject for subject in found if subject not in certain]
+    certain |= {subject for subject, tally in retry(suspects, fail_again) if tally.is_guilty}
+    return [both for subject, both in found.items() if subject in certain]
+
+
+def _unmet(
     query: Query, ranking: Ranking, old: Ranking | None, searcher: Searcher, names: Names
 ) -> list[Unmet]:
     return [

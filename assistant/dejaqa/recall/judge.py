@@ -10,7 +10,7 @@ from dejaqa.findings import Category, Finding, Kind, Result, Verdict
 from dejaqa.recall import consistency, diagnosis, gaps, snapshot
 from dejaqa.recall.comparison import Comparison, compare, queries_counted, score_each
 from dejaqa.recall.diagnosis import Diagnosis
-from dejaqa.recall.expectations import unmet
+from dejaqa.recall.expectations import broken
 from dejaqa.recall.filters import FilterTest
 from dejaqa.recall.metrics import Scores, mean
 from dejaqa.recall.misses import Inquiry
@@ -93,12 +93,16 @@ class Judge:
         for at, query in enumerate(seen.queries):
             if by_k := recorded.get(query.key):
                 new = seen.rankings_of(at)
-                today = distinct(hit for ranking in new for hit in ranking.whole)
-                found[at] = [
-                    ranking.arranged(aligned(ranking.whole, today, query.labels))
-                    for ranking in by_k.get(new[0].k) or by_k[max(by_k)]
-                ]
+                old_ones = by_k.get(new[0].k) or by_k[max(by_k)]
+                found[at] = [self._renamed(query, ranking, new) for ranking in old_ones]
         return found
+
+    def _renamed(self, query: Query, old: Ranking, new: Sequence[Ranking]) -> Ranking:
+        """A memory that has left this ranking may still be in the index, under a new id."""
+        contents = [h.content for h in old.whole if h.content and h.id not in self._catalog.hits]
+        elsewhere = filter(None, map(self._catalog.with_content, contents))
+        today = distinct([*(hit for ranking in new for hit in ranking.whole), *elsewhere])
+        return old.arranged(aligned(old.whole, today, query.labels))
 
     def _pair(self, at: int, old: list[Ranking]) -> Pair:
         query = self._seen.queries[at]
@@ -145,19 +149,12 @@ class Judge:
         )
 
     def _unmet(self, filters: Sequence[FilterTest]) -> list[Finding]:
-        """Each expectation must hold in every pass, and is reported for the first that fails it."""
-        findings: dict[tuple[int, str], Finding] = {}
-        leaky: set[object] = set()
-        for at, query in enumerate(self._seen.queries):
-            old = self._recorded[at][0] if at in self._recorded else None
-            for one in self._seen.passes:
-                for fault in unmet(query, one.rankings[at], old, self._seen.searcher, self._names):
-                    leaky |= {fault.expected} if fault.key == "filter" else set()
-                    finding = fault.finding(query, one.rankings[at], self._names, one.how)
-                    is_new = findings.setdefault((at, finding.before or ""), finding) is finding
-                    self._misses += [fault.shift] if is_new and fault.shift else []
+        """A leak that a query's own hits show is not reported twice."""
+        found = broken(self._seen, self._recorded, self._names)
+        self._misses += [fault.shift for fault, _ in found if fault.shift]
+        leaky = [fault.expected for fault, _ in found if fault.key == "filter"]
         direct = [test.fault for test in filters if test.fault and test.name not in leaky]
-        return [*direct, *findings.values()]
+        return [*direct, *(finding for _, finding in found)]
 
     def _own_text(self) -> list[Finding]:
         lost = consistency.unreachable(self._seen)

@@ -9,6 +9,7 @@ from dejaqa.errors import CallError, UsageError
 from dejaqa.recall.ranking import Hit, Ranking
 from dejaqa.recall.retrial import retry
 from dejaqa.recall.searcher import Searcher, made_up
+from dejaqa.suite.fields import as_list
 from dejaqa.suite.recall_queries import Query
 from dejaqa.wording import count
 
@@ -34,55 +35,61 @@ class OwnText:
     def __init__(self, searcher: Searcher, queries: Sequence[Query]) -> None:
         self._searcher = searcher
         self._usual = {name: value for q in reversed(queries) for name, value in q.filter.items()}
+        self._refuses_the_ownerless = False
+        # Memories with no owner, for which there is no search that the retriever takes.
+        self.unsearchable: list[Hit] = []
 
     def look_up(self, memories: Sequence[Hit], looks: int) -> list[Lookup]:
         # Neighbours with one filter can be searched for in one call.
         memories = sorted(memories, key=lambda memory: str(self._as_a_user(memory)))
-        found = self._look([_query(memory, self._as_a_user(memory)) for memory in memories])
-        self._try_as_stored(memories, found)
-        missed = {at: one for at, one in enumerate(found) if one.is_lost}
+        found = dict(enumerate(self._look(memories)))
+        ownerless = [at for at, memory in enumerate(memories) if self._is_ownerless(memory)]
+        missed = {at: one for at, one in found.items() if one.is_lost}
         for _ in range(looks - 1):
-            again = self._look([one.query for one in found])
-            missed |= {at: one for at, one in enumerate(again) if one.is_lost}
+            for at, one in enumerate(self._look(memories)):
+                (missed if one.is_lost else found)[at] = one
+        if self._refuses_the_ownerless and all(found[at].is_lost for at in ownerless):
+            self.unsearchable = [memories[at] for at in ownerless]
+            found = {at: one for at, one in found.items() if not self._is_ownerless(memories[at])}
 
         def are_lost(places: list[int]) -> list[bool]:
-            again = dict(zip(places, self._look([found[at].query for at in places]), strict=True))
-            for at in (at for at in places if not again[at].is_lost):
-                found[at] = again[at]
+            again = dict(zip(places, self._look([memories[at] for at in places]), strict=True))
+            found.update({at: one for at, one in again.items() if not one.is_lost})
             return [one.is_lost for one in again.values()]
 
-        cleared = {at for at, tally in retry(list(missed), are_lost) if not tally.is_guilty}
-        if cleared:
+        tried = retry([at for at in missed if at in found], are_lost)
+        if cleared := {at for at, tally in tried if not tally.is_guilty}:
             some = count(len(cleared), "memory", "memories")
             self._searcher.notes.append(f"Jitter: a search by own text missed {some} now and then.")
-        return [one if at in cleared else missed.get(at, one) for at, one in enumerate(found)]
-
-    def _as_a_user(self, memory: Hit) -> dict[str, Any]:
-        """What has no owner is searched for by a user whom the queries name."""
-        filter_ = dict(self._usual)
-        for name in self._owned(memory):
-            value = memory.metadata[name]
-            filter_[name] = value[0] if isinstance(value, list) else value
-        return filter_
-
-    def _try_as_stored(self, memories: Sequence[Hit], found: list[Lookup]) -> None:
-        """A strict filter shows a user nothing that has no owner."""
-        other = {}
-        for at, (memory, one) in enumerate(zip(memories, found, strict=True)):
-            values = {name: memory.metadata.get(name) for name in self._usual}
-            own = {n: v for n, v in values.items() if isinstance(v, str | int | float)}
-            if one.is_lost and len(self._owned(memory)) < len(values):
-                other[at] = _query(memory, own)
-        try:
-            for at, one in zip(other, self._look(list(other.values())), strict=True):
-                found[at] = one
-        except (CallError, UsageError):
-            return
+        return [one if at in cleared else missed.get(at, one) for at, one in found.items()]
 
     def _owned(self, memory: Hit) -> list[str]:
         return [n for n in self._usual if self._searcher.owners.has_owner(memory.metadata, n)]
 
-    def _look(self, queries: list[Query]) -> list[Lookup]:
+    def _is_ownerless(self, memory: Hit) -> bool:
+        return len(self._owned(memory)) < len(self._usual)
+
+    def _as_a_user(self, memory: Hit) -> dict[str, Any]:
+        """What has no owner is searched for by a user whom the queries name."""
+        return self._usual | {n: as_list(memory.metadata[n])[0] for n in self._owned(memory)}
+
+    def _as_stored(self, memory: Hit) -> dict[str, Any]:
+        """A strict filter shows a user nothing that has no owner."""
+        values = {name: memory.metadata.get(name) for name in self._usual}
+        return {name: v for name, v in values.items() if isinstance(v, str | int | float)}
+
+    def _look(self, memories: Sequence[Hit]) -> list[Lookup]:
+        found = self._search([_query(memory, self._as_a_user(memory)) for memory in memories])
+        due = [at for at, m in enumerate(memories) if found[at].is_lost and self._is_ownerless(m)]
+        try:
+            again = [_query(memories[at], self._as_stored(memories[at])) for at in due]
+            for at, one in zip(due, self._search(again), strict=True):
+                found[at] = one
+        except (CallError, UsageError):
+            self._refuses_the_ownerless = True
+        return found
+
+    def _search(self, queries: list[Query]) -> list[Lookup]:
         searcher, answers = self._searcher, self._searcher.ask(queries)
         shallow = [
             searcher.catalog.under(query.within, searcher.ranking(query, hits))
