@@ -73,6 +73,14 @@ def approximate(store):
     return search
 
 
+def with_a_hit_on_its_threshold(store):
+    def search(query, k, user):
+        hits = store.of(user, query, 50)
+        return hits[: len(hits) - (query == TEA and len(hits) > 4 and store.tosses())][:k]
+
+    return search
+
+
 def refusing_strangers(search):
     def guarded(query, k, user):
         if user not in ("ann", "bob"):
@@ -115,13 +123,15 @@ def test_a_filter_that_is_dropped_half_of_the_time_fails(guard, rows, shows, is_
 
 
 @SIGHTS
-@pytest.mark.parametrize("healthy", [plain, with_its_own_k, approximate])
+@pytest.mark.parametrize(
+    "healthy", [plain, with_its_own_k, approximate, with_a_hit_on_its_threshold]
+)
 @pytest.mark.parametrize("owner", [{}, {"user": "*"}], ids=["no owner", "everyone"])
 def test_a_healthy_filter_passes_with_memories_that_all_share(
     healthy, owner, shows, is_listed, seeds
 ):
     rows = OWNED + [row | owner for row in SHARED]
-    for seed in seeds if healthy is approximate else [0]:
+    for seed in [0] if healthy in (plain, with_its_own_k) else seeds:
         run(healthy, rows, shows, is_listed, seed=seed).require_pass()
 
 

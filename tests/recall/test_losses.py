@@ -189,6 +189,16 @@ def test_one_slip_in_a_further_search_is_excused_unless_it_is_a_leak(expected, c
     assert outcome(evaluate(search, asked, min_overlap=0.5)) == code
 
 
+def test_a_miss_in_the_very_first_search_is_jitter():
+    calls = itertools.count()
+    found = evaluate(
+        lambda query: OTHERS[:1] + OTHERS[1 + (next(calls) == 0) :],
+        [{"text": "a", "top": "other0"}],
+        k=3,
+    )
+    assert (outcome(found), found.notes[0].startswith("Jitter")) == (0, True)
+
+
 def test_a_memory_that_no_allowed_search_could_reach_is_unchecked():
     rows = [*OWNED, {"id": "x", "text": "An agent's own note"}]
 

@@ -45,7 +45,8 @@ def repeatability(
             f"(rank-biased overlap {mean:.3f})"
         )
         least = 1 if policy.consistency == "exact" else policy.min_overlap
-        if mean >= least and not (how == AGAIN and _often_strays(seen, least)):
+        can_retry = how == AGAIN and least < 1 and len(seen.queries) <= _FEW_QUERIES
+        if not (_often_strays(seen, least) if can_retry else mean < least):
             notes.append(f"Jitter: {message}.")
             continue
         shown = sorted(changed)[:_MOST_DETAILS]
@@ -58,10 +59,8 @@ def repeatability(
 
 
 def _often_strays(seen: Observation, least: float) -> bool:
-    """With few queries one pass may differ by jitter, and a mean halves a fault of every other."""
+    """With few queries, a mean is spoilt by one odd pass, and halves a fault of every other."""
     searcher, queries = seen.searcher, seen.queries
-    if len(queries) > _FEW_QUERIES:
-        return False
     passes = [one.rankings for one in seen.passes if one.how in (None, AGAIN)]
 
     def likeness(one: Sequence[Ranking], other: Sequence[Ranking]) -> float:

@@ -52,14 +52,17 @@ class Answers(list[list[Hit]]):
         return [hit for hit in self.usual if not others.ever_has(hit)]
 
     def flickering(self) -> tuple[Hit, int] | None:
-        """A hit that many lack though they had room for it, and how many have it."""
+        """A hit that many lack, and how many have it. One near the end may just miss a cut-off."""
         keys = [set(map(_key, hits)) for hits in self]
         for hits in self:
             for rank, hit in enumerate(hits, 1):
                 if len(self) - self._times[_key(hit)] < _OFTEN:
                     continue
                 lacking = [len(has) for has in keys if _key(hit) not in has]
-                if sum(n < len(hits) or is_far_below(n + 1, rank) for n in lacking) >= _OFTEN:
+                are_clear = (
+                    1.25 * n + 2 <= len(hits) or is_far_below(n + 1, rank) for n in lacking
+                )
+                if rank == 1 or sum(are_clear) >= _OFTEN:
                     return hit, self._times[_key(hit)]
         return None
 

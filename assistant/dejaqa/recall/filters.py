@@ -125,8 +125,9 @@ class FilterTest:
         self._explain_no_effect(trials)
 
     def _look_for_flicker(self, trial: Trial) -> None:
-        sides = (trial.query, trial.own), (self._as_nobody(trial.query), trial.nobody)
-        for query, answers in sides:
+        """Where hits tell their owners, a user's that come and go are not the filter's fault."""
+        sides = [(trial.query, trial.own)] * self._is_blind
+        for query, answers in [*sides, (self._as_nobody(trial.query), trial.nobody)]:
             if found := answers.flickering():
                 memory, times = self._names.memory(found[0].id), f"{found[1]} of {len(answers)}"
                 self._fail(f"does not always hold: {memory} came in {times} searches", query)
