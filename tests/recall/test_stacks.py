@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -28,8 +29,11 @@ def either_mem0(request, monkeypatch, tmp_path):
     monkeypatch.setenv("MEM0_TELEMETRY", "False")
     monkeypatch.setenv("MEM0_DIR", str(tmp_path / "mem0_home"))
     monkeypatch.setenv("ANONYMIZED_TELEMETRY", "False")
+    # The earlier mem0 makes a client, with a thread that never ends, for each search.
+    monkeypatch.setattr(pytest.importorskip("posthog"), "Posthog", Mock())
     if request.param == "present":
-        assert PRESENT_MEM0.is_dir(), "Run make install-full."
+        if not PRESENT_MEM0.is_dir():
+            pytest.skip("mem0 2.2.1 is absent. Run make install-full")
         monkeypatch.syspath_prepend(PRESENT_MEM0)
     yield
     for name in [name for name in sys.modules if name.partition(".")[0] == "mem0"]:
