@@ -43,7 +43,7 @@ from dejaqa.wording import listing
 _Seen = Mapping[int, StoredResponse | RecallSnapshot]
 _UNEXPORTED = (
     "it is accepted already, but its baseline lives in git. "
-    "Run `dejaqa baseline export` and commit the change"
+    "Run `dejaqa baseline export DIR` and commit the change"
 )
 
 

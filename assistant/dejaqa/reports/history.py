@@ -114,7 +114,7 @@ def render_decision(decision: Decision) -> list[Line]:
     saved = {version.name for version in decision.versions}
     for name in decision.patches:
         step = (
-            "Run `dejaqa baseline export` and commit the change"
+            "Run `dejaqa baseline export DIR` and commit the change"
             if name in saved
             else "It is accepted once this patch is applied with `git apply` and committed"
         )
