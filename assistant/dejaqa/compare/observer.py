@@ -65,8 +65,9 @@ class Observer:
     def observe(self, node: Node, track: Track[Json]) -> None:
         """For a track whose values are not all equal."""
         node.is_restless = True
-        self._observe_changes(node, track)
-        self._observe_habits(node, track.values)
+        if len(node.facts.types) > 1 or node.facts.types.isdisjoint(("object", "array")):
+            self._observe_changes(node, track)
+            self._observe_habits(node, track.values)
 
     def _observe_changes(self, node: Node, track: Track[Json]) -> None:
         facts = node.facts
@@ -98,7 +99,7 @@ class Observer:
 
     def _observe_habits(self, node: Node, values: list[Json]) -> None:
         """What a value kept to, although it changed."""
-        facts, texts = node.facts, [as_text(v) for v in values if isinstance(v, str | Number)]
+        facts, texts = node.facts, [as_text(v) for v in values if isinstance(v, (str, Number))]
         if len(texts) < len(values):
             return
         facts.holds = always(facts.holds, all(len(list(run)) > 1 for _, run in groupby(texts)))

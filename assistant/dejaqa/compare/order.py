@@ -56,8 +56,9 @@ def orders_of(members: list[Json], among: set[str] | None = None) -> set[str]:
     if among is None:
         among = {way + ".".join(names) for names in _fields(members[0]) for way in (_UP, _DOWN)}
     # The first few members rule out most ways.
-    likely = (order for order in among if _is_sorted(members[:8], order) is not False)
-    return {order for order in likely if _is_sorted(members, order)}
+    likely = [order for order in among if _is_sorted(members[:8], order) is not False]
+    columns = {names: _columns(members, names) for names in set(map(_names, likely))}
+    return {o for o in likely if any(not _descents(column, o[0]) for column in columns[_names(o)])}
 
 
 def _is_sorted(members: list[Json], order: str) -> bool | None:

@@ -63,10 +63,11 @@ def find_variants(objects: list[Object], is_field: Callable[[str], bool]) -> Var
     spelled = {tuple(value) for value in objects}
     key_sets = sorted({frozenset(filter(is_field, names)) for names in spelled}, key=sorted)
     common, known = frozenset.intersection(*key_sets), frozenset.union(*key_sets)
-    for tag in sorted(common, key=lambda name: (not is_tag(name), name)):
-        if (len(key_sets) > 1 or is_tag(tag)) and (shapes := _by_tag(objects, tag, common, known)):
+    tags = common if len(key_sets) > 1 else filter(is_tag, common)
+    for tag in sorted(tags, key=lambda name: (not is_tag(name), name)):
+        if shapes := _by_tag(objects, tag, common, known):
             return Variants(shapes, tag)
-    clusters = _cluster(key_sets) if len(key_sets) <= _MOST_SHAPES else [key_sets]
+    clusters = _cluster(key_sets) if 1 < len(key_sets) <= _MOST_SHAPES else [key_sets]
     return Variants(
         {
             str(number): Shape(frozenset.intersection(*cluster), frozenset.union(*cluster))
