@@ -63,6 +63,10 @@ class Comparison:
     def is_clean(self) -> bool:
         return not any(finding.fails() for finding in self.findings)
 
+    def without_bodies(self) -> Comparison:
+        """Its differences and its profile keep the parsed bodies in memory."""
+        return replace(self, differences=[], profile=None, sizes={})
+
 
 def judge(
     variants: Sequence[Variant],

@@ -23,6 +23,7 @@ from dejaqa.compare.profile import Facts
 from dejaqa.compare.response import Response
 from dejaqa.compare.rules import Rules, values_at
 from dejaqa.compare.sightings import Sighting
+from dejaqa.compare.sketch import sketch_of
 from dejaqa.compare.values import Json, Number, dump, field_path, make_object, pairs_of, parse
 from dejaqa.errors import UsageError
 from dejaqa.findings import Finding, Kind, Move
@@ -193,6 +194,10 @@ class Privacy:
         comparison = ready or judge(part.variants, response, rules, part.sightings, skim=True)
         if all(finding.kind is Kind.LATENCY for finding in comparison.findings):
             return comparison, part, False
+        # The samples are parsed again, and a large response should not be held meanwhile.
+        comparison = comparison.without_bodies()
+        sketch_of(response)
+        response.forget_body()
         today = replace(part, whole=self.baseline(part.whole))
         if (today.variants, today.sightings) != (part.variants, part.sightings):
             comparison = judge(today.variants, response, rules, today.sightings, skim=True)

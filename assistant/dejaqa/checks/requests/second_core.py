@@ -15,7 +15,6 @@ from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple, Self
 
 from dejaqa.compare.baseline import Variant
@@ -50,7 +49,7 @@ def _answer(tasks: _Tasks) -> _Answers:
     answers = {}
     for key, task in tasks.items():
         with suppress(Exception):
-            found = replace(judge(*task, skim=True), differences=[], profile=None, sizes={})
+            found = judge(*task, skim=True).without_bodies()
             answers[key] = found, sketch_of(task.response)
         for response in (task.response, *(s for v in task.variants for s in v.samples)):
             response.forget_body()
