@@ -10,19 +10,17 @@ from support.recall import CILANTRO, MEMORIES
 from support.stacks import BOB, EMBEDDER, ROWS
 from support.stores import outcome
 
-pytestmark = [pytest.mark.full, pytest.mark.filterwarnings("ignore::DeprecationWarning")]
+pytestmark = [
+    pytest.mark.usefixtures("quiet_mem0"),
+    pytest.mark.full,
+    pytest.mark.filterwarnings("ignore::DeprecationWarning"),
+]
 ANN = {"user": "ann"}
 ASKED = [
     {"text": CILANTRO, "filter": ANN, "top": MEMORIES["m6"], "never": "*extra cilantro*"},
     {"text": "What is the dog called?", "filter": ANN, "relevant": MEMORIES["m3"]},
     {"text": "What is the cat called?", "filter": {"user": BOB}},
 ]
-
-
-@pytest.fixture(autouse=True)
-def quiet_mem0(monkeypatch, tmp_path):
-    monkeypatch.setenv("MEM0_TELEMETRY", "False")
-    monkeypatch.setenv("MEM0_DIR", str(tmp_path / "mem0_home"))
 
 
 @pytest.mark.parametrize("make", [stacks.mem0, stacks.qdrant, stacks.llama])

@@ -4,7 +4,6 @@ import json
 import re
 import sys
 from pathlib import Path
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -25,12 +24,7 @@ PRESENT_MEM0 = Path(sys.prefix) / "mem0" / "2.2.1"
 
 
 @pytest.fixture(params=["present", "previous"])
-def either_mem0(request, monkeypatch, tmp_path):
-    monkeypatch.setenv("MEM0_TELEMETRY", "False")
-    monkeypatch.setenv("MEM0_DIR", str(tmp_path / "mem0_home"))
-    monkeypatch.setenv("ANONYMIZED_TELEMETRY", "False")
-    # The earlier mem0 makes a client, with a thread that never ends, for each search.
-    monkeypatch.setattr(pytest.importorskip("posthog"), "Posthog", Mock())
+def either_mem0(request, monkeypatch, quiet_mem0):
     if request.param == "present":
         if not PRESENT_MEM0.is_dir():
             pytest.skip("mem0 2.2.1 is absent. Run make install-full")
