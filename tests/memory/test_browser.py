@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from urllib.parse import unquote
 from zipfile import ZipFile
@@ -78,6 +79,19 @@ def test_the_reply_is_read_from_an_event_source(service):
     service["/events"] = events
     page = {"input": "input", "traffic": "/events", "quiet": 0.1}
     assert kinds(quickly(service.url, browser=page, reply={"end": "END"}, facts=["name"])) == "pass"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("mark", ["<sup>1</sup>", "<a style='vertical-align: super'>2</a>"])
+def test_a_raised_citation_is_no_part_of_the_number(service, mark):
+    remembering = Rememberer()
+    page = CHAT_PAGE.format(extra="").replace("textContent = JSON", "innerHTML = JSON")
+    service["/"] = Reply(page, headers=HTML)
+    service["/chat"] = lambda call: {
+        "reply": re.sub(r"\d[\d,]+\d", rf"\g<0>{mark}", remembering(call.body.decode(), "", ""))
+    }
+    result = quickly(service.url, browser=PAGE | {"send": "button"}, facts=["budget"], scope="user")
+    assert kinds(result) == "pass"
 
 
 @pytest.mark.full

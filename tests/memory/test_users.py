@@ -82,6 +82,7 @@ def test_one_identity_cannot_show_isolation(project, service, bot):
 def test_two_entries_that_reach_one_account_take_turns(project, service, bot):
     service["/chat"] = lambda call: Reply(bot(call.body.decode(), "", ""), delay=0.02)
     entry = {"url": f"{service.url}/chat", "body": "{{message}}", "probes": ["update"], "wait": 0}
+    entry |= {"repeat": 2, "settle": 0.1}
     Path("shop.yaml").write_text(json.dumps({"chat": [entry | {"name": name} for name in "ab"]}))
     assert project.check().verdicts == {"a/update": "pass", "b/update": "pass"}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dejaqa.api.builder import Builder
@@ -294,6 +294,7 @@ REQUESTS = st.fixed_dictionaries({
 
 
 def test_any_request_is_the_same_on_the_wire(service):
+    @example({"name": "a", "path": "/item", "headers": {"accept": "é"}}, {}, "x", "", None)
     @given(
         REQUESTS,
         st.one_of(*(v.map(lambda b, k=k: {k: b}) for k, v in BODIES.items())),

@@ -108,7 +108,7 @@ class Client:
             content=outgoing.content,
             extensions={ROUTE: outgoing.route, ONCE: not outgoing.is_safe},
         )
-        if outgoing.headers and headers.get("accept") == "":
+        if outgoing.headers and request.headers.get("accept") == "":
             del request.headers["accept"]
         started, fresh = time.perf_counter(), set[str]()
         for _ in range(self._http.max_redirects):

@@ -32,6 +32,22 @@ _ALL_TEXT = """() => {
   return `${document.body.innerText} ${text(document.body)}`;
 }"""
 
+# innerText would join a raised citation to the number before it, so each is set apart while it is read.
+_SHOWN_TEXTS = """(elements) => elements.map((element) => {
+  const isRaised = (node) =>
+    node.matches("sup, sub") || /^(super|sub)$/.test(getComputedStyle(node).verticalAlign);
+  const marks = [...element.querySelectorAll("*")].filter(isRaised);
+  const gaps = marks.flatMap((mark) => {
+    const [before, after] = [new Text(" "), new Text(" ")];
+    mark.before(before);
+    mark.after(after);
+    return [before, after];
+  });
+  const text = element.innerText ?? element.textContent;
+  gaps.forEach((gap) => gap.remove());
+  return text;
+})"""
+
 
 @dataclass(frozen=True)
 class _View:
@@ -112,7 +128,7 @@ class Tab:
     async def _texts(self, selector: str | None) -> list[str]:
         if not selector:
             return []
-        return await self.page.locator(selector).filter(visible=True).all_inner_texts()
+        return list(await self.page.locator(selector).filter(visible=True).evaluate_all(_SHOWN_TEXTS))
 
     async def _view(self) -> _View:
         selectors = self._selectors
