@@ -81,6 +81,7 @@ eval: $(READY)
 bench: $(READY)
 	PYTHONPATH=tests $(BIN)/python benchmarks/slack_acks.py
 	$(BIN)/python benchmarks/memory_speed.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/memory_faults.py
 	$(BIN)/python benchmarks/recall_speed.py
 	$(BIN)/python benchmarks/slow_alarms.py
 	$(BIN)/python benchmarks/capture_speed.py

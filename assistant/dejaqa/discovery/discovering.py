@@ -30,7 +30,7 @@ from dejaqa.importers.updating import Changes, update
 from dejaqa.importers.writing import suite_text
 from dejaqa.signals import handling
 from dejaqa.suite.auth import NO_AUTH
-from dejaqa.suite.loader import load_suite
+from dejaqa.suite.loader import load_suite, parse_suite
 from dejaqa.suite.model import Suite
 from dejaqa.suite.templates import ENV, literal
 from dejaqa.writing import write_whole
@@ -88,12 +88,13 @@ def discover(job: Job, progress: Callable[[str], None]) -> Discovered:
             "Check the base URL, and pass --user or -H if the service needs a login."
         )
     result = converted(session, _notes(unreached))
-    changes = update(job.output, result) if present else None
+    text, changes = suite_text(result), update(job.output, result) if present else None
     if not present:
-        write_whole(job.output, suite_text(result).encode())
+        write_whole(job.output, text.encode())
     return Discovered(
         job,
-        len(result.entries),
+        # With the repeats as other users, as `record` counts them.
+        len(parse_suite(text, job.output).requests),
         len(explored.operations),
         unreached,
         list(session.bugs.values()),

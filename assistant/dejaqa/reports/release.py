@@ -42,7 +42,7 @@ def verdict_line(release: Release, how_to_check: str) -> str:
             f"Not safe to release: {failing} of {total} {'fails' if failing == 1 else 'fail'}{at}."
         )
     elif release.safety is Safety.SAFE:
-        line = f"Safe to release, as far as the suite can tell: all {total} passed{at}."
+        line = f"{_all_passed(release)}{at}."
     else:
         calm = "Nothing is known to be failing" if release.unchecked else "Nothing is failing"
         why = _verdict(release, how_to_check)
@@ -68,13 +68,17 @@ def _elsewhere(release: Release) -> list[str]:
     return [f"In another environment, {n} has {troubles[n]}." for n in sorted(troubles)]
 
 
+def _all_passed(release: Release) -> str:
+    total = len(release.results)
+    which = "its 1 request" if total == 1 else f"all {total} requests"
+    return f"Safe to release, as far as the suite can tell: {which} passed"
+
+
 def _verdict(release: Release, how_to_check: str) -> str:
     if release.safety is Safety.NOT_SAFE:
         return f"Not safe to release: {listing(release.failing, 8)} regressed."
     if release.safety is Safety.SAFE:
-        amount = count(len(release.results), "request")
-        passed = f"Safe to release, as far as the suite can tell: all {amount} passed."
-        return passed + _covered(release.coverage, len(release.skipped))
+        return f"{_all_passed(release)}.{_covered(release.coverage, len(release.skipped))}"
     if release.unchecked or not release.latest:
         unchecked = listing(release.unchecked, 8) or "the suite"
         return f"I cannot say that it is safe. Not checked: {unchecked}."
