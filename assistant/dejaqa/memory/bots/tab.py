@@ -32,7 +32,7 @@ _ALL_TEXT = """() => {
   return `${document.body.innerText} ${text(document.body)}`;
 }"""
 
-# innerText would join a raised citation to the number before it, so each is set apart while it is read.
+# innerText would join a raised citation to the number before it, so each is set apart meanwhile.
 _SHOWN_TEXTS = """(elements) => elements.map((element) => {
   const isRaised = (node) =>
     node.matches("sup, sub") || /^(super|sub)$/.test(getComputedStyle(node).verticalAlign);
@@ -128,7 +128,9 @@ class Tab:
     async def _texts(self, selector: str | None) -> list[str]:
         if not selector:
             return []
-        return list(await self.page.locator(selector).filter(visible=True).evaluate_all(_SHOWN_TEXTS))
+        return list(
+            await self.page.locator(selector).filter(visible=True).evaluate_all(_SHOWN_TEXTS)
+        )
 
     async def _view(self) -> _View:
         selectors = self._selectors
