@@ -384,3 +384,33 @@ def test_the_rate_limit_holds_while_discovering(project, service):
     discover(project, "--rate-limit", "25/s")
     assert "25/s" in suite()
     assert times[-1] - times[0] >= (len(times) - 4) / 25 > 0
+
+
+@pytest.mark.parametrize("witness", ["/whoami", "/shop/stock/levels"])
+def test_a_login_works_though_its_user_may_read_little(project, service, monkeypatch, witness):
+    monkeypatch.setenv("ANN", "ann-Secret-4711")
+    service.paths["/login"] = {"post": taking({"username": TEXT, "password": TEXT})}
+    service.paths |= {path: {"get": {}} for path in ("/a", "/b", "/c", "/d", witness)}
+
+    def guard(call):
+        if call.path == "/login":
+            is_right = call.json["password"] == "ann-Secret-4711"
+            return {"access_token": "Zx81Kq0pLm42abCD"} if is_right else Reply({}, 401)
+        if call.path == witness and call.headers.get("authorization") == "Bearer Zx81Kq0pLm42abCD":
+            return {"name": "ann"}
+        return {"name": None} if call.path == "/whoami" else Reply({}, 401)
+
+    service.intercept = guard
+    assert "reach 2 of 6" in discover(project, "--user", "ann:ANN")
+    assert "bearer:" in suite()
+
+
+def test_a_tree_is_entered_at_its_root(project, service):
+    inputs = {"parameters": [{"in": "path", "name": "file_path", "schema": TEXT}]}
+    service.paths |= {f"/{part}/{{file_path}}": {"get": inputs} for part in ("content", "tree")}
+    service["/tree/"] = {"items": [{"name": "folder"}, {"name": "notes"}]}
+    service["/content/notes"] = {"text": "milk"}
+    assert "reach 2 of 2" in discover(project)
+    project.record()
+    service["/content/notes"] = {"text": "tea"}
+    assert project.check().code == 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import Any
 
-from dejaqa.compare.names import identity_rank
+from dejaqa.compare.names import identity_rank, words
 from dejaqa.compare.values import field_path, quote
 from dejaqa.discovery.operations import PARAMETER, Operation, Place, noun_of, stem
 from dejaqa.importers.documents import Table, members, table, text
@@ -55,6 +55,8 @@ class Scope:
     is_own: bool
     paths: dict[Place, str] = field(default_factory=lambda: {(): ""})
     lists: list[Listing] = field(default_factory=list)
+    # What the roots of trees list, as `/files/{path}` does with an empty path.
+    roots: list[Listing] = field(default_factory=list)
     # What each read that is no list gave.
     seen: dict[Operation, Source] = field(default_factory=dict)
 
@@ -117,6 +119,12 @@ def readable(op: Operation, home: Place, scope: Scope, links: Links) -> Iterator
             continue
         for n in range(min(len(listing.rows), _ROWS_TRIED)):
             yield from (own + filled for filled in fill(op, rest, listing.row(n), links))
+
+
+def is_tree(op: Operation) -> bool:
+    """Whether its one parameter is a path, which may be empty, at the end of its own."""
+    name = PARAMETER.fullmatch(op.segments[-1]) if op.homes == [op.place] else None
+    return bool(name and words(name[1])[-1:] == ("path",))
 
 
 def is_person(name: str) -> bool:

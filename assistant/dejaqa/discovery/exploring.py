@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from dejaqa.compare.names import is_reference
 from dejaqa.discovery.actions import Actions
+from dejaqa.discovery.addresses import is_tree
 from dejaqa.discovery.deletions import Deletions
 from dejaqa.discovery.flows import Flows
 from dejaqa.discovery.harm import is_logout, is_read, reason_to_leave
@@ -59,6 +60,8 @@ def explore(
             entrance.refresh(users[0])
     session.part = "what is there"
     can_seed = {resource.collection for resource in records.resources}
+    for op in (op for op in allowed if op.method == "GET" and is_tree(op)):
+        reader.read_root(op)
     for op in sorted(filter(is_read, allowed), key=lambda op: _reading_order(api, op)):
         session.progress(str(op))
         reader.read(op, reader.existing, is_last_chance=op.place not in can_seed)

@@ -20,6 +20,7 @@ from dejaqa.importers.slots import slot, unused_name
 from dejaqa.suite.auth import NO_AUTH
 from dejaqa.suite.fields import INPUT
 from dejaqa.suite.templates import literal
+from dejaqa.wording import listing
 
 _LOGIN = re.compile(r"log.?[io]n|sign.?in|auth|token|session|jwt", re.IGNORECASE)
 _NO_LOGIN = re.compile(r"regist|sign.?up|reset|change|password|refresh|users?/?$", re.IGNORECASE)
@@ -29,6 +30,9 @@ _TOKEN = re.compile(r"access|jwt|token|bearer|authorization|key$|session", re.IG
 _CSRF = re.compile(r"[cx]srf|authenticity|forgery|verificationtoken|\b_token", re.IGNORECASE)
 _PAGES = """/login /login/ /accounts/login/ /user/login/ /api-auth/login/ /auth/login /signin
 /users/sign_in"""
+_OF_ONESELF = re.compile(r"\b(me|self|whoami|profile|current|user(info)?)/?$", re.IGNORECASE)
+# A user may lack the right to many reads. Each try with Basic may count towards a lock-out.
+_MOST_CLOSED, _MOST_BASIC = 10, 3
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ class Entrance:
             session.checkpoint()
             if session.call(probe | {"auth": NO_AUTH}).status in (401, 403, 302, 303):
                 self._closed.append(probe)
-                if self._closed[2:]:
+                if len(self._closed) == _MOST_CLOSED:
                     break
         for user in users:
             name = user.profile_name(profiles)
@@ -117,17 +121,26 @@ class Entrance:
             if (profile := self._try(form, user, name)) is not None:
                 return profile
         has_basic = any("basic" in text([*s.values()]).lower() for s in self._schemes)
-        if (self._closed or has_basic) and self._opens(user.basic):
+        if (self._closed or has_basic) and self._opens(user, user.basic, _MOST_BASIC):
             return user.basic
         for form in () if forms else self._page_forms():
             if (profile := self._try(form, user, name)) is not None:
                 return profile
-        cause = "; ".join(self._failures) or "the spec shows no login, and Basic was refused"
-        raise user.refusal(f": {cause}")
+        cause = "; ".join(dict.fromkeys(self._failures))
+        raise user.refusal(f": {cause or 'the spec shows no login, and Basic was refused'}")
 
-    def _opens(self, auth: Table | str) -> bool:
-        replies = (self._session.call(probe | {"auth": auth}) for probe in self._closed)
-        return not self._closed or any(reply.ok for reply in replies)
+    def _opens(self, user: User, auth: Table | str, most: int = _MOST_CLOSED) -> bool:
+        def names_user(probe: Table, auth: Table | str) -> bool:
+            reply = self._session.call(probe | {"auth": auth})
+            return reply.ok and user.login in text(reply.body)
+
+        if not self._closed:
+            return True
+        if any(self._session.call(probe | {"auth": auth}).ok for probe in self._closed[:most]):
+            return True
+        # Some services tell a stranger, too, who they are: nobody.
+        own = [p for p in self._probes if _OF_ONESELF.search(p["path"]) and p not in self._closed]
+        return any(names_user(p, auth) and not names_user(p, NO_AUTH) for p in own[:1])
 
     def _stated_forms(self) -> Iterator[_Form]:
         for op in self._operations:
@@ -180,7 +193,7 @@ class Entrance:
             return None
         for profile in self._profiles(entry, reply, name, before[2] if before else {}):
             session.configure(auth_profiles=session.settings["auth_profiles"] | {name: profile})
-            if self._opens(name):
+            if self._opens(user, name):
                 if before:
                     # A page is there for its token, and its text changes with every build.
                     before[0].update({"compare": "shape"} if before[1].body is None else {})
@@ -188,7 +201,10 @@ class Entrance:
                 self.logins.append(session.keep(f"login as {name}", entry, reply))
                 self._form = form
                 return profile
-        self._failures[-1] = f"POST {form.path} answered {reply.status}, but gave no access"
+        refused = listing([probe["path"] for probe in self._closed], 3) or "the service"
+        self._failures[-1] = (
+            f"POST {form.path} answered {reply.status}, but gave no access to {refused}"
+        )
         return None
 
     def _csrf(self, form: _Form, name: str) -> tuple[Table, Reply, Table] | None:
@@ -278,7 +294,8 @@ class Entrance:
 def probes_of(api: Api) -> list[Table]:
     """Reads that may show whether a credential works."""
     reads = [op for op in plain_reads(api) if "admin" not in op.path]
-    return [{"path": api.prefix + op.path} for op in sorted(reads, key=lambda op: len(op.place))]
+    reads.sort(key=lambda op: (not _OF_ONESELF.search(op.path), len(op.place)))
+    return [{"path": api.prefix + op.path} for op in reads]
 
 
 def _asking(header: str) -> Table:

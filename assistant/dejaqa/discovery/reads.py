@@ -13,6 +13,7 @@ from dejaqa.discovery.addresses import (
     Scope,
     between,
     is_person,
+    is_tree,
     readable,
     whole,
     with_values,
@@ -20,7 +21,7 @@ from dejaqa.discovery.addresses import (
 from dejaqa.discovery.harm import is_read, is_search
 from dejaqa.discovery.lists import Variations
 from dejaqa.discovery.operations import PARAMETER, Api, Operation
-from dejaqa.discovery.references import References
+from dejaqa.discovery.references import References, key_for
 from dejaqa.discovery.session import Reply, Session, sent_part
 from dejaqa.discovery.values import NO_NUMBER, NO_UUID, Fullness, Values
 from dejaqa.importers.documents import Table, text
@@ -110,6 +111,15 @@ class Reader:
         entry["tags"] = [op.resource]
         return self._session.keep(name, entry, reply)
 
+    def read_root(self, op: Operation) -> None:
+        """What one tree lists names the records of all of them."""
+        start = self.existing.paths[()] + between(op, (), op.place[:-1])
+        entry = self._reading(op, f"{start}/")
+        reply = self._session.call(entry, op)
+        if reply.ok and (root := Listing.of(op, entry, reply.body, False)) and root.rows:
+            self.keep(op, f"{op.title} at the root", entry, reply, self.existing)
+            self.existing.roots.append(root)
+
     def read(self, op: Operation, scope: Scope, is_last_chance: bool) -> None:
         """Of several records, it prefers one that has something to show."""
         best = self._best(op, self._attempts(op, scope))
@@ -191,6 +201,12 @@ class Reader:
                     yield self._session.links.slot(row, (key,))
         if (stated := stated_example(schema, self._api.refs)) is not None:
             yield text(stated)
+        if is_tree(op):
+            for root in scope.roots[:1]:
+                for row in map(root.row, range(len(root.rows[:_GUESSES]))):
+                    if route := key_for(row, name, schema):
+                        yield self._session.links.slot(row, route)
+            yield ""
         yield from self.references.candidates(op, name, schema, start, is_guess=True)
 
     def again(self, op: Operation | None, home_path: str, name: str) -> Reply | None:
