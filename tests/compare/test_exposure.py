@@ -217,6 +217,7 @@ CHANGES = [
     ({"secret": {"expires_in": 900}}, {"secret": {"expires_in": 60}}, "$.secret.expires_in"),
     ({"authorization": "approved"}, {"authorization": "declined"}, "$.authorization"),
     ({"token": "BTC"}, {"token": "ETH"}, "$.token"),
+    ({"apikey": "http://a.test:81/v1/apikey"}, {"apikey": "http://a.test:81/keys"}, "$.apikey"),
     ({"token": "None"}, {"token": "undefined"}, "$.token"),
     ({"a": "/go?token=null"}, {"a": "/go?token=undefined"}, "$.a"),
     ({"t": jwt(iat=5, exp=604_805)}, {"t": jwt(iat=9, exp=429)}, "$.t"),
@@ -235,6 +236,20 @@ def test_data_that_was_hidden_wherever_it_came_again_stays_green():
     live = {"authorization": "not_required", "note": "it is not_required"}
     old = {"authorization": "<redacted>", "note": "it is <redacted>"}
     assert found([old], live, coarse=True) == []
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://hooks.test/services/T01/B02/Zx81Kq0pLm/token",
+        "https://hooks.test/correct-horse-battery",
+        "https://ann:tulip@a.test/token",
+        "https://a.test/token?v=tulip",
+        "/mypassword",
+    ],
+)
+def test_an_address_that_may_be_the_secret_is_hidden(address):
+    assert Redactor().response(response({"secret": address})).body.value == {"secret": "<redacted>"}
 
 
 def test_a_fresh_token_passes():

@@ -14,7 +14,7 @@ from dejaqa.compare.names import words
 from dejaqa.compare.patterns import lazy
 from dejaqa.compare.secrets.detector import Secret
 from dejaqa.compare.secrets.formats import SecretKind, Span, is_opaque, shaped
-from dejaqa.compare.secrets.names import is_notable
+from dejaqa.compare.secrets.names import is_hinted, is_notable
 from dejaqa.compare.secrets.records import NUMBER, is_message
 from dejaqa.compare.secrets.values import KnownSecrets
 from dejaqa.compare.times import ANY_TIME
@@ -55,6 +55,9 @@ _STATE = lazy(
     r"|allow|deny|success|failure|error|(?:in)?valid|(?:in)?active|full|partial|manual|automatic"
     r"|optional|unknown|review|void|basic|bearer|oauth2?|public|private|anonymous"
     r"|include|omit|same-origin)"
+)
+_PLAIN_ADDRESS = lazy(
+    r"(?:https?://[a-z\d.-]+(?::\d+)?|/[a-z]{1,14})(?:/(?:v?\d|[a-z]{1,14})(?:[._-][a-z]{1,14})*)+/?"
 )
 
 _UNITS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
@@ -107,7 +110,9 @@ def _sort_of(text: str, name: str) -> str:
 
 
 def is_data(secret: Secret) -> bool:
-    """Whether a value that its place alone made a secret is a setting, a state or a symbol."""
+    """Whether a value that only its place made a secret is a setting, state, symbol or address."""
+    if secret.is_named and secret.names and _is_address(secret.text):
+        return True
     if not (secret.is_named and secret.names and len(secret.text) <= 40):
         return False
     text, name = secret.text, secret.names[-1]
@@ -128,6 +133,12 @@ def is_data(secret: Secret) -> bool:
     if last in _MEASURES or not {"min", "max", "expires"}.isdisjoint(before):
         return bool(_AMOUNT.fullmatch(text))
     return last in _DESCRIPTORS and bool(_TERM.fullmatch(text)) and not is_opaque(text)
+
+
+def _is_address(text: str) -> bool:
+    """Of where a secret is had, such as `/oauth/token`. A webhook's has random parts."""
+    is_plain = len(text) <= 200 and _PLAIN_ADDRESS.fullmatch(text)
+    return bool(is_plain) and is_hinted(text.rstrip("/").rpartition("/")[2])
 
 
 def _jwt_mark(token: str, issued_at: float | None) -> str:
