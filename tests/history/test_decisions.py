@@ -192,5 +192,9 @@ def test_postgresql_is_migrated_alike(project, postgres, monkeypatch):
         connection.execute("ALTER TABLE baselines DROP COLUMN details")
         connection.execute("ALTER TABLE findings DROP COLUMN memories")
         connection.execute("UPDATE results SET details = (details::jsonb - 'refusal')::json")
+        connection.execute("DROP INDEX shapes_by_body, baselines_by_source, requests_by_name")
+        connection.execute(
+            "ALTER TABLE requests ADD CONSTRAINT one_request UNIQUE (suite, environment, name)"
+        )
         connection.execute("UPDATE alembic_version SET version_num = '0004'")
     assert (summaries(url), results(url)) == (summaries(), results())
