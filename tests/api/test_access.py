@@ -140,6 +140,22 @@ def test_a_record_that_names_its_owner_is_not_taken_for_public(project, service,
     assert warned(project.record("--format", "json")) == ["item as bob"] * is_reported
 
 
+def test_what_all_may_read_at_an_address_with_no_id_is_not_reported(project, service):
+    service["/about"] = service["/items/7"] = {"id": 7, "name": "Shop"}
+    requests = "- {name: a, path: /about, also_as: [bob, none]}\n"
+    project.suite(requests + "- {name: b, path: /items/7, also_as: [none]}", PROFILES)
+    assert warned(project.record("--format", "json")) == ["b as stranger"]
+
+
+def test_refusals_all_round_point_at_the_credential(project, service):
+    service["/a"] = service["/b"] = {"ok": True}
+    project.suite("- {name: a, path: /a}\n- {name: b, path: /b}")
+    project.record()
+    service["/a"] = service["/b"] = Reply({}, 401)
+    ran = project.run("check", "shop.yaml")
+    assert (ran.code, "credential has expired" in ran.out) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("board", "post"), [({"private": False}, {"user_id": 3}), ({}, {"user": {"login": "ann"}})]
 )

@@ -143,6 +143,8 @@ def remarks_on(change: Change, label: Callable[[RunInfo], str]) -> list[str]:
     ]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"--verbose has {count(len(notes) - _MOST_NOTES, 'more note')}."]
+    if results[1:] and all(r.status == 401 for r in results) and change.occurrences:
+        notes.insert(0, "If the suite's credential has expired, renew it and check again.")
     if change.occurrences and (stopped := [result.name for result in change.unchecked]):
         notes.insert(0, f"It left {len(stopped)} unchecked: {listing(stopped, 3)}.")
     return [*notes, *filter(None, [dates_line(change, label), origin_line(change.origin)])]

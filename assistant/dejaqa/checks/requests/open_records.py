@@ -111,8 +111,10 @@ class OpenRecords:
             return True
         if listed and is_stranger:
             return False
-        # Whoever names a user on the request itself means its record to be kept from them.
-        return self._is_made(repeat) or bool(record and repeat.also_as)
+        # Whoever names a user on the request itself means its record to be kept from them. But
+        # what all may read at an address with no id describes the service.
+        is_notice = is_open and not (repeat.slots or any(map(is_entry_key, segments)))
+        return self._is_made(repeat) or bool(record and repeat.also_as and not is_notice)
 
     def _is_made(self, request: Request) -> bool:
         """Whether it names what one of the owner's writes gave."""
