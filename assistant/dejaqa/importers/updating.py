@@ -44,7 +44,7 @@ def update(path: Path, converted: Converted) -> Changes:
     tree = table(as_json(revision.tree))
     memo, present = read_memo(revision.text), tables(tree.get("requests"))
     steps = [*tables(tree.get("setup")), *tables(tree.get("cleanup"))]
-    matches = _match(converted.entries, [*present, *steps], memo)
+    matches = _match(converted.entries, [*present, *steps])
     taken = {text(entry.get("name")) for entry in (*present, *steps)}
     after = -1
     for entry in converted.entries:
@@ -77,7 +77,7 @@ def _operation(entry: Table) -> tuple[str, str]:
     return text(entry.get("method", "GET")).upper(), re.sub(r"\{\{.*?\}\}", "{}", address)
 
 
-def _match(entries: list[Table], present: list[Table], memo: dict[str, str]) -> dict[str, int]:
+def _match(entries: list[Table], present: list[Table]) -> dict[str, int]:
     """By `imported`. Failing that by method and path: renamed in the source, or hand-written."""
     places = {text(entry.get("imported")): at for at, entry in reversed([*enumerate(present)])}
     matches = {e["imported"]: places[e["imported"]] for e in entries if e["imported"] in places}
