@@ -29,7 +29,7 @@ from dejaqa.history.baselines import (
 )
 from dejaqa.history.files import IMPORT
 from dejaqa.history.records import NewVersion
-from dejaqa.history.responses import load_responses, load_snapshots
+from dejaqa.history.responses import load_responses, load_snapshots, requests_of
 from dejaqa.history.runs import latest_results, list_results, load_runs
 from dejaqa.privacy.privacy import edited_parts
 from dejaqa.privacy.screen import Screen
@@ -53,11 +53,8 @@ def _candidates(
     """The results that an accept would draw on: those of one run, or the last of each request."""
     address = context.address(suite)
     if run_id is None:
-        own = (
-            schema.requests.c.suite == suite,
-            schema.requests.c.environment == address.environment,
-        )
-        return {item.result.name: item for item in latest_results(connection, address.line, *own)}
+        latest = latest_results(connection, address.line, requests_of(address))
+        return {item.result.name: item for item in latest}
     run = load_runs(connection, [run_id]).get(run_id)
     if run is None:
         raise UsageError(f"there is no run {run_id}. `dejaqa history` lists the runs.")

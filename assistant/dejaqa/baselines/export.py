@@ -37,7 +37,7 @@ from dejaqa.history.baselines import (
 )
 from dejaqa.history.file_layout import Layout
 from dejaqa.history.records import Address, NewVersion
-from dejaqa.history.schema import requests
+from dejaqa.history.responses import requests_of
 from dejaqa.history.snapshots import packed
 from dejaqa.privacy.privacy import KEY, PATHS, STAMPS, Privacy
 from dejaqa.privacy.screen import Screen
@@ -117,9 +117,8 @@ class _Sides:
     @cached_property
     def _versions(self) -> dict[str, dict[int, Version]]:
         """On any branch, by name and id."""
-        own = {"suite": self._address.suite, "environment": self._address.environment}
         found: dict[str, dict[int, Version]] = {}
-        for version in list_versions(self._connection, *(requests.c[k] == own[k] for k in own)):
+        for version in list_versions(self._connection, requests_of(self._address)):
             found.setdefault(version.name, {})[version.id] = version
         return found
 

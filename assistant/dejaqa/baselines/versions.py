@@ -23,6 +23,7 @@ from dejaqa.history.baselines import (
 )
 from dejaqa.history.database import Planned
 from dejaqa.history.records import Address, NewVersion
+from dejaqa.history.responses import requests_of
 from dejaqa.records import Decision, Version
 from dejaqa.suite.model import Suite
 
@@ -126,10 +127,9 @@ def promote(
 
 def _on_branch(connection: Connection, address: Address) -> dict[str, list[Version]]:
     """Each request's versions that stand on a branch, the newest first."""
-    table, named, found = schema.baselines.c, schema.requests.c, dict[str, list[Version]]()
-    own = named.suite == address.suite, named.environment == address.environment
+    table, found = schema.baselines.c, dict[str, list[Version]]()
     for version in list_versions(
-        connection, *own, table.line == address.line, table.ended_as.is_(None)
+        connection, requests_of(address), table.line == address.line, table.ended_as.is_(None)
     ):
         found.setdefault(version.name, []).append(version)
     return found

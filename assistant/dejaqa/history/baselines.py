@@ -14,7 +14,7 @@ from dejaqa.compare.sightings import Sighting
 from dejaqa.history.database import Planned, in_batches
 from dejaqa.history.inserting import insert_all, insert_numbered
 from dejaqa.history.records import Address, NewVersion
-from dejaqa.history.responses import NewResponses, NewRow, load_rows, request_ids
+from dejaqa.history.responses import NewResponses, NewRow, load_rows, request_ids, requests_of
 from dejaqa.history.schema import (
     DEFAULT_LINE,
     baseline_samples,
@@ -63,16 +63,12 @@ def list_versions(
     return [_version(row) for row in connection.execute(query)]
 
 
-def _of(address: Address) -> ColumnElement[bool]:
-    return (requests.c.suite == address.suite) & (requests.c.environment == address.environment)
-
-
 def versions_by_branch(connection: Connection, address: Address) -> dict[str, dict[str, Version]]:
     """For each request, the version in force on each branch that has one of its own."""
     newest = (
         select(func.max(baselines.c.id))
         .join(requests)
-        .where(_of(address), baselines.c.ended_as.is_(None))
+        .where(requests_of(address), baselines.c.ended_as.is_(None))
         .group_by(baselines.c.request_id, baselines.c.line)
         .correlate(None)
     )

@@ -27,6 +27,10 @@ NewRow = dict[str, Any]
 """A row that is made before the lock is taken. Saving it adds its "id", and the ids it links to."""
 
 
+def requests_of(address: Address) -> ColumnElement[bool]:
+    return (requests.c.suite == address.suite) & (requests.c.environment == address.environment)
+
+
 def request_ids(
     connection: Connection, address: Address, names: Iterable[str] = ()
 ) -> dict[str, int]:

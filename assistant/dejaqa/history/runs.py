@@ -27,7 +27,7 @@ from dejaqa.findings import (
 from dejaqa.history.database import in_batches
 from dejaqa.history.inserting import insert_numbered
 from dejaqa.history.records import Address
-from dejaqa.history.responses import NewRow
+from dejaqa.history.responses import NewRow, requests_of
 from dejaqa.history.schema import (
     DEFAULT_LINE,
     baselines,
@@ -291,10 +291,7 @@ def last_result_ids(
     """A value that changes whenever one of these requests gets a result that this branch sees."""
     own = select(func.max(results.c.id)).where(results.c.request_id == requests.c.id)
     lasts = [own.filter_by(line=line).scalar_subquery() for line in (address.line, DEFAULT_LINE)]
-    query = select(requests.c.id, *lasts).order_by(requests.c.id)
-    query = query.where(
-        requests.c.suite == address.suite, requests.c.environment == address.environment
-    )
+    query = select(requests.c.id, *lasts).where(requests_of(address)).order_by(requests.c.id)
     return [
         row
         for batch in in_batches(list(names))
