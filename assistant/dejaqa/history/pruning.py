@@ -41,7 +41,7 @@ def _latest(*conditions: ColumnElement[bool]) -> Any:
     return newest.group_by(results.c.request_id, results.c.line)
 
 
-def _kept_runs(connection: Connection, before: datetime) -> set[int]:
+def _doomed_runs(connection: Connection, before: datetime) -> set[int]:
     """A run stays whole or not at all, since what was left of a failed one could read as a pass."""
     is_hiding = exists().where(
         findings.c.result_id == results.c.id, findings.c.kind.in_(HIDING), findings.c.path.is_(None)
@@ -66,7 +66,7 @@ def _kept_runs(connection: Connection, before: datetime) -> set[int]:
     added = kept
     while added := _dating(connection, added) - kept:
         kept = kept | added
-    return kept
+    return set(connection.scalars(select(runs.c.id))) - kept
 
 
 def _dating(connection: Connection, run_ids: set[int]) -> set[int]:
@@ -82,7 +82,7 @@ def _dating(connection: Connection, run_ids: set[int]) -> set[int]:
 
 def count_prunable(connection: Connection, before: datetime) -> tuple[Pruned, set[int]]:
     """With the ids of those runs."""
-    doomed = set(connection.scalars(select(runs.c.id))) - _kept_runs(connection, before)
+    doomed = _doomed_runs(connection, before)
 
     def rows_in(table: Table) -> int:
         counts = connection.execute(select(table.c.run_id, func.count()).group_by(table.c.run_id))
@@ -95,7 +95,7 @@ def count_prunable(connection: Connection, before: datetime) -> tuple[Pruned, se
 def prune(eraser: Eraser, before: datetime) -> Pruned:
     """Each run goes whole, and the newest first, since findings refer to earlier runs."""
     with eraser.database.read() as connection:
-        doomed = set(connection.scalars(select(runs.c.id))) - _kept_runs(connection, before)
+        doomed = _doomed_runs(connection, before)
         newest = connection.scalar(select(func.max(results.c.id))) or 0
     pruned = Pruned()
 
