@@ -20,9 +20,10 @@ from dejaqa.api.personal.pseudonyms import Pseudonyms
 from dejaqa.api.redaction import Redactor
 from dejaqa.compare.baseline import Variant
 from dejaqa.compare.judge import judge
+from dejaqa.compare.response import EVENT_STREAM
 from dejaqa.compare.rules import Rules
 from dejaqa.errors import DejaqaError
-from dejaqa.memory.bots.events import SSE, Assembly, Splitter, events_in
+from dejaqa.memory.bots.events import Assembly, Splitter, events_in
 from dejaqa.suite.chat.wire import Reply
 from dejaqa.suite.loader import parse_suite
 from dejaqa.suite.text import decode_file
@@ -130,7 +131,7 @@ def test_a_suite_loads_and_builds_or_is_refused_by_name(content):
 
 
 STREAMS = {
-    SSE: b': hi\r\nevent: a\r\ndata: {"t": "x"}\r\n\r\n'
+    EVENT_STREAM: b': hi\r\nevent: a\r\ndata: {"t": "x"}\r\n\r\n'
     b'data: {"t":\ndata: [{"text": "y"}]}\n\ndata: [DONE]\n\n',
     "application/x-ndjson": b'{"t": "x"}\r\n\n{"t": "y", "done": true}\n',
 }

@@ -108,11 +108,11 @@ def write_body(value: Json, media_type: str, in_lines: bool = False) -> str:
 
 
 def media_type_of(headers: dict[str, str]) -> str:
-    return _media_type(headers.get("content-type", ""))
+    return bare_type(headers.get("content-type", ""))
 
 
 @lru_cache(maxsize=256)
-def _media_type(content_type: str) -> str:
+def bare_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 

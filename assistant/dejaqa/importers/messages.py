@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from pydantic import TypeAdapter, ValidationError
 
+from dejaqa.compare.response import bare_type
 from dejaqa.compare.values import Number, map_leaves
 from dejaqa.importers.documents import json_in
 from dejaqa.importers.draft import Call, Draft
@@ -150,7 +151,7 @@ def is_json(media: str) -> bool:
 
 
 def media_type(call: Call) -> str:
-    return (call.header("content-type") or "").partition(";")[0].strip().lower()
+    return bare_type(call.header("content-type") or "")
 
 
 def set_body(call: Call, template: str, draft: Draft | None = None) -> None:

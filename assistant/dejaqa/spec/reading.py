@@ -13,6 +13,7 @@ from dejaqa.api.client import HostGuard
 from dejaqa.api.loop import wait_for
 from dejaqa.api.sender import Sender
 from dejaqa.api.variables import ABSOLUTE
+from dejaqa.compare.response import bare_type
 from dejaqa.errors import CallError, UsageError
 from dejaqa.importers.documents import Table, is_on, read_document, table, tables, text
 from dejaqa.importers.draft import Draft
@@ -105,7 +106,7 @@ class Spec:
         if self.is_swagger:
             return {"*/*": response["schema"]} if "schema" in response else {}
         return {
-            kind.partition(";")[0].strip().lower(): media.get("schema")
+            bare_type(kind): media.get("schema")
             for kind, media in media_of(response, self.refs).items()
         }
 

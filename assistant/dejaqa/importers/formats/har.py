@@ -12,6 +12,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote_plus, urlencode
 
+from dejaqa.compare.response import bare_type
 from dejaqa.importers import messages
 from dejaqa.importers.browser import Stripping, drop_browser_noise, is_from_browser, is_tracker
 from dejaqa.importers.documents import Table, decoded, table, tables, text
@@ -129,8 +130,7 @@ def _read_response(response: Table) -> Answer:
     content = _content(holder)
     is_lost = not content and (_size(holder, "size") or ("text" not in holder and "json" in media))
     body = content.decode("latin-1") if isinstance(content, bytes) else content
-    media = media.partition(";")[0].strip().lower()
-    return Answer(status, headers, media, None if is_lost and status != 204 else body)
+    return Answer(status, headers, bare_type(media), None if is_lost and status != 204 else body)
 
 
 def _read_request(request: Table, draft: Draft, files: Files | None) -> Call:

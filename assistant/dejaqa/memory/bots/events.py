@@ -14,6 +14,7 @@ from httpx_sse import EventSource
 
 from dejaqa.api.compression import too_large
 from dejaqa.compare.headers.paths import HEADER
+from dejaqa.compare.response import EVENT_STREAM
 from dejaqa.compare.rules import values_at
 from dejaqa.compare.values import ABSENT, Absent, Json, as_text, children, parse, plain
 from dejaqa.errors import CallError
@@ -21,7 +22,6 @@ from dejaqa.memory.bots.tool_errors import is_from, tool_error
 from dejaqa.suite.chat.wire import ANYTHING, DATA, EVENT, Match, Reply
 from dejaqa.suite.fields import COOKIE
 
-SSE = "text/event-stream"
 _LINES = re.compile(r"nd-?json|jsonl")
 _DONE = "[DONE]"
 _ERRORS: Match = {
@@ -96,14 +96,14 @@ def _says_something(value: Json) -> bool:
 
 
 def is_stream(media_type: str) -> bool:
-    return media_type == SSE or bool(_LINES.search(media_type))
+    return media_type == EVENT_STREAM or bool(_LINES.search(media_type))
 
 
 def events_in(text: str, media_type: str) -> list[Event]:
     """A body that is no stream is one event. Streams are often labelled as something else."""
     text = text.removeprefix("\ufeff")
-    if media_type == SSE or re.match(r"\s*(?:event|data):.*\n", text):
-        body = httpx.Response(200, headers={"content-type": SSE}, text=text + "\n\n")
+    if media_type == EVENT_STREAM or re.match(r"\s*(?:event|data):.*\n", text):
+        body = httpx.Response(200, headers={"content-type": EVENT_STREAM}, text=text + "\n\n")
         found = EventSource(body).iter_sse()
         return [Event(e.data, e.event) for e in found if e.data or e.event != "message"]
     whole = Event(text)
@@ -123,7 +123,8 @@ class Splitter:
         self._rest = (self._rest + text).replace("\r\n", "\n")
         if not is_stream(self._media_type):
             return []
-        whole, _, self._rest = self._rest.rpartition("\n\n" if self._media_type == SSE else "\n")
+        end = "\n\n" if self._media_type == EVENT_STREAM else "\n"
+        whole, _, self._rest = self._rest.rpartition(end)
         return events_in(whole, self._media_type) if whole.strip() else []
 
     def finish(self) -> list[Event]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote_plus
 
 from dejaqa.api.compression import too_large
-from dejaqa.compare.response import media_type_of
+from dejaqa.compare.response import bare_type
 from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Heard, StatusError
 from dejaqa.memory.bots.events import Event, Splitter
@@ -44,7 +44,7 @@ class Wiretap:
     def on_report(self, report: dict[str, Any]) -> None:
         number, what, text = report["id"], report["what"], report.get("text") or ""
         if what == "head" and _DATA.search(report["type"]):
-            self._splitters[number] = Splitter(media_type_of({"content-type": report["type"]}))
+            self._splitters[number] = Splitter(bare_type(report["type"]))
         elif what == "event" and self._has_room(text):
             self._events.append(Event(text, report["name"]))
         elif number in self._splitters and self._has_room(text):
@@ -133,7 +133,7 @@ class Traffic:
         if what == "head":
             if report["status"] >= 400:
                 raise StatusError(report["status"])
-            transfer.splitter = Splitter(media_type_of({"content-type": report["type"]}))
+            transfer.splitter = Splitter(bare_type(report["type"]))
         elif what == "event":
             events, transfer.is_endless = [Event(text, report["name"])], True
         else:
