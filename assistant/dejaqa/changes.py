@@ -17,7 +17,7 @@ from dejaqa.errors import UsageError
 from dejaqa.findings import Category, Change, Finding, Kind, Occurrence, Result, Severity
 from dejaqa.wording import listing
 
-_SHORT = len("c-3f9a01")
+ID_LENGTH = len("c-3f9a01")
 # These come from what stands before an endpoint: the login, a limiter or a gateway.
 _AT_THE_GATE = ("401", "403", "429", "502", "503", "504")
 _OF_ONE_ENDPOINT = ("401", "403", "404", "405", "410")
@@ -31,8 +31,10 @@ def group_changes(results: Sequence[Result]) -> list[Change]:
     unchecked = _unchecked(results)
     every = {key for own in keys for key in own} | {_error_key(root) for _, root, _ in unchecked}
     # Two causes never share an id, even where their short ones would be the same.
-    shorts = Counter(key[:_SHORT] for key in every)
-    changes = {key: Change(key if shorts[key[:_SHORT]] > 1 else key[:_SHORT], key) for key in every}
+    shorts = Counter(key[:ID_LENGTH] for key in every)
+    changes = {
+        key: Change(key if shorts[key[:ID_LENGTH]] > 1 else key[:ID_LENGTH], key) for key in every
+    }
     for result, own in zip(results, keys, strict=True):
         _label(result, [changes[key].id for key in own])
         for finding, key in zip(result.findings, own, strict=True):
@@ -48,7 +50,7 @@ def group_changes(results: Sequence[Result]) -> list[Change]:
     return sorted(shown, key=lambda change: (*_urgency(change), *_position(change, places)))
 
 
-def label(result: Result, length: int | None = _SHORT) -> Result:
+def label(result: Result, length: int | None = ID_LENGTH) -> Result:
     """Gives the findings of a result that is read apart from its run their changes' ids."""
     _label(result, [key[:length] for key in _keys(result)])
     return result
@@ -56,7 +58,7 @@ def label(result: Result, length: int | None = _SHORT) -> Result:
 
 def find_change(changes: Sequence[Change], wanted: str) -> Change:
     """By its id, which another run may have had to spell at length."""
-    found = [c for c in changes if len(wanted) >= _SHORT and c.key.startswith(wanted.lower())]
+    found = [c for c in changes if len(wanted) >= ID_LENGTH and c.key.startswith(wanted.lower())]
     if len(found) == 1:
         return found[0]
     ids = listing([change.id for change in found or changes], 8)

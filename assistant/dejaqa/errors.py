@@ -89,6 +89,10 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     return f' Did you mean "{close[0]}"?' if close else ""
 
 
+def closest_or_all(word: str, choices: list[str]) -> str:
+    return did_you_mean(word, choices) or f" It has: {', '.join(choices[:12]) or 'none'}."
+
+
 def cause_of(error: BaseException) -> str:
     """One line of a foreign error."""
     line = " ".join(str(error).split())

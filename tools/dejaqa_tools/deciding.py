@@ -13,7 +13,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dejaqa.changes import find_change, group_changes
+from dejaqa.changes import ID_LENGTH, find_change, group_changes
 from dejaqa.context.options import Acceptance
 from dejaqa.errors import AmbiguousError, StaleError, UsageError
 from dejaqa.findings import Finding, Verdict
@@ -31,8 +31,6 @@ from dejaqa_tools.change_facts import is_path, names_field
 from dejaqa_tools.context import ToolContext
 from dejaqa_tools.evidence import Change, Evidence, Proposal
 from dejaqa_tools.facts import Claim, Fact
-
-_SHORT = len("c-3f9a01")
 
 
 def _at(findings: list[Finding], field: str | None) -> list[Finding]:
@@ -155,7 +153,7 @@ def apply_accept(
                 require_latest(ctx, run_id, each, changes)
             found = workspace.history.results(Subject(suite), None, run_id=run_id)
             there = {f.change for s in found if s.result.name in batch for f in s.result.findings}
-            own = tuple(id_ for id_ in changes if id_[:_SHORT] in there)
+            own = tuple(id_ for id_ in changes if id_[:ID_LENGTH] in there)
             if changes and not own:
                 raise StaleError(f"Run {run_id} no longer shows {listing(changes, 8)}.")
             decision = workspace.accept(ctx.suite(suite), replace(wanted, changes=own))

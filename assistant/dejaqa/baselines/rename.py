@@ -14,7 +14,7 @@ from sqlalchemy import Connection, select
 from dejaqa.compare.values import quote
 from dejaqa.context.context import Context
 from dejaqa.context.suite_names import name_in_folder
-from dejaqa.errors import DejaqaError, UsageError, did_you_mean
+from dejaqa.errors import DejaqaError, UsageError, closest_or_all
 from dejaqa.history import files
 from dejaqa.history.erasing import Eraser
 from dejaqa.history.renaming import rename_requests
@@ -103,8 +103,7 @@ def _names(suite: Suite, path: Path, old: str, new: str, is_edited: bool) -> dic
         # A row, whose cell in the table has changed.
         repeats = (r.name for r in suite.requests if isinstance(r, Repeat) and r.original == new)
         return {old + name.removeprefix(new): name for name in (new, *repeats)}
-    remedy = did_you_mean(old, written) or f" It has: {', '.join(written[:12]) or 'none'}."
-    raise UsageError(f'suite "{suite.name}" has no request "{old}".{remedy}')
+    raise UsageError(f'suite "{suite.name}" has no request "{old}".{closest_or_all(old, written)}')
 
 
 def _require_free(

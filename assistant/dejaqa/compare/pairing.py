@@ -13,7 +13,7 @@ from dejaqa.compare.noise import Setting, mask
 from dejaqa.compare.noise.clock import is_clock_in_parts
 from dejaqa.compare.rules import Key, Marks
 from dejaqa.compare.times import parse_epoch
-from dejaqa.compare.values import ABSENT, Absent, Json, Number, QName, dump, quote
+from dejaqa.compare.values import ABSENT, Absent, Json, Number, QName, as_text, quote
 
 Names = tuple[str | int, ...]
 Leaf = tuple[Names, str, bool]
@@ -85,7 +85,7 @@ def _loose_text(value: Json) -> str:
     if isinstance(value, Number):
         is_fraction = "." in value.text and value.scale
         return value.text.rstrip("0").rstrip(".") if is_fraction else value.text
-    return value if isinstance(value, str) else dump(value)
+    return as_text(value)
 
 
 def identity(member: Json, key: Key) -> Identity:

@@ -177,6 +177,10 @@ def children(value: Json) -> list[Json]:
     return value if isinstance(value, list) else []
 
 
+def as_object(value: object) -> dict[str, Json]:
+    return value if isinstance(value, dict) else {}
+
+
 def quote(text: str) -> str:
     """A JSON string that is also valid UTF-8."""
     quoted = encode_basestring(text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from dejaqa.compare.values import Json
+from dejaqa.compare.values import Json, as_object
 from dejaqa.operations import Miss
 from dejaqa.suite.request import Step
 from dejaqa.suite.templates import fill
@@ -15,15 +15,15 @@ def asked_by(step: Step) -> dict[str, str] | None:
     """Each field, by its key in the answer. None for a request of another kind."""
     if step.graphql:
         return _root_fields(step.graphql.query, step.graphql.operation)
-    sent = _object(step.json_body) if step.is_graphql else {}
+    sent = as_object(step.json_body) if step.is_graphql else {}
     query, name = sent.get("query"), sent.get("operationName")
     return _root_fields(query, str(name or "")) if isinstance(query, str) else None
 
 
 def answered(asked: dict[str, str], body: Json) -> dict[str, Miss | None]:
     """Why the answer does not hold each field, or None where it does."""
-    data, errors = _object(_object(body).get("data")), _object(body).get("errors")
-    paths = [_object(error).get("path") for error in errors] if isinstance(errors, list) else []
+    data, errors = as_object(as_object(body).get("data")), as_object(body).get("errors")
+    paths = [as_object(error).get("path") for error in errors] if isinstance(errors, list) else []
     # An error with no path is about the whole query.
     erring = {str(path[0]) if isinstance(path, list) and path else None for path in paths}
     found: dict[str, Miss | None] = {}
@@ -31,10 +31,6 @@ def answered(asked: dict[str, str], body: Json) -> dict[str, Miss | None]:
         miss = Miss.ERRORS if erring & {key, None} else Miss.NULL if data.get(key) is None else None
         found[name] = found.get(name, miss) and miss
     return found
-
-
-def _object(value: Json) -> dict[str, Json]:
-    return value if isinstance(value, dict) else {}
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from dejaqa.errors import UsageError, did_you_mean
+from dejaqa.errors import UsageError, closest_or_all
 from dejaqa.findings import Category
 from dejaqa.suite.checks import Check
 from dejaqa.suite.request import Request, names_of
@@ -32,7 +32,7 @@ def choose(
     in_use = sorted({tag for item in items for tag in item.entry.tags}) if tags else []
     for tag in (tag.removeprefix(WITHOUT) for tag in tags):
         if tag not in in_use:
-            raise UsageError(f'suite "{suite}" has no tag "{tag}".{_remedy(tag, in_use)}')
+            raise UsageError(f'suite "{suite}" has no tag "{tag}".{closest_or_all(tag, in_use)}')
     wanted = {tag for tag in tags if not tag.startswith(WITHOUT)}
     unwanted = unwanted_tags(tags)
     return [
@@ -59,13 +59,9 @@ def _named(suite: str, items: list[Item], pattern: str) -> list[Item]:
         if isinstance(item.entry, Request) and pattern in names_of(item.entry)
     ]
     if not found:
-        remedy = _remedy(pattern, [item.name for item in items])
+        remedy = closest_or_all(pattern, [item.name for item in items])
         raise UsageError(f'suite "{suite}" has no request "{pattern}".{remedy}')
     return found
-
-
-def _remedy(word: str, choices: list[str]) -> str:
-    return did_you_mean(word, choices) or f" It has: {', '.join(choices[:12]) or 'none'}."
 
 
 def requests_in(items: list[Item]) -> list[Request]:

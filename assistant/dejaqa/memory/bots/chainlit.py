@@ -11,7 +11,7 @@ import httpx
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import WebSocketException
 
-from dejaqa.compare.values import Json, as_text, children, dump
+from dejaqa.compare.values import Json, as_object, as_text, children, dump
 from dejaqa.errors import CallError
 from dejaqa.memory.bots.base import Heard, Link, Session, timed
 from dejaqa.memory.bots.events import Event, UnusableReply
@@ -47,24 +47,20 @@ def _beside(page: httpx.URL, path: str, **query: str) -> str:
     return str(page.copy_with(path=f"{page.path.rstrip('/')}/{path}", params=query))
 
 
-def _record(value: object) -> _Record:
-    return value if isinstance(value, dict) else {}
-
-
 class _ChainlitSession(Session):
     def __init__(
         self, link: Link, bot: ChainlitBot, socket: ClientConnection, page: httpx.URL
     ) -> None:
         super().__init__(link)
         self._bot, self._socket, self._page = bot, socket, page
-        self._settings = _record(self._body({"message": ""}).get("connect"))
+        self._settings = as_object(self._body({"message": ""}).get("connect"))
         self._packets: asyncio.Queue[Event] = asyncio.Queue()
         self._is_busy = False
         self._reader = asyncio.create_task(self._read())
 
     def _body(self, slots: _Record) -> _Record:
         variables = self.link.around.builder.variables
-        return _record(variables.json(self.link.chat.json_body, self.link.known | slots))
+        return as_object(variables.json(self.link.chat.json_body, self.link.known | slots))
 
     async def _read(self) -> None:
         """Pings are answered between messages too, or the server would drop the session."""
@@ -138,7 +134,7 @@ class _ChainlitSession(Session):
     async def _hear_elements(self, events: list[Event], heard: Heard) -> None:
         """The page fetches the text that is shown beside a message, such as its sources."""
         chat = self.link.chat
-        for element in (_record(event.value) for event in events if event.name == "element"):
+        for element in (as_object(event.value) for event in events if event.name == "element"):
             if element.get("type") in ("text", "dataframe") and element.get("chainlitKey"):
                 path = f"project/file/{as_text(element['chainlitKey'])}"
                 url = _beside(self._page, path, session_id=as_text(self._settings.get("sessionId")))
@@ -166,7 +162,7 @@ def _steps(events: list[Event]) -> list[_Record]:
     """Messages are steps too. Each is given as the page would show it in the end."""
     steps: dict[str, _Record] = {}
     for event in events:
-        data = _record(event.value)
+        data = as_object(event.value)
         key = as_text(data.get("id"))
         if event.name in ("new_message", "stream_start", "update_message"):
             steps[key] = dict(data)
