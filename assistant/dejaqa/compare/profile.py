@@ -162,10 +162,6 @@ class Node:
         """Whether it says something even where it is the same as in the last sample."""
         return bool(self.facts.echoes or self.facts.holds)
 
-    @property
-    def variants(self) -> Variants | None:
-        return self.facts.variants
-
     def is_entry(self, name: str) -> bool:
         return name not in self.fields.ranks and (self.facts.open_map or is_entry_key(name))
 
