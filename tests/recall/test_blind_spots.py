@@ -64,3 +64,14 @@ def test_a_key_that_the_users_code_quotes_is_redacted(project, monkeypatch):
     )
     ran = project.check()
     assert (ran.code, b"abcd1234efgh" in ran.out.encode() + project.stored_bytes()) == (3, False)
+
+
+@pytest.mark.parametrize(
+    ("hits", "label", "said"),
+    [(["a1"], {"relevant": "doc_1"}, "a relevant memory"), ([], {}, "anything")],
+)
+def test_matching_a_baseline_that_recalled_nothing_is_no_pass(hits, label, said):
+    asked = [{"text": "tea", **label}]
+    baseline = evaluate(lambda text: hits, asked).snapshot
+    with pytest.raises(AssertionError, match=f"Not checked: no query returned {said}"):
+        evaluate(lambda text: hits, asked, baseline=baseline).require_pass()

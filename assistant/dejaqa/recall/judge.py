@@ -131,6 +131,9 @@ class Judge:
         ]
         unknown, deleted = gaps.unknown_labels(seen, names)
         untested = [*unknown, *(test.gap for test in filters if test.gap)]
+        untested = [*seen.gaps, *(list(gaps.emptiness(seen)) or untested)]
+        blindness = self._blindness(metrics)
+        would_pass = not (failures or unchecked or untested)
         return Evaluation(
             [*failures[:_BEFORE_DIAGNOSES], *causes, *failures[_BEFORE_DIAGNOSES:]],
             self._now.model_dump_json(),
@@ -144,8 +147,8 @@ class Judge:
                 *deleted,
             ],
             unchecked,
-            self._blindness(metrics),
-            [*seen.gaps, *(list(gaps.emptiness(seen)) or untested)],
+            blindness,
+            [blindness] if blindness and would_pass else untested,
         )
 
     def _unmet(self, filters: Sequence[FilterTest]) -> list[Finding]:
