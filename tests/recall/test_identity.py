@@ -151,3 +151,21 @@ def test_a_memory_that_fell_out_of_sight_is_not_called_absent_for_its_new_id():
     found = evaluate(index, ["tea 0"], baseline=baseline, k=1)
     assert outcome(found) == 1
     assert not any("absent" in finding.message for finding in found.findings)
+
+
+@pytest.mark.parametrize("crowd", [0, 60])
+@pytest.mark.parametrize("label", ["Has a dog", "*a dog*", "a3"])
+def test_a_memory_that_only_ranks_low_is_not_gone(label, crowd):
+    others = [{"id": f"n{n}", "text": f"tea {n}", "user": "ann"} for n in range(crowd)]
+    of_bob = {"id": "b9", "text": "Has a dog", "user": "bob"}
+    asked = [{"text": TEA, "filter": {"user": "ann"}, "gone": label}]
+
+    def run(rows):
+        store, listed = Store([*rows, *others, of_bob]), [*rows, of_bob] * (label == "a3")
+        return evaluate(
+            lambda query, k, user: store.of(user, query, k), asked, memories=listed, k=1
+        )
+
+    with pytest.raises(AssertionError, match='a3 "Has a dog" must be gone'):
+        run(OWNED).require_pass()
+    run(OWNED[:3]).require_pass()

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from dejaqa.findings import Finding, Kind
 from dejaqa.recall.catalog import Catalog
 from dejaqa.recall.movement import Shift, as_text
 from dejaqa.recall.names import Names
 from dejaqa.recall.observation import Observation
-from dejaqa.recall.ranking import Hit, Ranking
+from dejaqa.recall.ranking import Hit, Ranking, distinct
 from dejaqa.recall.retrial import retry
-from dejaqa.recall.searcher import Searcher
+from dejaqa.recall.searcher import Searcher, made_up
 from dejaqa.suite.recall_queries import Query
 
 # Seen once is too often.
@@ -71,7 +72,27 @@ def broken(
 
     suspects = [subject for subject in found if subject not in certain]
     certain |= {subject for subject, tally in retry(suspects, fail_again) if tally.is_guilty}
+    for at, query in enumerate(seen.queries):
+        ranking = seen.passes[0].rankings[at]
+        for label in (one for one in query.gone if (at, "never", one) not in found):
+            if fault := _undeleted(label, query, ranking, searcher, names):
+                found[at, "never", label] = fault, fault.finding(query, ranking, names, None)
+                certain.add((at, "never", label))
     return [both for subject, both in found.items() if subject in certain]
+
+
+def _undeleted(
+    label: str, query: Query, ranking: Ranking, searcher: Searcher, names: Names
+) -> Unmet | None:
+    """A memory that only ranks too low for this query is still there for the next one."""
+    text = searcher.catalog.texts.get(label) or label.strip("*") or label
+    asks = [made_up(text, query.filter)] * searcher.retriever.is_live
+    hits = distinct(chain(ranking.whole, *searcher.attempt(asks)))
+    if not (rank := searcher.catalog.under([label], Ranking(len(hits), hits)).rank_of(label)):
+        return None
+    id_ = hits[rank - 1].id
+    problem = f"{names.memory(id_)} must be gone, and a further search still finds it"
+    return Unmet("never", label, problem, strays=(id_,))
 
 
 def _unmet(
