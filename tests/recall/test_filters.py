@@ -194,3 +194,17 @@ def test_a_filter_that_cannot_be_tested_is_neither_passed_nor_recorded(project, 
     ran = project.check()
     assert (ran.code, project.run("record", "shop.yaml").code) == (3, 3)
     assert "Add a query with another user" in ran.result()["error"]
+
+
+@pytest.mark.parametrize("field", ["user_id", "owner"])
+@pytest.mark.parametrize(("leaked", "code"), [("b1", 1), (None, 0)])
+def test_hits_may_tell_their_owner_under_another_name(field, leaked, code):
+    rows = [row | {field: row.get("user", "*")} for row in OWNED + SHARED]
+    store = Store(rows, (*TEXTS, field))
+
+    def search(query, k, user):
+        return store.search(query, k, lambda row: row[field] in (user, "*") or row["id"] == leaked)
+
+    found = evaluate(search, ASKED, k=3)
+    assert outcome(found) == code
+    assert all(f"with {field}=bob" in finding.message for finding in found.findings)

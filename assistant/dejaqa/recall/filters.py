@@ -10,6 +10,7 @@ from dejaqa.recall.filter_trial import ROUNDS, Answers, Trial, unheard_of
 from dejaqa.recall.movement import as_text
 from dejaqa.recall.names import Names
 from dejaqa.recall.observation import Observation
+from dejaqa.recall.ranking import Hit, holds
 from dejaqa.recall.searcher import made_up
 from dejaqa.suite.recall_queries import Query
 
@@ -144,6 +145,11 @@ class FilterTest:
         own, stranger = trial.own.kept_from(trial.nobody), self._as_nobody(trial.query)
         if trial.own.usual and trial.nobody and not own and trial.nobody.kept_from(trial.own):
             self._fail("gives a stranger all of a user's hits, and more", stranger)
+        for name in _fields_holding(trial.query.filter[self.name], own):
+            for hit in (h for h in trial.nobody.usual if self._owners.is_private(h.metadata, name)):
+                owner = f"{name}={hit.metadata[name]}"
+                self._fail(f"gives a stranger {self._names.memory(hit.id)}, with {owner}", stranger)
+                return
         sample = [hit for hit in own if hit.text][: _FEW * bool(trial.nobody.usual)]
         asks = [made_up(hit.text or "", stranger.filter) for hit in sample]
         pairs = zip(asks, sample, strict=True)
@@ -185,6 +191,12 @@ class FilterTest:
                 "the retriever refuses an unknown value, and no other is known",
                 f"Add a query with another {self.name}, or list the `memories` of two",
             )
+
+
+def _fields_holding(value: Any, hits: Sequence[Hit]) -> list[str]:
+    """Hits may tell their owner under another name. Any counter may hold 0 or 1 by chance."""
+    fields = hits[0].metadata if hits and str(value) not in ("0", "1") else ()
+    return [name for name in fields if all(holds(hit.metadata.get(name), value) for hit in hits)]
 
 
 def try_filters(seen: Observation, names: Names) -> list[FilterTest]:
