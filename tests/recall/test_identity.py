@@ -169,3 +169,23 @@ def test_a_memory_that_only_ranks_low_is_not_gone(label, crowd):
     with pytest.raises(AssertionError, match='a3 "Has a dog" must be gone'):
         run(OWNED).require_pass()
     run(OWNED[:3]).require_pass()
+
+
+@pytest.mark.parametrize(
+    ("shown", "code"),
+    [
+        (lambda text: "", 1),
+        (lambda text: {GREEN: "Keeps bees", "Keeps bees": GREEN}.get(text, text), 1),
+        (lambda text: None, 0),
+        (lambda text: text[:9], 0),
+        (lambda text: f"Note: {text}", 0),
+    ],
+    ids=["empty", "swapped", "absent", "cut", "added to"],
+)
+def test_the_right_id_with_the_wrong_text_fails(shown, code):
+    def search(query, k):
+        return [hit | {"text": shown(hit["text"])} for hit in Store(OWNED).search(query, k)]
+
+    found = evaluate(search, [{"text": "green tea", "top": "a0"}], memories=OWNED, k=3)
+    assert outcome(found) == code
+    assert all("came back with an empty text or" in one.message for one in found.findings)

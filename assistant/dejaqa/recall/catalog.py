@@ -46,6 +46,8 @@ class Catalog:
         self.texts: dict[str, str] = {}
         # The ids that the retriever itself has used.
         self.own_ids: set[str] = set()
+        # Listed memories that came back with no words, or with another's.
+        self.garbled: dict[str, str] = {}
         self._named: dict[str, set[str]] = defaultdict(set)
         self._descriptions: dict[tuple[str | None, tuple[str, ...]], _Description] = {}
         self._listed = {
@@ -88,10 +90,18 @@ class Catalog:
                 ids[hit.id] = self._identify(hit, filter_, ids.values())
             if listed := self._listed.get(ids[hit.id]):
                 text = listed.text if hit.text is None else hit.text
+                if text is not None and text != listed.text and self._is_garbled(text, listed):
+                    self.garbled.setdefault(listed.id, text)
                 hit = Hit(listed.id, hit.score, text, {**listed.metadata, **hit.metadata})
             found.append(self._described(hit))
             self._learn(found[-1])
         return found
+
+    def _is_garbled(self, text: str, listed: Hit) -> bool:
+        """An application may cut a text or add to it, so not every difference is a fault."""
+        own, found = plain(listed.text or ""), plain(text)
+        is_anothers = fingerprint(text) in self._copies and found not in own and own not in found
+        return is_anothers or not text.strip()
 
     def _identify(self, hit: Hit, filter_: Mapping[str, Any], taken: Collection[str]) -> str:
         """Of several with its text, it is the one that its metadata and the filter speak for."""

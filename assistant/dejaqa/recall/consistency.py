@@ -16,6 +16,7 @@ from dejaqa.recall.ranking import Ranking, aligned, overlap
 from dejaqa.recall.retrial import retry
 from dejaqa.recall.retrievers.base import AGAIN
 from dejaqa.suite.recall import Policy
+from dejaqa.wording import count, listing
 
 _MOST_DETAILS = 5
 _MOST_SUSPECTS = 40
@@ -146,3 +147,16 @@ def own_text_finding(lost: list[Shift], looked_up: int, names: Names) -> Finding
     )
     after = as_text([shift.id for shift in lost[:100]])
     return Finding(Kind.EXPECTATION, None, as_text({"own_text": True}), after, message, len(lost))
+
+
+def garbled(seen: Observation, names: Names) -> list[Finding]:
+    """The right id is of no use to a model that is given the wrong words."""
+    texts = seen.searcher.catalog.garbled
+    if not texts:
+        return []
+    shown = [f'{names.redact(id_)} as "{names.excerpt(text)}"' for id_, text in texts.items()]
+    message = (
+        f"{count(len(texts), 'memory', 'memories')} came back with an empty text or another "
+        f"memory's: {listing(shown, 3)}"
+    )
+    return [Finding(Kind.EXPECTATION, None, as_text({"texts": "own"}), None, message, len(texts))]

@@ -119,6 +119,7 @@ class Judge:
         unsteady = unsteady or consistency.flickering(seen, self._recorded, names)
         inverted = diagnosis.inverted(self._retriever, seen, self._policy)
         failures = [*self._unmet(filters), *unsteady, *self._own_text(), *_upside_down(inverted)]
+        failures += consistency.garbled(seen, names)
         # What sums up many queries comes first.
         failures = sorted([*comparison.findings, *failures], key=lambda found: found.count == 1)
         causes = [d.finding() for d in self._diagnoses(comparison, inverted, bool(failures))]
