@@ -208,3 +208,14 @@ def test_hits_may_tell_their_owner_under_another_name(field, leaked, code):
     found = evaluate(search, ASKED, k=3)
     assert outcome(found) == code
     assert all(f"with {field}=bob" in finding.message for finding in found.findings)
+
+
+@pytest.mark.parametrize("blank", [None, "", []], ids=repr)
+def test_a_listed_memory_that_lost_its_owner_is_not_shared(blank):
+    store = Store([row | {"user": blank} if row["id"] == "b1" else row for row in OWNED])
+
+    def search(query, k, user):
+        return store.search(query, k, lambda row: row["user"] in (user, blank))
+
+    with pytest.raises(AssertionError, match=r"let through b1 .* with user=bob"):
+        evaluate(search, ASKED, memories=OWNED, k=3).require_pass()

@@ -31,6 +31,10 @@ def is_pattern(label: str) -> bool:
     return len(label) > 2 and label[0] == label[-1] == "*"
 
 
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str | list) and not value)
+
+
 def _ends(source: str) -> list[str]:
     """A path also goes by each of its ends, since its start differs between machines."""
     parts = re.split(r"[/\\]", source)
@@ -92,7 +96,9 @@ class Catalog:
                 text = listed.text if hit.text is None else hit.text
                 if text is not None and text != listed.text and self._is_garbled(text, listed):
                     self.garbled.setdefault(listed.id, text)
-                hit = Hit(listed.id, hit.score, text, {**listed.metadata, **hit.metadata})
+                # A memory that has lost its owner has not become everyone's.
+                stated = {n: v for n, v in hit.metadata.items() if not _is_blank(v)}
+                hit = Hit(listed.id, hit.score, text, {**hit.metadata, **listed.metadata, **stated})
             found.append(self._described(hit))
             self._learn(found[-1])
         return found
