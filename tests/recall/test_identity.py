@@ -189,3 +189,13 @@ def test_the_right_id_with_the_wrong_text_fails(shown, code):
     found = evaluate(search, [{"text": "green tea", "top": "a0"}], memories=OWNED, k=3)
     assert outcome(found) == code
     assert all("came back with an empty text or" in one.message for one in found.findings)
+
+
+@pytest.mark.parametrize(("user", "code"), [("ann", 0), ("bob", 1)])
+def test_a_retriever_may_drop_a_memorys_exact_copy(user, code):
+    rows = [*OWNED, {"id": "copy", "text": GREEN, "user": user}]
+
+    def search(query, k):
+        return list({hit["text"]: hit for hit in Store(rows).search(query, k)}.values())
+
+    assert outcome(evaluate(search, memories=rows, k=3)) == code

@@ -89,8 +89,18 @@ class OwnText:
             self._refuses_the_ownerless = True
         return found
 
+    def _for_any_copy(self, query: Query, hits: Sequence[Hit]) -> Query:
+        """A retriever may return only one of the memories that differ in nothing but their ids."""
+        known = self._searcher.catalog.hits
+        wanted = known[query.within[0]]
+        alike = (known[hit.id] for hit in hits if hit.content == wanted.content)
+        copies = [one.id for one in alike if one.metadata == wanted.metadata]
+        is_replaced = copies and wanted.id not in copies
+        return query.model_copy(update={"within": copies[:1]}) if is_replaced else query
+
     def _search(self, queries: list[Query]) -> list[Lookup]:
         searcher, answers = self._searcher, self._searcher.ask(queries)
+        queries = list(map(self._for_any_copy, queries, answers))
         shallow = [
             searcher.catalog.under(query.within, searcher.ranking(query, hits))
             for query, hits in zip(queries, answers, strict=True)
