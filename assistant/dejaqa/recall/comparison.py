@@ -18,7 +18,7 @@ from dejaqa.wording import count
 
 # With fewer labelled queries than this, a test finds little, and each query decides for itself.
 FEWEST_FOR_A_TEST = 20
-_MOST_DETAILS = 5
+MOST_DETAILS = 5
 # A rebuilt approximate index loses and gains alike, and must hardly ever look one-sided.
 _BY_CHANCE = 0.002
 
@@ -89,7 +89,7 @@ def _blame(found: Comparison, kind: Kind, shifts: Sequence[Shift], names: Names)
 
 
 def _details(falls: Sequence[Shift], names: Names) -> str:
-    return "\n".join(shift.describe(names) for shift in falls[:_MOST_DETAILS])
+    return "\n".join(shift.describe(names) for shift in falls[:MOST_DETAILS])
 
 
 def _by_labels(found: Comparison, pairs: list[Pair], policy: Policy, names: Names) -> None:
@@ -193,7 +193,7 @@ def _by_overlap(found: Comparison, pairs: list[Pair], policy: Policy, names: Nam
     detail = _details(falls, names) or "\n".join(
         f"{names.query(pair.query)}: {', '.join(pair.old[0].ids) or 'nothing'} -> "
         f"{', '.join(pair.new[0].ids) or 'nothing'}"
-        for pair in changed[:_MOST_DETAILS]
+        for pair in changed[:MOST_DETAILS]
     )
     before, after = (as_text({"overlap": round(value, 4)}) for value in (1.0, found.overlap))
     found.findings.append(Finding(Kind.RANK, None, before, after, message, len(changed), detail))

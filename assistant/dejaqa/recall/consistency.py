@@ -8,7 +8,7 @@ from math import inf
 from statistics import fmean
 
 from dejaqa.findings import Finding, Kind
-from dejaqa.recall.comparison import queries_counted
+from dejaqa.recall.comparison import MOST_DETAILS, queries_counted
 from dejaqa.recall.movement import Shift, as_text, place
 from dejaqa.recall.names import Names
 from dejaqa.recall.observation import Observation, Pass, beside
@@ -18,7 +18,6 @@ from dejaqa.recall.retrievers.base import AGAIN
 from dejaqa.suite.recall import Policy
 from dejaqa.wording import count, listing
 
-_MOST_DETAILS = 5
 _MOST_SUSPECTS = 40
 _FEW_QUERIES = 10
 # With no baseline to say how far a memory strays by itself, only so many times its rank counts.
@@ -50,7 +49,7 @@ def repeatability(
         if not (_often_strays(seen, least) if can_retry else mean < least):
             notes.append(f"Jitter: {message}.")
             continue
-        shown = sorted(changed)[:_MOST_DETAILS]
+        shown = sorted(changed)[:MOST_DETAILS]
         detail = "\n".join(_difference(seen, changed[at], at, names) for at in shown)
         before = as_text({"consistency": how})
         findings.append(
