@@ -134,7 +134,8 @@ class Judge:
         untested = [*unknown, *(test.gap for test in filters if test.gap)]
         untested = [*seen.gaps, *(list(gaps.emptiness(seen)) or untested)]
         blindness = self._blindness(metrics)
-        would_pass = not (failures or unchecked or untested)
+        could_fall = any(change.before for change in comparison.changes)
+        is_vacuous = not (could_fall or failures or unchecked or untested)
         return Evaluation(
             [*failures[:_BEFORE_DIAGNOSES], *causes, *failures[_BEFORE_DIAGNOSES:]],
             self._now.model_dump_json(),
@@ -149,7 +150,7 @@ class Judge:
             ],
             unchecked,
             blindness,
-            [blindness] if blindness and would_pass else untested,
+            [blindness] if blindness and is_vacuous else untested,
         )
 
     def _unmet(self, filters: Sequence[FilterTest]) -> list[Finding]:
