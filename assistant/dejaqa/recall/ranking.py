@@ -125,7 +125,7 @@ class Ranking:
         order = {id_: at for at, id_ in enumerate(ids)}
         whole: list[Hit] = []
         for run in self.ties:
-            are_copies = run[0].text is not None and len({hit.text for hit in run}) == 1
+            are_copies = bool(run[0].text) and len({hit.text for hit in run}) == 1
             is_narrow = are_copies or (len(run) <= _WIDEST_TIE and len(self.ties) > 1)
             whole += sorted(run, key=lambda h: order.get(h.id, len(order))) if is_narrow else run
         return self.arranged(whole)

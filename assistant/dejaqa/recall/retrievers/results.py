@@ -155,7 +155,8 @@ def _record(item: Any) -> Row:
     # mem0 hands on the number of the store beneath it.
     measure = "either" if {"memory", "hash"} <= own.keys() else _SCORES.get(name, "stated")
     metadata = flattened({key: value for key, value in own.items() if key != name}) | inner
-    text = _first(item, TEXT_NAMES) or _first(inner, TEXT_NAMES)
+    stated = _first(item, TEXT_NAMES)
+    text = stated or _first(inner, TEXT_NAMES) or stated
     ids = _first(item, ID_NAMES), _first(inner, ID_NAMES)
     # A guess would hide the text that `memories` gives for an id.
     if not text and (ids == (None, None) or name in ("_distance", "_relevance_score")):
