@@ -75,3 +75,10 @@ def test_matching_a_baseline_that_recalled_nothing_is_no_pass(hits, label, said)
     baseline = evaluate(lambda text: hits, asked).snapshot
     with pytest.raises(AssertionError, match=f"Not checked: no query returned {said}"):
         evaluate(lambda text: hits, asked, baseline=baseline).require_pass()
+
+
+@pytest.mark.parametrize("content", ["", "text,top\n"])
+def test_a_query_file_that_was_emptied_is_refused(content):
+    Path("q.csv").write_text(content)
+    with pytest.raises(DejaqaError, match=r"q\.csv holds no queries"):
+        evaluate(FaissIndex(MEMORIES), Path("q.csv"))

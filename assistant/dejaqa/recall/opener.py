@@ -67,10 +67,7 @@ class Opener:
         return load_memories(self._source(self.entry.memories), self.entry.encoding)
 
     def queries(self) -> list[Query]:
-        source = self.entry.queries
-        queries = load_queries(self._source(source), self.entry.encoding)
-        if source and not queries:
-            raise UsageError(f"{source} holds no queries. Add some, or name another file.")
+        queries = load_queries(self._source(self.entry.queries), self.entry.encoding)
         if not self.entry.qrels:
             return queries
         qrels = read_qrels(path := self._path(self.entry.qrels))

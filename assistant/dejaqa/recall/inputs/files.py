@@ -25,7 +25,11 @@ def load_memories(source: Source, encoding: str | None = None) -> list[Memory]:
 
 
 def load_queries(source: Source, encoding: str | None = None) -> list[Query]:
-    return _load(Query, source, encoding)
+    queries = _load(Query, source, encoding)
+    # The look-ups by own text would pass without them.
+    if not queries and isinstance(source, Path | str):
+        raise UsageError(f"{source} holds no queries. Add some, or name another file.")
+    return queries
 
 
 def _load(model: type[Model], source: Source, encoding: str | None) -> list[Model]:
