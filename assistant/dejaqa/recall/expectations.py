@@ -75,8 +75,8 @@ def broken(
     for at, query in enumerate(seen.queries):
         ranking = seen.passes[0].rankings[at]
         for label in (one for one in query.gone if (at, "never", one) not in found):
-            if fault := _undeleted(label, query, ranking, searcher, names):
-                found[at, "never", label] = fault, fault.finding(query, ranking, names, None)
+            if kept := _undeleted(label, query, ranking, searcher, names):
+                found[at, "never", label] = kept, kept.finding(query, ranking, names, None)
                 certain.add((at, "never", label))
     return [both for subject, both in found.items() if subject in certain]
 
