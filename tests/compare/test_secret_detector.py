@@ -26,7 +26,7 @@ def found(body):
         for span in Detector().in_header(name, line)
     ]
     return in_headers + [
-        (secret.path, span.kind, secret.text[span.start : span.end])
+        (".".join(secret.names), span.kind, secret.text[span.start : span.end])
         for secret in Detector().in_body(body)
         for span in secret.spans
     ]
@@ -35,10 +35,10 @@ def found(body):
 def test_each_secret_has_a_path_a_kind_and_a_place():
     assert found(response(BODY, **{"set-cookie": "s=1; Path=/"})) == [
         ("header.set-cookie", SecretKind.COOKIE, "1"),
-        ("$.users[0].stored", SecretKind.PASSWORD_HASH, HASH),
-        ("$.users[0].password", SecretKind.NAMED, "abc"),
-        ("$.note", SecretKind.PRIVATE_KEY, block("PRIVATE KEY")),
-        ("$.note", SecretKind.CREDENTIAL, S),
+        ("users.stored", SecretKind.PASSWORD_HASH, HASH),
+        ("users.password", SecretKind.NAMED, "abc"),
+        ("note", SecretKind.PRIVATE_KEY, block("PRIVATE KEY")),
+        ("note", SecretKind.CREDENTIAL, S),
     ]
 
 

@@ -105,18 +105,12 @@ class Builder:
         key = choice.model_dump_json() if choice else ""
         if key not in self._profiles:
             usual = self.variables.environment.auth or self.suite.auth
-            layers = [self._named(auth) for auth in (self.suite.auth, usual, choice) if auth]
+            named = self.suite.auth_profiles
+            layers = [auth.resolved(named) for auth in (self.suite.auth, usual, choice) if auth]
             fields = {name: value for layer in layers for name, value in layer.connection().items()}
             own = layers[-1].model_dump(exclude_none=True) if layers else {}
             self._profiles[key] = Profile.model_validate(fields | own)
         return self._profiles[key]
-
-    def _named(self, auth: Auth) -> Profile:
-        named = self.suite.auth_profiles.get(auth.use or "", Profile())
-        own = auth.model_dump(exclude_none=True, exclude={"use"})
-        if auth.has_credential:
-            return Profile.model_validate(named.connection() | own)
-        return Profile.model_validate(named.model_dump(exclude_none=True) | own)
 
     def profile_for(self, step: Step, known: Known) -> Profile:
         """The suite's credential is left out before the capture that it needs, as for the login."""

@@ -48,9 +48,9 @@ class Redactor(Cover):
     def learn(self, secrets: Iterable[str]) -> None:
         self.detector.known.learn(secrets)
 
-    def named_secrets(self, value: Json, is_secret: bool = False) -> Iterator[str]:
+    def named_secrets(self, value: Json) -> Iterator[str]:
         """The strings in a value that stand under a secret's name."""
-        return _named(self.detector.in_value(value, is_secret))
+        return _named(self.detector.in_value(value))
 
     def value(self, value: Json, is_secret: bool = False) -> Json:
         return self.without(value, self.detector.in_value(value, is_secret))
@@ -76,7 +76,7 @@ class Redactor(Cover):
             for span in self.detector.in_text(host + rest)
             if span.start >= len(host)
         ]
-        path = self.text(self.covered(Secret("$", (), rest, tuple(spans))))
+        path = self.text(self.covered(Secret((), rest, tuple(spans))))
         return found[1] + (f"{HIDDEN}@" if found[2] else "") + found[3] + path
 
     def issued(self, response: Response) -> set[str]:

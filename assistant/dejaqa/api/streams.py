@@ -10,7 +10,7 @@ from itertools import islice
 import httpx
 
 from dejaqa.api.compression import decompress, too_large
-from dejaqa.compare.response import EVENT_STREAM, media_type_of
+from dejaqa.compare.response import EVENT_STREAM, bare_type
 
 # Without it, a stream that used to end could hang after the same events, and pass.
 _STILL_OPEN = b"event: still open at the timeout\n\n"
@@ -47,7 +47,7 @@ async def first_events(
 
 
 def _is_event_stream(reply: httpx.Response) -> bool:
-    return media_type_of({"content-type": reply.headers.get("content-type", "")}) == EVENT_STREAM
+    return bare_type(reply.headers.get("content-type", "")) == EVENT_STREAM
 
 
 def _ended_lines(content: bytes) -> Iterator[bytes]:

@@ -19,7 +19,6 @@ from dejaqa.findings import (
     Muted,
     Report,
     Result,
-    Severity,
     Verdict,
 )
 from dejaqa.reports import changes, coverage, news
@@ -132,7 +131,7 @@ def render_changes(overview: Overview, view: View) -> list[Line]:
         lines.append(
             [
                 Span(change.id, "bold"),
-                Span(f"  {level:<8}", _STYLES[level]),
+                _severity(level),
                 f"  {text:<{width}}",
                 Span(f"  [{change.known}]" if change.known else "", "blue"),
                 Span(f"   {changes.size_of(change) if len(names) > 1 else names[0]}", "bold"),
@@ -287,7 +286,7 @@ def render_findings(findings: list[Finding], view: View) -> list[Line]:
     return lines + (_fold(findings, Kind.ADDED) if Kind.ADDED in folded else [])
 
 
-def _severity(severity: Severity) -> Span:
+def _severity(severity: str) -> Span:
     return Span(f"  {severity:<8}", _STYLES[severity])
 
 

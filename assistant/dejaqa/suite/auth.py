@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -144,6 +144,12 @@ class Auth(Profile):
     """A profile by its name, `none`, or a profile written in place."""
 
     use: Name | None = None
+
+    def resolved(self, profiles: Mapping[str, Profile]) -> Profile:
+        """A credential of its own takes the place of the named profile's."""
+        named = profiles.get(self.use or "", Profile())
+        kept = named.connection() if self.has_credential else named.model_dump(exclude_none=True)
+        return Profile.model_validate(kept | self.model_dump(exclude_none=True, exclude={"use"}))
 
 
 AuthChoice = Annotated[Auth | None, shorthand("use", str, Auth)]

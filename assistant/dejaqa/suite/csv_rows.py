@@ -37,7 +37,7 @@ def find_heading(
 
 
 def rows_under(
-    heading: tuple[int, str], text: str, path: Path, may_be_short: bool = False
+    heading: tuple[int, str], text: str, path: Path
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each with its line. Empty rows, unnamed columns and repeats of the heading are left out."""
     above, delimiter = heading
@@ -51,8 +51,7 @@ def rows_under(
         line = above + reader.line_num + 1
         for cells in reader:
             if "".join(cells).strip() and [cell.strip() for cell in cells] != names:
-                is_short = any(names[len(cells) :]) and not may_be_short
-                if is_short or "".join(cells[len(names) :]).strip():
+                if "".join(cells[len(names) :]).strip():
                     raise csv.Error(f"it has {len(cells)} cells, and the heading has {len(names)}")
                 yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name}
             line = above + reader.line_num + 1

@@ -60,10 +60,7 @@ def _require_profiles(suite: Suite, names: Iterable[str], who: str, key: str) ->
 
 
 def _profile_of(suite: Suite, request: Request) -> Profile:
-    auth = request.auth or suite.auth or Auth()
-    named = suite.auth_profiles.get(auth.use or "", Profile())
-    inherited = named.connection() if auth.has_credential else named.model_dump(exclude_none=True)
-    return Profile.model_validate(inherited | auth.model_dump(exclude_none=True, exclude={"use"}))
+    return (request.auth or suite.auth or Auth()).resolved(suite.auth_profiles)
 
 
 def _profiles(suite: Suite, request: Request, known: set[str], who: str) -> list[str]:

@@ -48,7 +48,7 @@ def read_sheet(text: str, file: Path, request: Request, defined: set[str]) -> li
     heading = find_heading(text, wanted or slots, is_best=True) or find_heading(text)
     if not heading:
         return []
-    found = dict(rows_under(heading, text, file, may_be_short=True))
+    found = dict(rows_under(heading, text, file))
     if not found:
         return []
     names = _names(max(found.values(), key=len), slots, wanted, f"{file}:{heading[0] + 1}")

@@ -43,7 +43,7 @@ class Cover:
 
     def text(self, text: str, spans: Sequence[Span] | None = None) -> str:
         spans = self.detector.in_text(text) if spans is None else spans
-        return self._settled(Secret("$", (), text, tuple(spans))) if spans else text
+        return self._settled(Secret((), text, tuple(spans))) if spans else text
 
     def _settled(self, secret: Secret) -> str:
         for _ in range(_READINGS):

@@ -30,7 +30,7 @@ from dejaqa.compare.secrets.names import (
 from dejaqa.compare.secrets.records import in_siblings
 from dejaqa.compare.secrets.text import signs, spans_in
 from dejaqa.compare.secrets.values import KnownSecrets, is_distinctive
-from dejaqa.compare.values import DuplicateKeys, Json, Number, field_path, pairs_of, parse
+from dejaqa.compare.values import DuplicateKeys, Json, Number, pairs_of, parse
 from dejaqa.errors import CallError
 
 _Found = dict[str, tuple[Span, ...]]
@@ -48,11 +48,10 @@ _ROWS = {"rows", "values", "data", "records", "results", "string"}
 class Secret:
     """A string, number or name that is or holds a secret. `text` is all of it.
 
-    `path` is a JSONPath. `route` is the position at each level, which tells duplicate keys apart.
+    `route` is the position at each level, which tells duplicate keys apart.
     `names` lead to it. Where a label or a heading beside it made it a secret, that is its name.
     """
 
-    path: str
     route: tuple[int, ...]
     text: str
     spans: tuple[Span, ...]
@@ -237,12 +236,9 @@ class _Walk:
         self._trail: list[tuple[int, str | None, str]] = []
 
     def _add(self, text: str, spans: tuple[Span, ...], is_name: bool = False) -> None:
-        path = "$"
-        for at, name, _ in self._trail:
-            path = f"{path}[{at}]" if name is None else field_path(path, name)
         route = tuple(at for at, _, _ in self._trail)
         names = tuple(label for _, _, label in self._trail if label)
-        self.found.append(Secret(path, route, text, spans, is_name, names, not self._is_listed()))
+        self.found.append(Secret(route, text, spans, is_name, names, not self._is_listed()))
 
     def visit(
         self, value: Json, is_secret: bool, outer: str = "", columns: list[str] | None = None

@@ -83,7 +83,7 @@ def _table(text: str, path: Path) -> list[Row]:
     if heading := find_heading(text, TEXT_NAMES):
         rows = [
             (line, {name: Bare(cell.strip()) for name, cell in row.items() if cell.strip()})
-            for line, row in rows_under(heading, text, path, may_be_short=True)
+            for line, row in rows_under(heading, text, path)
         ]
         return [(line, row) for line, row in rows if row]
     lines = text.split("\n")
