@@ -67,6 +67,7 @@ def sent_to(listener):
     ],
     ids=lambda command: command[0],
 )
+@pytest.mark.full
 def test_a_key_and_tracing_settings_send_nothing(regressed, listener, command):
     said = dejaqa(
         *command,
@@ -94,6 +95,7 @@ def test_a_named_model_is_not_traced_either(regressed, listener, model, variable
     assert listener.calls == []
 
 
+@pytest.mark.full
 def test_the_assistant_is_traced_on_its_own_setting(regressed, listener):
     dejaqa(*ASK, DEJAQA_TRACE="true")
     assert b"what is failing?" in sent_to(listener)
@@ -103,6 +105,7 @@ def test_the_assistant_is_traced_on_its_own_setting(regressed, listener):
     "command",
     [pytest.param(("check", "shop.yaml"), marks=pytest.mark.full), ("ask", "check support")],
 )
+@pytest.mark.full
 def test_the_users_bot_keeps_its_tracing_and_the_judge_has_none(project, listener, model, command):
     Path("bot.py").write_text(BOT)
     project.suite("[]", top=SCRIPT)
@@ -150,6 +153,7 @@ def test_the_index_ignores_the_settings_of_the_users_own_chroma(
     assert (connections, "profile" in said) == ([], True), said
 
 
+@pytest.mark.full
 def test_a_setting_that_keeps_chroma_from_loading_is_named(regressed):
     said = dejaqa("similar", "profile", CHROMA_SERVER_HTTP_PORT="tcp://chroma:8000")
     assert "CHROMA_SERVER_HTTP_PORT, from the environment" in said

@@ -27,6 +27,7 @@ from support.service import Reply
         for file in sorted(QUESTIONS.parent.glob("*.yaml"))
     ],
 )
+@pytest.mark.full
 def test_the_planner_passes_the_evaluation(file):
     marks = list(mark_all(load_cases(file), Settings.load()))
     assert [mark.case.ask for mark in marks if not mark.is_right] == []

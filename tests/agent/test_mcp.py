@@ -71,6 +71,7 @@ def call(served, tool, **arguments):
     return with_client(served, lambda client: client.call_tool(tool, arguments))
 
 
+@pytest.mark.full
 def test_a_coding_agents_loop(project, service, tmp_path_factory):
     project.start({"id": 1, "score": 71})
     service["/item"] = {"id": 1}

@@ -160,6 +160,7 @@ def test_explain_adds_a_summary_and_can_change_nothing(regressed, model, service
     assert ran.code == 1 and "$.score removed" in ran.json["explanation"]
 
 
+@pytest.mark.full
 def test_tool_output_and_context_are_bounded(project, model, monkeypatch):
     project.start({f"field_{'x' * 60}_{chr(97 + n % 26) * (1 + n // 26)}": 1 for n in range(200)})
     project.check(item={})

@@ -67,6 +67,7 @@ def test_the_envelope_is_accepted_and_the_price_stays_red(shop):
     assert shop.check().code == 0
 
 
+@pytest.mark.full
 def test_a_history_is_traced_accepted_on_two_branches_and_merged(shop):
     def deploy(subject, **state):
         shop.state |= state

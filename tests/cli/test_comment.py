@@ -65,6 +65,7 @@ def run_action(**given):
     return shell(filled(step["run"]), runner | {n: filled(v) for n, v in step["env"].items()})
 
 
+@pytest.mark.full
 def test_the_job_in_the_docs_fails_and_then_passes(forge, service, monkeypatch):
     (step,) = [s for s in WORKFLOW["jobs"]["dejaqa"]["steps"] if "/dejaqa/" in s["uses"]]
     assert ROOT / step["uses"].split("/", 2)[2].partition("@")[0] == ACTION

@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 
+@pytest.mark.full
 def test_the_demo_tells_the_story_and_leaves_nothing_behind(project, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
     monkeypatch.setenv("OPENAI_BASE_URL", f"{project.service.url}/v1")

@@ -15,6 +15,7 @@ LEDGERS = {"0.1": "0004.sql"}
 
 @pytest.mark.parametrize("release", LEDGERS)
 @pytest.mark.parametrize("source", ["store", "files"])
+@pytest.mark.full
 def test_a_releases_files_still_pass_and_still_fail(project, service, monkeypatch, release, source):
     shutil.copytree(HERE / "released" / release, ".", dirs_exist_ok=True)
     monkeypatch.setenv("DEJAQA_REDACT_KEY", REDACT_KEY)

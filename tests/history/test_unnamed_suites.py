@@ -53,6 +53,7 @@ def test_each_has_its_own_baselines_and_status(top, either_store, project, servi
         assert checks(project) == [("users/api", 0), ("orders/api", 0)]
 
 
+@pytest.mark.full
 def test_the_working_folder_and_a_move_change_nothing(top, project):
     for team in TEAMS:
         with chdir(write(project, team).parent):

@@ -71,6 +71,7 @@ def test_a_fault_is_dated_from_its_first_run_though_the_facts_differ(project, bo
     assert (leak.last_good.id, leak.first_seen.id) == (1, 2)
 
 
+@pytest.mark.full
 def test_the_demo_shows_the_race(bot):
     with Workspace("chroma_db") as workspace:
         tell_race(narrator := SilentNarrator(workspace), bot)

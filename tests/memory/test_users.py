@@ -27,6 +27,7 @@ def told(result):
     return [turn.message for turn in turns_of(result) if "?" not in turn.message]
 
 
+@pytest.mark.full
 def test_the_documented_example_needs_no_baseline(project, service, bot):
     Path("shop.yaml").write_text(
         f"name: shop\nchat:\n  - name: support\n    url: {service.url}/chat\n    {BODY}\n"

@@ -152,6 +152,7 @@ def test_a_dead_bot_is_an_error_in_every_probe(project, scheme):
     assert "Is the service running?" in ran.result("support/race")["error"]
 
 
+@pytest.mark.full
 def test_a_websocket_that_greets_and_is_its_own_session():
     bot = Rememberer()
 

@@ -57,6 +57,7 @@ def user(project, service):
     return project
 
 
+@pytest.mark.full
 def test_the_example_in_the_docs_is_recorded_checked_and_accepted(user, service):
     Path("test_it.py").write_text(re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)[1])
     hits = count()
@@ -178,6 +179,7 @@ def test_a_run_that_does_not_use_it_loads_nothing(user):
 
 
 @pytest.mark.parametrize("file", ["test_it.py", pytest.param("shop.yaml", marks=pytest.mark.full)])
+@pytest.mark.full
 def test_the_command_that_is_offered_records_no_other_test_s_regression(user, service, file):
     def write(*names):
         user.suite("\n".join(f"- {{name: test_{n}, path: /{n}}}" for n in names))
@@ -194,6 +196,7 @@ def test_the_command_that_is_offered_records_no_other_test_s_regression(user, se
     assert failing(file) == ["test_old"]
 
 
+@pytest.mark.full
 def test_recording_and_accepting_say_what_they_replaced(user, service):
     Path("test_it.py").write_text("def test_a(client, dejaqa_check): dejaqa_check(client.get('/'))")
 

@@ -81,6 +81,7 @@ def test_the_operator_can_open_each(shop, slack, start_bot, monkeypatch):
     assert methods(shop) == ["GET", "DELETE"]
 
 
+@pytest.mark.full
 def test_with_no_approvers_nobody_is_one(shop, slack):
     with bot_process(slack, "http"):
         proposal = slack.ask("check the suite")

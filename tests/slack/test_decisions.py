@@ -208,6 +208,7 @@ def test_an_accept_in_words_waits_for_an_approvers_click(project, slack, start_b
     assert [project.check("--branch", branch).code for branch in ("topic", "main")] == [0, 1]
 
 
+@pytest.mark.full
 def test_a_schedule_posts_the_same_way(project, service, slack):
     project.start({"a": 1})
     service["/item"] = {}

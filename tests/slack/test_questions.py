@@ -70,6 +70,7 @@ def test_slacks_markup_is_undone(sent, typed):
 
 
 @both_transports
+@pytest.mark.full
 def test_a_thread_survives_a_restart_and_a_retry_is_answered_once(
     regressed, slack, start_bot, transport
 ):
@@ -154,6 +155,7 @@ def test_twenty_messages_at_once_are_all_answered_and_remembered(
 
 
 @both_transports
+@pytest.mark.full
 def test_fifty_threads_are_acknowledged_while_the_model_is_stuck(
     regressed, slack, model, start_bot, transport
 ):

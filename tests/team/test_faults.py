@@ -138,6 +138,7 @@ def no_privilege():
         assert ctypes.CDLL(None).prctl(drop_from_bounding_set, dac_override, 0, 0, 0) == 0
 
 
+@pytest.mark.full
 def test_a_full_disk_changes_no_verdict_and_loses_nothing(project, service):
     project.start({"a": 1, "text": "x" * 200_000})
     for page, code in (({"a": 1, "text": "x" * 200_000, "b": 1}, 3), ({"text": "x" * 200_000}, 1)):
