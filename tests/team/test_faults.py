@@ -83,6 +83,11 @@ def kill_one_life(victim, chance):
     raise AssertionError("the victim's parent has gone")
 
 
+def item_of(release):
+    """Each has a shape of its own, by its types. Keys that kept changing would not be indexed."""
+    return {"release": release} | {word(n): "x" if release >> n & 1 else True for n in range(12)}
+
+
 def baseline_releases(workspace):
     baselines = workspace.history.baselines("shop", NAMES)
     assert sorted(baselines) == NAMES
@@ -100,7 +105,7 @@ def test_kill_9_leaves_the_old_baseline_or_the_new_one_whole(
 ):
     releases, state = count(1), {"release": 0}
     service["/release"] = lambda call: state.update(release=next(releases)) or state
-    service["/item"] = lambda call: {**state, word(state["release"]): True}
+    service["/item"] = lambda call: item_of(state["release"])
     project.suite("- {name: item, path: /item, each: {n: [0, 1, 2, 3]}}")
     project.record()
     chance, standing, runs, inside, lives = random.Random(1), "0", set(), 0, 100 if is_long else 12
@@ -124,8 +129,9 @@ def test_kill_9_leaves_the_old_baseline_or_the_new_one_whole(
                 assert runs - {0} <= {
                     run.id for run, _ in workspace.history.runs(Subject(), 10_000)
                 }
-                probe = from_bytes(json.dumps({"release": 0, word(found): True}).encode(), "probe")
-                assert word(found) in workspace.history.similar(probe, 1)[0].response.text
+                probe = from_bytes(json.dumps(item_of(int(found))).encode(), "probe")
+                nearest = workspace.history.similar(probe, 1)[0].response
+                assert nearest.body.value["release"].text == found
     print(f"{inside} of {lives} kills were inside a ledger write")
     assert inside >= lives // 2
     assert project.run("doctor").code == 0

@@ -1,9 +1,8 @@
-"""Records, checks, accepts and indexes for ever, saying what it starts and what has been saved.
+"""Records, checks, accepts and indexes until it is killed, saying what it starts and what has been saved.
 
 It forks once per life, so that a life does not cost the imports.
 """
 
-import itertools
 import os
 import sys
 import time
@@ -48,7 +47,7 @@ def _announced(opening):
 def live(url):
     say("alive", os.getpid())
     with Workspace(provenance=Provenance()) as workspace:
-        for step in itertools.cycle(["check", "accept", "record"]):
+        for step in ["check", "accept", "record"] * 20:
             if step != "accept":
                 release = httpx.post(f"{url}/release").json()["release"]
             say("starting", step, release)
@@ -70,6 +69,7 @@ if __name__ == "__main__":
         else:
             try:
                 live(sys.argv[1])
+                say("failed", "nothing that it did was the awaited trigger")
             except BaseException as error:  # noqa: BLE001
                 say("failed", repr(error))
             os._exit(1)
