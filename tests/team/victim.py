@@ -1,4 +1,4 @@
-"""Records, checks, accepts and indexes until it is killed, saying what it starts and what has been saved.
+"""Records, checks, accepts and indexes until killed, saying what it starts and what is saved.
 
 It forks once per life, so that a life does not cost the imports.
 """
