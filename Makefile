@@ -79,6 +79,7 @@ eval: $(READY)
 	PYTHONPATH=benchmarks $(BIN)/python -m assistant_eval $(ARGS)
 
 bench: $(READY)
+	if [ -d ../shared/questions ]; then $(BIN)/python benchmarks/questions.py ../shared/questions/score.py; fi
 	PYTHONPATH=tests $(BIN)/python benchmarks/slack_acks.py
 	$(BIN)/python benchmarks/memory_speed.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/memory_faults.py
