@@ -23,14 +23,13 @@ from dejaqa.recall.retrievers.base import DimensionError
 from dejaqa.recall.retrievers.table import as_retriever
 from dejaqa.recall.searcher import Searcher
 from dejaqa.recall.snapshot import Snapshot
-from dejaqa.suite.recall import Policy
+from dejaqa.suite.recall import OBJECT_SETTINGS, Policy
 from dejaqa.suite.recall_queries import Memory, Query
 from dejaqa.suite.validation import validated
 from dejaqa.wording import listing
 
 # How a foreign store says it, as in "expecting embedding with dimension of 384, got 768".
 _TWO_DIMENSIONS = re.compile(r"(?=.*\bdim(ension)?s?\b)(\D*\b\d+\b){2}", re.IGNORECASE)
-_OF_ADAPTERS = ("collection", "vector", "text", "metric", "ids", "timeout")
 
 
 def evaluate(
@@ -51,7 +50,7 @@ def evaluate(
     as `threshold` or `collection`, are as in a suite.
     """
     known = load_memories(memories)
-    adapting = {name: settings.pop(name) for name in _OF_ADAPTERS if name in settings}
+    adapting = {name: settings.pop(name) for name in OBJECT_SETTINGS if name in settings}
     policy = _policy(policy or Policy(), settings | ({} if k is None else {"k": k}))
     opened = as_retriever(retriever, embedder, known, scores=policy.scores, **adapting)
     known = known or list(opened.memories.values())
