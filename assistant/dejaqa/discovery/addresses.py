@@ -38,6 +38,9 @@ class Listing:
         fields = table(self.rows[n]) or {WHOLE: self.rows[n]}
         return self._sources.setdefault(n, Source(name, self.entry, at, fields))
 
+    def first(self, most: int) -> Iterator[Source]:
+        return map(self.row, range(min(len(self.rows), most)))
+
     def _selector(self, n: int) -> str:
         """A list in the order of random ids has another order on a fresh database."""
         ids = [table(row).get("id") for row in self.rows]
@@ -55,8 +58,8 @@ class Scope:
     is_own: bool
     paths: dict[Place, str] = field(default_factory=lambda: {(): ""})
     lists: list[Listing] = field(default_factory=list)
-    # What the roots of trees list, as `/files/{path}` does with an empty path.
-    roots: list[Listing] = field(default_factory=list)
+    # What the first tree lists at its root, as `/files/{path}` does with an empty path.
+    root: Listing | None = None
     # What each read that is no list gave.
     seen: dict[Operation, Source] = field(default_factory=dict)
 
@@ -117,8 +120,8 @@ def readable(op: Operation, home: Place, scope: Scope, links: Links) -> Iterator
             own, rest = start, piece
         else:
             continue
-        for n in range(min(len(listing.rows), _ROWS_TRIED)):
-            yield from (own + filled for filled in fill(op, rest, listing.row(n), links))
+        for row in listing.first(_ROWS_TRIED):
+            yield from (own + filled for filled in fill(op, rest, row, links))
 
 
 def is_tree(op: Operation) -> bool:

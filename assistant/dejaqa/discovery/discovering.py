@@ -88,7 +88,8 @@ def discover(job: Job, progress: Callable[[str], None]) -> Discovered:
             "Check the base URL, and pass --user or -H if the service needs a login."
         )
     result = converted(session, _notes(unreached))
-    text, changes = suite_text(result), update(job.output, result) if present else None
+    text = suite_text(result)
+    changes = update(job.output, result) if present else None
     if not present:
         write_whole(job.output, text.encode())
     return Discovered(

@@ -118,7 +118,7 @@ class Reader:
         reply = self._session.call(entry, op)
         if reply.ok and (root := Listing.of(op, entry, reply.body, False)) and root.rows:
             self.keep(op, f"{op.title} at the root", entry, reply, self.existing)
-            self.existing.roots.append(root)
+            self.existing.root = self.existing.root or root
 
     def read(self, op: Operation, scope: Scope, is_last_chance: bool) -> None:
         """Of several records, it prefers one that has something to show."""
@@ -202,10 +202,9 @@ class Reader:
         if (stated := stated_example(schema, self._api.refs)) is not None:
             yield text(stated)
         if is_tree(op):
-            for root in scope.roots[:1]:
-                for row in map(root.row, range(len(root.rows[:_GUESSES]))):
-                    if route := key_for(row, name, schema):
-                        yield self._session.links.slot(row, route)
+            for row in scope.root.first(_GUESSES) if scope.root else ():
+                if route := key_for(row, name, schema):
+                    yield self._session.links.slot(row, route)
             yield ""
         yield from self.references.candidates(op, name, schema, start, is_guess=True)
 

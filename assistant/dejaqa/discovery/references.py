@@ -66,7 +66,7 @@ class References:
             read = self._records.at("GET", (*listing.op.place, "{}"))
             is_fixed = read and not self._records.at("POST", listing.op.place)
             if read and is_fixed and name in read.inputs("path"):
-                rows = (listing.row(n) for n in range(len(listing.rows[:_ROWS])))
+                rows = listing.first(_ROWS)
                 yield from (self._links.slot(row, (name,)) for row in rows if name in row.fields)
 
     def made(self, noun: str, path: str) -> list[Source]:
@@ -99,7 +99,7 @@ class References:
             return
         for scope in (self.own, self.existing):
             for listing in (one for one in scope.lists if is_wanted(one.op)):
-                yield from map(listing.row, range(len(listing.rows[:_ROWS])))
+                yield from listing.first(_ROWS)
             yield from (source for op, source in scope.seen.items() if is_wanted(op))
 
     def _people(self, name: str, schema: Table, is_guess: bool) -> Iterator[str]:
