@@ -111,11 +111,13 @@ def _sort_of(text: str, name: str) -> str:
 
 def is_data(secret: Secret) -> bool:
     """Whether a value that only its place made a secret is a setting, state, symbol or address."""
-    if secret.is_named and secret.names and _is_address(secret.text):
-        return True
-    if not (secret.is_named and secret.names and len(secret.text) <= 40):
+    if not (secret.is_named and secret.names):
         return False
     text, name = secret.text, secret.names[-1]
+    if _is_address(text):
+        return True
+    if len(text) > 40:
+        return False
     *before, last = words(name) or ("",)
     if is_notable(name):
         if last == "token" and _TRADED.issuperset(before) and _SYMBOL.fullmatch(text):
